@@ -1,0 +1,84 @@
+import { z } from 'zod';
+
+// Every object here is loose: fields that Penstock does not know pass through untouched.
+
+export const jsonObject = z.record(z.string(), z.unknown());
+export type JsonObject = z.infer<typeof jsonObject>;
+
+export const message = z.looseObject({
+  role: z.string(),
+  content: z.union([z.string(), z.array(z.looseObject({ type: z.string() }))]).nullish(),
+});
+export type Message = z.infer<typeof message>;
+
+export const toolSpec = z.object({
+  name: z.string(),
+  description: z.string(),
+  parameters: jsonObject,
+});
+export type ToolSpec = z.infer<typeof toolSpec>;
+
+/** OpenAI's chat request, with Open WebUI's additions. */
+export const chatRequest = z.looseObject({
+  model: z.string().min(1).max(512),
+  messages: z.array(message).min(1),
+  stream: z.boolean().nullish(),
+  stream_options: z.looseObject({ include_usage: z.boolean().nullish() }).nullish(),
+  n: z.int().min(1).nullish(),
+  tools: z
+    .array(z.looseObject({ function: z.looseObject({ name: z.string() }).optional() }))
+    .nullish(),
+  tool_ids: z.array(z.string()).nullish(),
+  filter_ids: z.array(z.string()).nullish(),
+  include_events: z.boolean().nullish(),
+  params: z
+    .looseObject({ function_calling: z.enum(['native', 'default', 'legacy']).nullish() })
+    .nullish(),
+  metadata: jsonObject.nullish(),
+  files: z.array(z.unknown()).nullish(),
+  features: jsonObject.nullish(),
+  variables: jsonObject.nullish(),
+  chat_id: z.string().nullish(),
+  session_id: z.string().nullish(),
+  id: z.string().nullish(),
+});
+export type ChatRequest = z.infer<typeof chatRequest>;
+
+export const toolCallDelta = z.looseObject({
+  index: z.number().nullish(),
+  id: z.string().nullish(),
+  function: z.looseObject({ name: z.string().nullish(), arguments: z.unknown().optional() }).nullish(),
+});
+export type ToolCallDelta = z.infer<typeof toolCallDelta>;
+
+export const delta = z.looseObject({
+  content: z.string().nullish(),
+  tool_calls: z.array(toolCallDelta).nullish(),
+});
+export type Delta = z.infer<typeof delta>;
+
+export const chunkChoice = z.looseObject({
+  index: z.number().default(0),
+  delta: delta.default(() => ({})),
+  finish_reason: z.string().nullish(),
+});
+export type ChunkChoice = z.infer<typeof chunkChoice>;
+
+/** A piece of an answer. Inside Penstock every answer is chunks, whether streamed or not. */
+export const chunk = z.looseObject({
+  choices: z.array(chunkChoice).default(() => []),
+  usage: jsonObject.nullish(),
+});
+export type Chunk = z.infer<typeof chunk>;
+
+export function textChunk(content: string): Chunk {
+  return { choices: [{ index: 0, delta: { content }, finish_reason: null }] };
+}
+
+export function finishChunk(reason: string): Chunk {
+  return { choices: [{ index: 0, delta: { content: '' }, finish_reason: reason }] };
+}
+
+/** What a plugin emits, or asks the user. */
+export const pluginEvent = z.looseObject({ type: z.string(), data: z.unknown().optional() });
+export type PluginEvent = z.infer<typeof pluginEvent>;

@@ -1,0 +1,7 @@
+export * from './chat.ts';
+export * from './contract.ts';
+export * from './fault.ts';
+export * from './frame.ts';
+export * from './host.ts';
+export * from './plugin.ts';
+export * from './workers.ts';

@@ -1,0 +1,106 @@
+import { z } from 'zod';
+
+import { chunk, jsonObject, pluginEvent } from './chat.ts';
+import { nothing, type Methods, type Service } from './contract.ts';
+import { faultData } from './fault.ts';
+import { checkValves, modelList, pipeParams, toolParams, turnMethods } from './host.ts';
+import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
+
+// Between the API and its workers. A worker's subject is the service's name, then its pool.
+
+const fromPlugin = { plugin: z.string(), event: pluginEvent };
+
+/** What a worker may ask of the API, about the session's own plugins and turn only. */
+export const apiMethods = {
+  ...turnMethods,
+  event: { params: z.object(fromPlugin) },
+  ask: { params: z.object(fromPlugin), result: z.unknown() },
+  source: { params: z.object({ hash: z.string() }), result: z.string() },
+} satisfies Methods;
+
+/** Every worker that hosts plugins serves these. */
+export const hostingMethods = {
+  /** First in every session. Filters come in the order in which they run. */
+  begin: {
+    params: z.object({
+      plugins: z.array(pluginBinding.extend({ hooks: z.array(hookName) })),
+      turn: turnContext.nullable(),
+    }),
+  },
+  metadata: { params: metadataPatch },
+  checkValves,
+} satisfies Methods;
+
+export const hookRun = z.object({ plugin: z.string(), ms: z.number(), fault: faultData.optional() });
+export type HookRun = z.infer<typeof hookRun>;
+
+/** The chain stops at a fault that its filter's policy does not skip, and has no `output`. */
+function chainResult<Output extends z.ZodType>(output: Output) {
+  return z.object({ output: output.optional(), runs: z.array(hookRun) });
+}
+
+export const filterService = {
+  name: 'filters',
+  client: apiMethods,
+  server: {
+    ...hostingMethods,
+    hook: { params: z.object({ hook: hookName, body: jsonObject }), result: chainResult(jsonObject) },
+    stream: { params: z.array(z.unknown()), result: chainResult(z.array(chunk)) },
+  },
+} satisfies Service;
+
+/** What a model or a tool produces while it runs, in order. */
+export const output = z.union([
+  z.object({ chunks: z.array(chunk) }),
+  z.object({ event: pluginEvent }),
+]);
+export type Output = z.infer<typeof output>;
+
+export const toolService = {
+  name: 'tools',
+  client: apiMethods,
+  server: {
+    ...hostingMethods,
+    /** Loads a plugin of any type in a process that is then discarded. */
+    describe: { params: nothing, result: description },
+    tool: { params: toolParams, item: output, result: z.string() },
+  },
+} satisfies Service;
+
+export const pipeService = {
+  name: 'pipes',
+  client: apiMethods,
+  server: {
+    ...hostingMethods,
+    models: { params: nothing, result: modelList },
+    pipe: { params: pipeParams, item: output, result: nothing },
+  },
+} satisfies Service;
+
+export const connection = z.object({ url: z.string(), key: z.string() });
+export type Connection = z.infer<typeof connection>;
+
+export const providerService = {
+  name: 'providers',
+  client: {},
+  server: {
+    models: { params: connection, result: modelList },
+    /** Ends without a fault only if the provider finished its answer. */
+    complete: { params: z.object({ connection, body: jsonObject }), item: output, result: nothing },
+  },
+} satisfies Service;
+
+const turnCommand = { turn: z.string(), user: z.object({ id: z.string(), role: z.string() }) };
+
+/** Between API replicas. Each method answers whether the user has such a turn or question. */
+export const turnService = {
+  name: 'turns',
+  client: {},
+  server: {
+    stop: { params: z.object(turnCommand), result: z.boolean() },
+    answer: {
+      params: z.object({ ...turnCommand, call: z.string(), value: z.unknown() }),
+      result: z.boolean(),
+    },
+  },
+} satisfies Service;

@@ -1,0 +1,9 @@
+import { createRequire } from 'node:module';
+import path from 'node:path';
+
+const root = path.dirname(createRequire(import.meta.url).resolve('penstock/package.json'));
+
+/** Locates a file that ships with Penstock, from source and from the built output alike. */
+export function shippedPath(...segments: string[]): string {
+  return path.join(root, ...segments);
+}

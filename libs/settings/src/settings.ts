@@ -1,0 +1,55 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+
+import { poolName } from '@penstock/protocol';
+import { z } from 'zod';
+
+export const MEGABYTE = 1024 * 1024;
+
+const count = z.coerce.number().int().positive();
+const seconds = z.coerce.number().positive().max(86_400);
+const megabytes = z.coerce.number().positive().max(128);
+const folder = z.string().transform((value) => path.resolve(value));
+
+const schema = z
+  .object({
+    HOST: z.string().default('127.0.0.1'),
+    PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
+    DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).optional(),
+    NATS_URL: z.url({ protocol: /^(nats|tls)$/ }).optional(),
+    REDIS_URL: z.url({ protocol: /^rediss?$/ }).optional(),
+    OPENAI_API_BASE_URL: z.url({ protocol: /^https?$/ }).optional(),
+    OPENAI_API_KEY: z.string().optional(),
+    PENSTOCK_DATA_DIR: folder.prefault('.penstock'),
+    PENSTOCK_CACHE_DIR: folder.prefault(path.join(homedir(), '.cache', 'penstock')),
+    PENSTOCK_PYTHON: z.string().default('python3'),
+    PENSTOCK_POOL: poolName.default('default'),
+    PENSTOCK_SECRET_KEY: z.string().min(32).optional(),
+    PENSTOCK_ADMIN_EMAIL: z.string().regex(/^\S+@\S+$/, 'Expected an e-mail address').optional(),
+    PENSTOCK_ADMIN_PASSWORD: z.string().optional(),
+    PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
+    PENSTOCK_MAX_REQUEST_MB: megabytes.default(32),
+    PENSTOCK_MAX_OUTPUT_MB: megabytes.default(16),
+    PENSTOCK_MAX_SOURCE_MB: megabytes.default(2),
+    PENSTOCK_MAX_JSON_DEPTH: count.max(500).default(100),
+    PENSTOCK_MAX_TOOL_ROUNDS: count.default(30),
+    PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
+    PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
+    PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),
+  })
+  .refine((values) => !values.PENSTOCK_ADMIN_EMAIL === !values.PENSTOCK_ADMIN_PASSWORD, {
+    error: 'PENSTOCK_ADMIN_EMAIL and PENSTOCK_ADMIN_PASSWORD must be set together',
+  });
+
+export type Settings = z.infer<typeof schema>;
+export const SETTINGS = Symbol('Settings');
+
+/** Stops start-up with a message for the operator, and no stack trace. */
+export class StartupError extends Error {}
+
+export function readSettings(environment: NodeJS.ProcessEnv): Settings {
+  const given = Object.entries(environment).filter(([, value]) => value !== '');
+  const { data, error } = schema.safeParse(Object.fromEntries(given));
+  if (error) throw new StartupError(`Invalid settings:\n${z.prettifyError(error)}`);
+  return data;
+}
