@@ -5,6 +5,7 @@ import { poolName } from '@penstock/protocol';
 import { z } from 'zod';
 
 export const MEGABYTE = 1024 * 1024;
+export const MIN_SECRET_KEY_LENGTH = 32;
 
 const count = z.coerce.number().int().positive();
 const seconds = z.coerce.number().positive().max(86_400);
@@ -24,9 +25,10 @@ const schema = z
     PENSTOCK_CACHE_DIR: folder.prefault(path.join(homedir(), '.cache', 'penstock')),
     PENSTOCK_PYTHON: z.string().default('python3'),
     PENSTOCK_POOL: poolName.default('default'),
-    PENSTOCK_SECRET_KEY: z.string().min(32).optional(),
+    PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_ADMIN_EMAIL: z.string().regex(/^\S+@\S+$/, 'Expected an e-mail address').optional(),
     PENSTOCK_ADMIN_PASSWORD: z.string().optional(),
+    PENSTOCK_SESSION_HOURS: z.coerce.number().positive().max(8760).default(168),
     PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
     PENSTOCK_MAX_REQUEST_MB: megabytes.default(32),
     PENSTOCK_MAX_OUTPUT_MB: megabytes.default(16),

@@ -1,0 +1,3 @@
+export * from './load-vault.ts';
+export * from './scrub.ts';
+export * from './vault.ts';

@@ -1,0 +1,42 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+
+const CIPHER = 'aes-256-gcm';
+const FORMAT = 'v1.';
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** The value was sealed with another key or for another context, or has been altered. */
+export class BrokenSeal extends Error {}
+
+/**
+ * Encrypts JSON values for storage. The context names where a value belongs, such as one plugin's
+ * valves, and is needed again to open it: a sealed value copied to another row is useless there.
+ */
+export class Vault {
+  readonly #key: Uint8Array;
+
+  constructor(secret: string) {
+    this.#key = new Uint8Array(hkdfSync('sha256', secret, '', 'penstock vault', 32));
+  }
+
+  seal(value: unknown, context: string): string {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(context));
+    const encrypted = [cipher.update(JSON.stringify(value), 'utf8'), cipher.final()];
+    return FORMAT + Buffer.concat([nonce, ...encrypted, cipher.getAuthTag()]).toString('base64url');
+  }
+
+  open(sealed: string, context: string): unknown {
+    try {
+      const bytes = Buffer.from(sealed.slice(FORMAT.length), 'base64url');
+      const nonce = bytes.subarray(0, NONCE_BYTES);
+      const decipher = createDecipheriv(CIPHER, this.#key, nonce, { authTagLength: TAG_BYTES })
+        .setAAD(Buffer.from(context))
+        .setAuthTag(bytes.subarray(-TAG_BYTES));
+      const plain = [decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()];
+      return JSON.parse(Buffer.concat(plain).toString());
+    } catch (cause) {
+      throw new BrokenSeal(`Cannot open what was sealed for ${context}.`, { cause });
+    }
+  }
+}

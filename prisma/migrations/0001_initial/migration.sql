@@ -1,0 +1,238 @@
+CREATE TYPE "user_role" AS ENUM ('admin', 'user', 'pending');
+
+CREATE TYPE "plugin_kind" AS ENUM ('tool', 'function');
+
+CREATE TABLE "epoch" (
+    "id" INTEGER NOT NULL,
+    "value" BIGINT NOT NULL,
+
+    CONSTRAINT "epoch_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "replicas" (
+    "id" TEXT NOT NULL,
+    "seen_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "replicas_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "audit_records" (
+    "id" UUID NOT NULL,
+    "time" TIMESTAMPTZ(3) NOT NULL,
+    "action" TEXT NOT NULL,
+    "actor" JSONB,
+    "plugin_id" TEXT,
+    "plugin_version" TEXT,
+    "hook" TEXT,
+    "turn_id" TEXT,
+    "outcome" TEXT NOT NULL,
+    "duration_ms" DOUBLE PRECISION,
+    "detail" JSONB,
+    "open_on" TEXT,
+
+    CONSTRAINT "audit_records_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "flags" (
+    "name" TEXT NOT NULL,
+
+    CONSTRAINT "flags_pkey" PRIMARY KEY ("name")
+);
+
+CREATE TABLE "key_check" (
+    "id" INTEGER NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    CONSTRAINT "key_check_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "users" (
+    "id" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "role" "user_role" NOT NULL,
+    "password_hash" TEXT NOT NULL,
+    "profile_image_url" TEXT NOT NULL,
+    "settings" JSONB NOT NULL DEFAULT '{}',
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "users_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "sessions" (
+    "token_hash" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "expires_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "sessions_pkey" PRIMARY KEY ("token_hash")
+);
+
+CREATE TABLE "api_keys" (
+    "user_id" TEXT NOT NULL,
+    "token_hash" TEXT NOT NULL,
+    "hint" TEXT NOT NULL,
+
+    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("user_id")
+);
+
+CREATE TABLE "groups" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "permissions" JSONB NOT NULL DEFAULT '{}',
+    "data" JSONB NOT NULL DEFAULT '{}',
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "groups_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "group_members" (
+    "group_id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+
+    CONSTRAINT "group_members_pkey" PRIMARY KEY ("group_id","user_id")
+);
+
+CREATE TABLE "connections" (
+    "id" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "url" TEXT NOT NULL,
+    "sealed_key" TEXT NOT NULL,
+    "config" JSONB NOT NULL,
+
+    CONSTRAINT "connections_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "models" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "base_model_id" TEXT,
+    "name" TEXT NOT NULL,
+    "meta" JSONB NOT NULL,
+    "params" JSONB NOT NULL,
+    "grants" JSONB NOT NULL,
+    "is_active" BOOLEAN NOT NULL DEFAULT true,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "models_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "plugins" (
+    "kind" "plugin_kind" NOT NULL,
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "meta" JSONB NOT NULL,
+    "grants" JSONB NOT NULL,
+    "is_active" BOOLEAN NOT NULL DEFAULT false,
+    "is_global" BOOLEAN NOT NULL DEFAULT false,
+    "version_id" TEXT NOT NULL,
+    "sealed_valves" TEXT,
+    "sealed_policy" TEXT,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "plugins_pkey" PRIMARY KEY ("kind","id")
+);
+
+CREATE TABLE "plugin_versions" (
+    "id" TEXT NOT NULL,
+    "kind" "plugin_kind" NOT NULL,
+    "plugin_id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "source" TEXT NOT NULL,
+    "manifest" JSON NOT NULL,
+    "description" JSON NOT NULL,
+    "author_id" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "plugin_versions_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "user_valves" (
+    "user_id" TEXT NOT NULL,
+    "kind" "plugin_kind" NOT NULL,
+    "plugin_id" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "user_valves_pkey" PRIMARY KEY ("user_id","kind","plugin_id")
+);
+
+CREATE INDEX "audit_records_turn_id_idx" ON "audit_records"("turn_id");
+
+CREATE INDEX "audit_records_open_on_idx" ON "audit_records"("open_on");
+
+CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
+
+CREATE INDEX "sessions_user_id_idx" ON "sessions"("user_id");
+
+CREATE UNIQUE INDEX "api_keys_token_hash_key" ON "api_keys"("token_hash");
+
+CREATE INDEX "group_members_user_id_idx" ON "group_members"("user_id");
+
+CREATE INDEX "plugin_versions_hash_idx" ON "plugin_versions"("hash");
+
+CREATE INDEX "plugin_versions_kind_plugin_id_idx" ON "plugin_versions"("kind", "plugin_id");
+
+CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_id");
+
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "group_members" ADD CONSTRAINT "group_members_group_id_fkey" FOREIGN KEY ("group_id") REFERENCES "groups"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "group_members" ADD CONSTRAINT "group_members_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "plugins" ADD CONSTRAINT "plugins_version_id_fkey" FOREIGN KEY ("version_id") REFERENCES "plugin_versions"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+-- API replicas cache what a turn reads, and check the epoch when they commit the turn's intent.
+INSERT INTO "epoch" ("id", "value") VALUES (1, 0);
+
+-- It is raised before the statement, so that every change locks the epoch first. Changes therefore
+-- take turns, and cannot deadlock one another.
+CREATE FUNCTION "raise_epoch"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE "epoch" SET "value" = "value" + 1 WHERE "id" = 1;
+    RETURN NULL;
+END;
+$$;
+
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "users"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "groups"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "group_members"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "connections"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "models"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "plugins"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "user_valves"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+
+-- Nobody can have cached a new credential, so signing in leaves the epoch alone.
+CREATE TRIGGER "raise_epoch" BEFORE UPDATE OR DELETE OR TRUNCATE ON "sessions"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE UPDATE OR DELETE OR TRUNCATE ON "api_keys"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+
+CREATE FUNCTION "refuse_change"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE EXCEPTION 'Rows of % are immutable', TG_TABLE_NAME;
+END;
+$$;
+
+CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "plugin_versions"
+    FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
