@@ -1,0 +1,2 @@
+export * from './grants.ts';
+export * from './sharing.ts';

@@ -1,0 +1,51 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { AuditLog } from '@penstock/audit';
+import { Bus } from '@penstock/bus';
+import { Database } from '@penstock/db';
+import { Vault } from '@penstock/secrets';
+import { SETTINGS, type Settings } from '@penstock/settings';
+
+import { AuditModule } from './audit/audit.module.ts';
+import { ChatModule } from './chat/chat.module.ts';
+import { ConnectionsModule } from './connections/connections.module.ts';
+import { GroupsModule } from './groups/groups.module.ts';
+import { HealthModule } from './health/health.module.ts';
+import { IdentityModule } from './identity/identity.module.ts';
+import { ModelsModule } from './models/models.module.ts';
+import { PluginsModule } from './plugins/plugins.module.ts';
+import { UsersModule } from './users/users.module.ts';
+
+interface Infrastructure {
+  settings: Settings;
+  database: Database;
+  vault: Vault;
+  bus: Bus;
+  audit: AuditLog;
+}
+
+@Module({
+  imports: [
+    HealthModule,
+    IdentityModule,
+    UsersModule,
+    GroupsModule,
+    ConnectionsModule,
+    ModelsModule,
+    PluginsModule,
+    ChatModule,
+    AuditModule,
+  ],
+})
+export class ApiModule {
+  /** Every feature can inject these, and none can tell which topology they come from. */
+  static using({ settings, database, vault, bus, audit }: Infrastructure): DynamicModule {
+    const providers = [
+      { provide: SETTINGS, useValue: settings },
+      { provide: Database, useValue: database },
+      { provide: Vault, useValue: vault },
+      { provide: Bus, useValue: bus },
+      { provide: AuditLog, useValue: audit },
+    ];
+    return { module: ApiModule, global: true, providers, exports: providers };
+  }
+}

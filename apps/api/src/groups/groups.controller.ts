@@ -1,0 +1,100 @@
+import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
+import type { Actor } from '@penstock/audit';
+import type { JsonObject } from '@penstock/protocol';
+
+import { epochSeconds } from '../http/time.ts';
+import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
+import { Permit } from '../identity/permit.ts';
+import { profileOf } from '../users/user-views.ts';
+import {
+  type GroupChanges,
+  groupChanges,
+  type MembersForm,
+  membersForm,
+  type NewGroupForm,
+  newGroupForm,
+} from './group-forms.ts';
+import { Groups, type GroupWithMembers } from './groups.ts';
+
+@Controller('api/v1/groups')
+@Permit('admin')
+export class GroupsController {
+  constructor(private readonly groups: Groups) {}
+
+  @Get()
+  @Permit('user')
+  async list(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    const groups = await this.groups.visibleTo(caller);
+    return groups.map(caller.role === 'admin' ? recordOf : summaryOf);
+  }
+
+  @Post('create')
+  async create(
+    @Body({ schema: newGroupForm }) form: NewGroupForm,
+    @CurrentActor() actor: Actor,
+  ): Promise<JsonObject> {
+    return recordOf(await this.groups.create(form, actor));
+  }
+
+  @Get(['id/:id', 'id/:id/export'])
+  async get(@Param('id') id: string): Promise<JsonObject> {
+    return recordOf(await this.groups.get(id));
+  }
+
+  @Post('id/:id/update')
+  async update(
+    @Param('id') id: string,
+    @Body({ schema: groupChanges }) changes: GroupChanges,
+    @CurrentActor() actor: Actor,
+  ): Promise<JsonObject> {
+    return recordOf(await this.groups.update(id, changes, actor));
+  }
+
+  /** A read, though Open WebUI makes it a POST. */
+  @Post('id/:id/users')
+  async members(@Param('id') id: string): Promise<JsonObject[]> {
+    return (await this.groups.members(id)).map(profileOf);
+  }
+
+  @Post('id/:id/users/add')
+  async addUsers(
+    @Param('id') id: string,
+    @Body({ schema: membersForm }) form: MembersForm,
+    @CurrentActor() actor: Actor,
+  ): Promise<JsonObject> {
+    return recordOf(await this.groups.addUsers(id, form.user_ids, actor));
+  }
+
+  @Post('id/:id/users/remove')
+  async removeUsers(
+    @Param('id') id: string,
+    @Body({ schema: membersForm }) form: MembersForm,
+    @CurrentActor() actor: Actor,
+  ): Promise<JsonObject> {
+    return recordOf(await this.groups.removeUsers(id, form.user_ids, actor));
+  }
+
+  @Delete('id/:id/delete')
+  async delete(@Param('id') id: string, @CurrentActor() actor: Actor): Promise<boolean> {
+    await this.groups.delete(id, actor);
+    return true;
+  }
+}
+
+function summaryOf(group: GroupWithMembers): JsonObject {
+  return {
+    id: group.id,
+    user_id: group.userId,
+    name: group.name,
+    description: group.description,
+    permissions: group.permissions,
+    data: group.data,
+    member_count: group.members.length,
+    created_at: epochSeconds(group.createdAt),
+    updated_at: epochSeconds(group.updatedAt),
+  };
+}
+
+function recordOf(group: GroupWithMembers): JsonObject {
+  return { ...summaryOf(group), user_ids: group.members.map(({ userId }) => userId) };
+}

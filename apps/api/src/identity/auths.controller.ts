@@ -1,0 +1,110 @@
+import { Body, Controller, Get, Post, Req } from '@nestjs/common';
+import type { Actor } from '@penstock/audit';
+import type { JsonObject } from '@penstock/protocol';
+import type { FastifyRequest } from 'fastify';
+
+import { epochSeconds } from '../http/time.ts';
+import { type NewUserForm, newUserForm } from '../users/user-forms.ts';
+import { Users } from '../users/users.ts';
+import { actorOf, CurrentActor } from './caller.ts';
+import { Credentials, tokenOf } from './credentials.ts';
+import { FirstAdministrator } from './first-administrator.ts';
+import {
+  type PasswordForm,
+  passwordForm,
+  type SignInForm,
+  signInForm,
+  type SignUpForm,
+  signUpForm,
+} from './forms.ts';
+import { Permit } from './permit.ts';
+import { Sessions } from './sessions.ts';
+
+@Controller('api/v1/auths')
+export class AuthsController {
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly sessions: Sessions,
+    private readonly users: Users,
+    private readonly firstAdministrator: FirstAdministrator,
+  ) {}
+
+  /** This and `signOut` check the token themselves, because they also serve pending accounts. */
+  @Get()
+  @Permit('anyone')
+  session(@Req() request: FastifyRequest): Promise<JsonObject> {
+    return this.describeSession(tokenOf(request));
+  }
+
+  @Post('signout')
+  @Permit('anyone')
+  async signOut(@Req() request: FastifyRequest): Promise<{ status: true }> {
+    const token = tokenOf(request);
+    const account = await this.credentials.identify(token);
+    await this.sessions.signOut(token, actorOf(account, request));
+    return { status: true };
+  }
+
+  /** Older Open WebUI clients sign out with a GET. */
+  @Get('signout')
+  @Permit('anyone')
+  signOutByGet(@Req() request: FastifyRequest): Promise<{ status: true }> {
+    return this.signOut(request);
+  }
+
+  @Post('signin')
+  @Permit('anyone')
+  async signIn(
+    @Body({ schema: signInForm }) form: SignInForm,
+    @Req() request: FastifyRequest,
+  ): Promise<JsonObject> {
+    return this.describeSession(await this.sessions.signIn(form, request.ip));
+  }
+
+  @Post('signup')
+  @Permit('anyone')
+  async signUp(
+    @Body({ schema: signUpForm }) form: SignUpForm,
+    @Req() request: FastifyRequest,
+  ): Promise<JsonObject> {
+    await this.firstAdministrator.signUp(form, request.ip);
+    return this.signIn(form, request);
+  }
+
+  @Post('add')
+  @Permit('admin')
+  async add(
+    @Body({ schema: newUserForm }) form: NewUserForm,
+    @CurrentActor() actor: Actor,
+  ): Promise<JsonObject> {
+    const user = await this.users.create(form, actor);
+    return this.describeSession(await this.sessions.openOnBehalf(user, actor));
+  }
+
+  @Post('update/password')
+  @Permit('user')
+  async updatePassword(
+    @Body({ schema: passwordForm }) form: PasswordForm,
+    @CurrentActor() actor: Actor,
+    @Req() request: FastifyRequest,
+  ): Promise<boolean> {
+    await this.sessions.changePassword(form, tokenOf(request), actor);
+    return true;
+  }
+
+  private async describeSession(token: string): Promise<JsonObject> {
+    const { id, email, name, role, expiresAt, profile } = await this.credentials.identify(token);
+    return {
+      token,
+      token_type: 'Bearer',
+      expires_at: expiresAt && epochSeconds(expiresAt),
+      id,
+      email,
+      name,
+      role,
+      profile_image_url: profile['profile_image_url'],
+      // The role and each thing's grants decide what a user may do.
+      permissions: {},
+    };
+  }
+}

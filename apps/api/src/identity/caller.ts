@@ -1,0 +1,49 @@
+import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import type { Actor } from '@penstock/audit';
+import type { JsonObject } from '@penstock/protocol';
+import type { FastifyRequest } from 'fastify';
+
+/** An approved user, as of the moment their request was authenticated. */
+export interface Caller {
+  id: string;
+  email: string;
+  name: string;
+  role: 'admin' | 'user';
+  groupIds: string[];
+  auth: 'session' | 'api_key';
+  /** When the credential lapses, in epoch milliseconds. An API key never does. */
+  expiresAt: number | null;
+  /** The record that plugins receive as `__user__`. */
+  profile: JsonObject;
+}
+
+/** Anyone with a valid credential, even if their account still waits for approval. */
+export type Account = Omit<Caller, 'role'> & { role: Caller['role'] | 'pending' };
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** Set by the guard, except on routes that permit anyone. */
+    caller?: Caller;
+  }
+}
+
+export function actorOf(
+  { id, email, role, auth }: Pick<Account, 'id' | 'email' | 'role' | 'auth'>,
+  request: { ip: string },
+): Actor {
+  return { id, email, role, auth, ip: request.ip };
+}
+
+export const CurrentCaller = createParamDecorator((_: unknown, context: ExecutionContext) =>
+  callerOf(context.switchToHttp().getRequest()),
+);
+
+export const CurrentActor = createParamDecorator((_: unknown, context: ExecutionContext) => {
+  const request = context.switchToHttp().getRequest<FastifyRequest>();
+  return actorOf(callerOf(request), request);
+});
+
+function callerOf({ caller }: FastifyRequest): Caller {
+  if (!caller) throw new Error("A route with @Permit('anyone') has no caller.");
+  return caller;
+}

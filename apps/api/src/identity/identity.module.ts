@@ -1,0 +1,29 @@
+import { Global, Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+
+import { UsersModule } from '../users/users.module.ts';
+import { ApiKeysController } from './api-keys.controller.ts';
+import { ApiKeys } from './api-keys.ts';
+import { AuthsController } from './auths.controller.ts';
+import { Credentials } from './credentials.ts';
+import { FirstAdministrator } from './first-administrator.ts';
+import { PermitGuard } from './permit.ts';
+import { Sessions } from './sessions.ts';
+import { SetupController } from './setup.controller.ts';
+import { SignInThrottle } from './sign-in-throttle.ts';
+
+@Global()
+@Module({
+  imports: [UsersModule],
+  controllers: [AuthsController, ApiKeysController, SetupController],
+  providers: [
+    ApiKeys,
+    Credentials,
+    FirstAdministrator,
+    Sessions,
+    SignInThrottle,
+    { provide: APP_GUARD, useClass: PermitGuard },
+  ],
+  exports: [Credentials],
+})
+export class IdentityModule {}

@@ -1,0 +1,44 @@
+import 'reflect-metadata';
+import { AuditLog } from '@penstock/audit';
+import type { Bus } from '@penstock/bus';
+import type { Database } from '@penstock/db';
+import type { Vault } from '@penstock/secrets';
+import type { Settings } from '@penstock/settings';
+
+import { ApiModule } from './api.module.ts';
+import { createServer, listen } from './http/server.ts';
+import { FirstAdministrator } from './identity/first-administrator.ts';
+import { checkVaultKey } from './identity/key-check.ts';
+
+export interface ApiParts {
+  settings: Settings;
+  database: Database;
+  vault: Vault;
+  bus: Bus;
+  replicaId: string;
+}
+
+export interface RunningApi {
+  url: string;
+  /** Leaves the database and the bus open: they belong to whoever passed them in. */
+  close(): Promise<void>;
+}
+
+export async function startApi({ replicaId, ...parts }: ApiParts): Promise<RunningApi> {
+  await checkVaultKey(parts.database, parts.vault);
+  const audit = await AuditLog.start(parts.database, replicaId);
+  const app = await createServer(ApiModule.using({ ...parts, audit }), parts.settings);
+  const close = async (): Promise<void> => {
+    await app.close();
+    await audit.stop();
+  };
+
+  try {
+    const url = await listen(app, parts.settings);
+    await app.get(FirstAdministrator).offerSetup(url);
+    return { url, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

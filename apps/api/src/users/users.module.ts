@@ -1,0 +1,8 @@
+import { Module } from '@nestjs/common';
+
+import { UserSettings } from './user-settings.ts';
+import { UsersController } from './users.controller.ts';
+import { Users } from './users.ts';
+
+@Module({ controllers: [UsersController], providers: [Users, UserSettings], exports: [Users] })
+export class UsersModule {}

@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+
+import { BadRequestException, ForbiddenException, Injectable } from '@nestjs/common';
+import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
+import { Database, failedWith, type Prisma, type Transaction, type User } from '@penstock/db';
+
+import { hashPassword } from '../identity/passwords.ts';
+import type { NewUserForm, UserChanges, UserSearch } from './user-forms.ts';
+
+const PAGE_SIZE = 30;
+const withGroups = { memberships: { select: { groupId: true } } } as const;
+
+export type ListedUser = Prisma.UserGetPayload<{ include: typeof withGroups }>;
+type NewUserRow = Omit<User, 'settings' | 'createdAt' | 'updatedAt'>;
+
+/** Open WebUI answers 400 here, not 404. */
+class NoSuchUser extends BadRequestException {
+  constructor() {
+    super('There is no such user.');
+  }
+}
+
+@Injectable()
+export class Users {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: AuditLog,
+  ) {}
+
+  all(): Promise<ListedUser[]> {
+    return this.database.prisma.user.findMany({ include: withGroups, orderBy: { email: 'asc' } });
+  }
+
+  async search({ query, page }: UserSearch): Promise<{ users: ListedUser[]; total: number }> {
+    // Prisma hands the text to ILIKE as it is, where these three characters have meanings.
+    const text = { contains: query.replaceAll(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    const where = { OR: [{ name: text }, { email: text }] };
+    const [users, total] = await Promise.all([
+      this.database.prisma.user.findMany({
+        where,
+        include: withGroups,
+        orderBy: { email: 'asc' },
+        skip: (page - 1) * PAGE_SIZE,
+        take: PAGE_SIZE,
+      }),
+      this.database.prisma.user.count({ where }),
+    ]);
+    return { users, total };
+  }
+
+  async get(id: string): Promise<ListedUser> {
+    const user = await this.database.prisma.user.findUnique({ where: { id }, include: withGroups });
+    if (!user) throw new NoSuchUser();
+    return user;
+  }
+
+  async create(form: NewUserForm, actor: Actor): Promise<User> {
+    const data = await newUserRow(form);
+    return this.audit.change(creationEvent(data, actor), (tx) =>
+      tx.user.create({ data }).catch(explainRefusal),
+    );
+  }
+
+  /** Changes only what the form names. A new password ends the user's sessions. */
+  async update(id: string, changes: UserChanges, actor: Actor): Promise<ListedUser> {
+    const { name, email, role, password } = changes;
+    const profileImageUrl = changes.profile_image_url ?? undefined;
+    const passwordHash = password ? await hashPassword(password) : undefined;
+    const detail = { user_id: id, name, email, role, password_changed: Boolean(password) };
+
+    await this.audit.change({ action: 'user.update', actor, detail }, async (tx) => {
+      const data = { name, email, role, profileImageUrl, passwordHash };
+      await tx.user.update({ where: { id }, data }).catch(explainRefusal);
+      if (passwordHash) await tx.session.deleteMany({ where: { userId: id } });
+      await requireAnAdministrator(tx);
+    });
+    return this.get(id);
+  }
+
+  /** Their credentials, memberships and valves go with them. Their plugins and models stay. */
+  async delete(id: string, actor: Actor): Promise<void> {
+    const { email } = await this.get(id);
+    const event = { action: 'user.delete', actor, detail: { user_id: id, email } };
+    await this.audit.change(event, async (tx) => {
+      await tx.user.delete({ where: { id } }).catch(explainRefusal);
+      await requireAnAdministrator(tx);
+    });
+  }
+}
+
+export async function newUserRow(form: NewUserForm): Promise<NewUserRow> {
+  return {
+    id: randomUUID(),
+    email: form.email,
+    name: form.name,
+    role: form.role,
+    passwordHash: await hashPassword(form.password),
+    profileImageUrl: form.profile_image_url ?? '/user.png',
+  };
+}
+
+export function creationEvent({ id, email, role }: NewUserRow, actor: Actor | null): AuditEvent {
+  return { action: 'user.create', actor, detail: { user_id: id, email, role } };
+}
+
+/**
+ * Call it after the change. That has locked the epoch, so of two administrators who remove each
+ * other at once, the second sees what the first did.
+ */
+async function requireAnAdministrator(tx: Transaction): Promise<void> {
+  if ((await tx.user.count({ where: { role: 'admin' } })) > 0) return;
+  throw new ForbiddenException('The last administrator cannot be removed or given another role.');
+}
+
+function explainRefusal(error: unknown): never {
+  if (failedWith(error, 'missing')) throw new NoSuchUser();
+  if (failedWith(error, 'duplicate')) {
+    throw new BadRequestException('Another user has this e-mail address.');
+  }
+  throw error;
+}
