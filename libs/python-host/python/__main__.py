@@ -1,0 +1,3 @@
+from penstock_host.process import main
+
+main()

@@ -1,0 +1,1 @@
+"""Runs one plugin for a worker. The messages are defined in libs/protocol/src/host.ts."""

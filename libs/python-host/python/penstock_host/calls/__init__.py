@@ -1,0 +1,1 @@
+"""Calling the plugin's entry points within a turn."""

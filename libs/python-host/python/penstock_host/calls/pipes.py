@@ -1,0 +1,120 @@
+"""Calls a pipe, and sends whatever it returns as the protocol's `pipeOutput` items."""
+
+import json
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
+from contextlib import aclosing
+from contextvars import copy_context
+from typing import Any
+
+from pydantic import BaseModel
+
+from penstock_host.calls.injection import inject, tool_callable
+from penstock_host.calls.responses import is_response, read_body, stream_body, text_decoder
+from penstock_host.calls.turn import Turn
+from penstock_host.encoding import JsonObject
+from penstock_host.faults import Fault, unusable
+from penstock_host.wire.session import Call
+
+END = object()
+
+
+async def list_models(turn: Turn, params: None, call: Call) -> object:
+    models = getattr(turn.instance, "pipes", [])
+    if callable(models):
+        models = await turn.invoke("pipes", await inject(turn, turn.plugin.entry_point("pipes")))
+    if not isinstance(models, list | tuple) or not all(map(_is_model, models)):
+        raise unusable("`pipes`", models, "a list of dicts that each have an `id`")
+    prefix = getattr(turn.instance, "name", None) or ""
+    return [
+        {**model, "id": str(model["id"]), "name": f"{prefix}{model.get('name', model['id'])}"}
+        for model in models
+    ]
+
+
+def _is_model(value: object) -> bool:
+    return isinstance(value, dict) and "id" in value
+
+
+async def run_pipe(turn: Turn, params: JsonObject, call: Call) -> object:
+    body, task = params["body"], params["task"]
+    entry_point = turn.plugin.entry_point("pipe")
+    tools = {
+        name: {**tool, "callable": tool_callable(turn, name)}
+        for name, tool in params["tools"].items()
+    }
+    arguments = await inject(
+        turn,
+        entry_point,
+        call,
+        __tools__=tools,
+        __task__=task,
+        __task_body__=body if task else None,
+    )
+    result = await turn.invoke("pipe", {entry_point.payload_name("body"): body, **arguments})
+    match result:
+        case None:
+            pass
+        case str():
+            await call.send({"text": result})
+        case bytes():
+            await call.send({"text": result.decode(errors="replace")})
+        case dict() | BaseModel():
+            await call.send({"json": result})
+        case AsyncIterable():
+            await _send_items(_iterate_async(result), call)
+        case Iterable():
+            await _send_items(_iterate_in_thread(turn, result), call)
+        case _ if is_response(result):
+            await _send_response(result, call)
+        case _:
+            raise unusable("`pipe`", result, "text, a dict, an iterator or a response")
+    return None
+
+
+async def _send_items(items: AsyncGenerator[object, None], call: Call) -> None:
+    decoder = text_decoder()
+    async with aclosing(items):
+        async for item in items:
+            if isinstance(item, dict | BaseModel):
+                await call.send({"json": item})
+            elif item is not None:
+                line = decoder.decode(item) if isinstance(item, bytes) else str(item)
+                await call.send({"line": line})
+
+
+async def _iterate_async(items: AsyncIterable[object]) -> AsyncGenerator[object, None]:
+    try:
+        async for item in items:
+            yield item
+    finally:
+        if isinstance(items, AsyncGenerator):
+            await items.aclose()
+
+
+async def _iterate_in_thread(turn: Turn, items: Iterable[object]) -> AsyncGenerator[object, None]:
+    iterator, context = iter(items), copy_context()
+    try:
+        while (item := await turn.threads.run(lambda: next(iterator, END), context)) is not END:
+            yield item
+    finally:
+        if isinstance(iterator, Generator):
+            await turn.threads.run(iterator.close, context)
+
+
+async def _send_response(response: Any, call: Call) -> None:
+    media_type = response.headers.get("content-type", "").lower()
+    try:
+        if 400 <= response.status_code <= 599:
+            raise Fault("plugin_error", await read_body(response), status=int(response.status_code))
+        if media_type.startswith("application/json"):
+            document = json.loads(text := await read_body(response))
+            await call.send({"json": document} if isinstance(document, dict) else {"text": text})
+            return
+        form = "sse" if media_type.startswith("text/event-stream") else None
+        async for text in stream_body(response):
+            # Many pipes relay an event stream without saying that it is one.
+            form = form or ("sse" if text.startswith("data:") else "text")
+            await call.send({form: text})
+    finally:
+        if response.background:
+            await response.background()

@@ -1,0 +1,27 @@
+"""What loading reveals: the protocol's `description`."""
+
+from penstock_host.encoding import JsonObject
+from penstock_host.plugin.loading import Plugin
+from penstock_host.plugin.outlet_analysis import outlet_may_edit
+
+HOOKS = ("inlet", "request", "stream", "outlet")
+
+
+def describe(plugin: Plugin) -> JsonObject:
+    instance = plugin.instance
+    candidates = HOOKS if plugin.type == "filter" else ()
+    hooks = [name for name in candidates if callable(getattr(instance, name, None))]
+    icon = getattr(instance, "icon_url", None) or getattr(instance, "icon", None)
+    return {
+        "type": plugin.type,
+        "tools": [tool.spec for tool in plugin.tools.values()],
+        "hooks": hooks,
+        "outletEdits": "outlet" in hooks and outlet_may_edit(instance.outlet, plugin.source),
+        "toggle": bool(getattr(instance, "toggle", False)),
+        "fileHandler": bool(getattr(instance, "file_handler", False)),
+        "icon": icon if isinstance(icon, str) else None,
+        "manifold": plugin.type == "pipe" and hasattr(instance, "pipes"),
+        "valves": plugin.valves["valves"].schema(),
+        "userValves": plugin.valves["userValves"].schema(),
+        "warnings": plugin.warnings,
+    }

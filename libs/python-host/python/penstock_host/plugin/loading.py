@@ -1,0 +1,71 @@
+"""Executes a plugin's source and constructs its class, once."""
+
+import io
+import linecache
+import sys
+from types import ModuleType
+from typing import Any
+
+from penstock_host.encoding import JsonObject
+from penstock_host.faults import PLUGIN_FILE, Fault
+from penstock_host.plugin.entry_point import EntryPoint
+from penstock_host.plugin.state import PerUserState, SharedState
+from penstock_host.plugin.tool_specs import Tool, find_tools
+from penstock_host.plugin.valves import ValveSet
+
+CLASSES = {
+    "tool": {"Tools": "tool"},
+    "function": {"Pipe": "pipe", "Filter": "filter", "Action": "action", "Event": "event"},
+}
+
+
+class Plugin:
+    def __init__(self, params: JsonObject) -> None:
+        self.id: str = params["id"]
+        self.source: str = params["source"].removeprefix("\ufeff")
+        module = _execute(f"{params['kind']}_{self.id}", self.source)
+        self.type, plugin_class = _find_class(module, params["kind"])
+
+        with (
+            ValveSet(plugin_class, "Valves").tolerating_unset(params["valves"]),
+            ValveSet(plugin_class, "UserValves").tolerating_unset({}),
+        ):
+            self.instance: Any = plugin_class()
+        self.valves = {
+            "valves": ValveSet(self.instance, "Valves"),
+            "userValves": ValveSet(self.instance, "UserValves"),
+        }
+        self.state = (SharedState if params["state"] == "shared" else PerUserState)(self.instance)
+
+        self.tools: dict[str, Tool] = {}
+        self.warnings: list[str] = []
+        if self.type == "tool":
+            self.tools, self.warnings = find_tools(self.instance, vars(module))
+        self._entry_points: dict[str, EntryPoint] = {}
+
+    def entry_point(self, name: str) -> EntryPoint:
+        if name not in self._entry_points:
+            method = getattr(self.instance, name, None)
+            if not callable(method):
+                raise Fault("plugin_error", f"The plugin has no `{name}` method.")
+            self._entry_points[name] = EntryPoint(method)
+        return self._entry_points[name]
+
+
+def _execute(name: str, source: str) -> ModuleType:
+    # The source is in no file, so tracebacks and `inspect` must find it here.
+    lines = io.StringIO(source, newline=None).readlines()
+    linecache.cache[PLUGIN_FILE] = (len(source), None, lines, PLUGIN_FILE)
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = PLUGIN_FILE
+    exec(compile(source, PLUGIN_FILE, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _find_class(module: ModuleType, kind: str) -> tuple[str, type]:
+    for name, plugin_type in CLASSES[kind].items():
+        found = vars(module).get(name)
+        # An imported `multiprocessing.Pipe` or `threading.Event` is not the plugin.
+        if isinstance(found, type) and found.__module__ == module.__name__:
+            return plugin_type, found
+    raise Fault("plugin_error", f"A {kind} needs a class named {' or '.join(CLASSES[kind])}.")

@@ -1,0 +1,98 @@
+"""A plugin's `Valves` or `UserValves`. No error from here repeats a value."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from penstock_host.encoding import JsonObject
+from penstock_host.faults import Fault
+from penstock_host.plugin.state import copy_containers
+
+
+class ValveSet:
+    def __init__(self, owner: object, name: str) -> None:
+        model = getattr(owner, name, None)
+        if model is not None and not (isinstance(model, type) and issubclass(model, BaseModel)):
+            raise Fault("plugin_error", f"`{name}` must be a subclass of pydantic.BaseModel.")
+        self._name = name
+        self._model: type[BaseModel] | None = model
+        self._latest: tuple[JsonObject, BaseModel] | None = None
+
+    def schema(self) -> JsonObject | None:
+        return self._model.model_json_schema() if self._model else None
+
+    def build(self, values: JsonObject) -> BaseModel | None:
+        """Validates only when the values change. Each caller gets a copy that it may edit."""
+        if self._model is None:
+            return None
+        if self._latest is None or self._latest[0] != values:
+            self._latest = values, self._validate(self._model, values)
+        valves = self._latest[1].model_copy()
+        vars(valves).update(copy_containers(vars(valves)))
+        return valves
+
+    def check(self, values: JsonObject) -> JsonObject:
+        """Returns the valid values that were supplied, keyed as the schema is."""
+        if self._model is None:
+            raise Fault("invalid_valves", f"The plugin has no {self._name}.")
+        valves = self._validate(self._model, values)
+        supplied = {}
+        for name, field in self._model.model_fields.items():
+            key = field.validation_alias if isinstance(field.validation_alias, str) else name
+            given, parsed = values.get(key, values.get(name)), getattr(valves, name)
+            # What was given is kept, since a dump would mask secrets and apply serializers.
+            if given is not None:
+                is_coerced = isinstance(parsed, int | float) and type(parsed) is not type(given)
+                supplied[key] = parsed if is_coerced else given
+        return supplied
+
+    @contextlib.contextmanager
+    def tolerating_unset(self, stored: JsonObject) -> Iterator[None]:
+        """Lets `self.Valves()` succeed in a constructor, though some valves are required."""
+        model = self._model
+        if model is None:
+            yield
+            return
+        initialise = model.__init__
+
+        def lenient(valves: BaseModel, /, **given: Any) -> None:
+            for values in (given, given | stored):
+                with contextlib.suppress(ValidationError):
+                    return initialise(valves, **values)
+            blanks: JsonObject = {
+                name: "" if field.annotation is str else None
+                for name, field in model.model_fields.items()
+                if field.is_required()
+            }
+            return valves.__setstate__(model.model_construct(**blanks | given).__getstate__())
+
+        model.__init__ = lenient  # type: ignore[method-assign]
+        try:
+            yield
+        finally:
+            model.__init__ = initialise  # type: ignore[method-assign]
+
+    def _validate(self, model: type[BaseModel], values: JsonObject) -> BaseModel:
+        given = {key: value for key, value in values.items() if value is not None}
+        try:
+            return model.model_validate(copy_containers(given), by_alias=True, by_name=True)
+        except ValidationError as error:
+            problems = "; ".join(
+                f"{next(iter(problem['loc']), self._name)}: {_without(given, problem['msg'])}"
+                for problem in error.errors()
+            )
+        except Exception as error:
+            problems = f"a validator raised {type(error).__name__}"
+        raise Fault("invalid_valves", f"{self._name} are unset or invalid. {problems}")
+
+
+def _without(value: object, message: str) -> str:
+    """A validator's own message may quote what it refused."""
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            message = _without(item, message)
+    elif len(text := str(value)) >= 4:
+        message = message.replace(text, "***").replace(repr(text)[1:-1], "***")
+    return message

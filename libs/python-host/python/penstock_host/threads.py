@@ -1,0 +1,130 @@
+"""Runs synchronous plugin code off the event loop.
+
+Waking a thread costs more than most hooks do, so one thread takes a whole batch of jobs and
+wakes the loop once. More threads join only when jobs are left waiting behind a slow one.
+"""
+
+import asyncio
+import ctypes
+import queue
+import threading
+from collections import deque
+from collections.abc import Callable
+from contextvars import Context, copy_context
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 0.003
+
+
+class Interrupted(BaseException):
+    """Raised inside a thread whose call was cancelled."""
+
+
+class _Job:
+    def __init__(self, work: Callable[[], Any], context: Context, done: asyncio.Future[None]):
+        self._work = work
+        self._context = context
+        self._lock = threading.Lock()
+        self._thread: int | None = None
+        self._interrupted = False
+        self.done = done
+        self.stopped = False
+        self.result: Any = None
+        self.error: BaseException | None = None
+
+    def run(self) -> None:
+        try:
+            try:
+                self._occupy(threading.get_ident())
+                if not self._interrupted:
+                    self.result = self._context.run(self._work)
+            finally:
+                self._occupy(None)
+        except BaseException as error:
+            self.error = error
+
+    def interrupt(self) -> None:
+        """Takes effect at the thread's next bytecode, so after any blocking call returns."""
+        with self._lock:
+            if self._thread is not None and not self._interrupted:
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(
+                    ctypes.c_ulong(self._thread), ctypes.py_object(Interrupted)
+                )
+            self._interrupted = True
+
+    def _occupy(self, thread: int | None) -> None:
+        with self._lock:
+            self._thread = thread
+
+
+class Threads:
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
+        self._waiting: deque[_Job] = deque()
+        self._finished: deque[_Job] = deque()
+        self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._idle: list[None] = []  # One entry a thread: a counter that needs no lock.
+        self._watch: asyncio.Handle | None = None
+
+    async def run(self, work: Callable[[], T], context: Context | None = None) -> T:
+        """When cancelled, interrupts the work and raises only once it has stopped."""
+        job = _Job(work, copy_context() if context is None else context, self._loop.create_future())
+        self._waiting.append(job)
+        if self._watch is None:
+            self._watch = self._loop.call_soon(self._recruit, 1)
+
+        cancellation = None
+        while not job.stopped:
+            try:
+                await job.done
+            except asyncio.CancelledError as error:
+                cancellation = error
+                job.done = self._loop.create_future()
+                job.interrupt()
+        if failure := cancellation or job.error:
+            raise failure
+        result: T = job.result
+        return result
+
+    def _recruit(self, count: int) -> None:
+        self._watch = None
+        self._deliver()
+        if not self._waiting:
+            return
+        count = min(count, len(self._waiting))
+        self._watch = self._loop.call_later(PATIENCE_SECONDS, self._recruit, count * 2)
+        for _ in range(count):
+            if self._idle:
+                self._idle.pop()
+                self._wake_ups.put(None)
+            else:
+                threading.Thread(target=self._serve, daemon=True).start()
+
+    def _serve(self) -> None:
+        while True:
+            self._drain()
+            self._idle.append(None)
+            self._loop.call_soon_threadsafe(self._deliver)
+            self._wake_ups.get()
+
+    def _drain(self) -> None:
+        while True:
+            try:
+                job = self._waiting.popleft()
+            except IndexError:
+                return
+            job.run()
+            # Should the next job block, the watch delivers this one.
+            self._finished.append(job)
+
+    def _deliver(self) -> None:
+        if self._watch and not self._waiting:
+            self._watch.cancel()
+            self._watch = None
+        while self._finished:
+            job = self._finished.popleft()
+            job.stopped = True
+            if not job.done.done():
+                job.done.set_result(None)
