@@ -1,0 +1,28 @@
+import { serviceNames, type ServiceName } from '@penstock/local-cluster';
+import { Argument, program } from 'commander';
+
+import { runCluster } from './cluster.ts';
+import { runUntilStopped } from './lifetime.ts';
+import { serve } from './serve.ts';
+
+program
+  .name('penstock')
+  .description('Runs LLM chat extensions. Settings come from the environment.')
+  .showHelpAfterError();
+
+program
+  .command('serve')
+  .description('run every service in this process, or only the one named')
+  .addArgument(new Argument('[service]', 'one service of a cluster').choices(serviceNames))
+  .action((service?: ServiceName) =>
+    runUntilStopped((settings, lifetime) => serve(service, settings, lifetime)),
+  );
+
+program
+  .command('cluster')
+  .description('run PostgreSQL, NATS, Redis and one process per service on this machine')
+  .action(() =>
+    runUntilStopped((settings, lifetime) => runCluster(import.meta.filename, settings, lifetime)),
+  );
+
+await program.parseAsync();

@@ -1,0 +1,3 @@
+export * from './daemon.ts';
+export * from './servers.ts';
+export * from './services.ts';

@@ -1,0 +1,73 @@
+import { randomBytes } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+
+import getPort from 'get-port';
+
+import { Daemon } from './daemon.ts';
+import { postgresServer } from './postgres.ts';
+import { findProgram } from './programs.ts';
+
+export interface LocalServers {
+  postgres: Daemon;
+  nats: Daemon;
+  redis: Daemon;
+  urls: { DATABASE_URL: string; NATS_URL: string; REDIS_URL: string };
+}
+
+/**
+ * Sets up PostgreSQL, NATS and Redis on free loopback ports, ready to be started. Their passwords
+ * are generated, and go in files because any user of the machine can read a command line.
+ */
+export async function localServers(folder: string, { durable = true } = {}): Promise<LocalServers> {
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const nats = await natsServer(folder, await freePort());
+  const redis = await redisServer(folder, await freePort());
+  const postgres = postgresServer(path.join(folder, 'postgres'), await freePort(), durable);
+  return {
+    postgres: postgres.daemon,
+    nats: nats.daemon,
+    redis: redis.daemon,
+    urls: { DATABASE_URL: postgres.url, NATS_URL: nats.url, REDIS_URL: redis.url },
+  };
+}
+
+export function freePort(): Promise<number> {
+  return getPort({ host: '127.0.0.1' });
+}
+
+async function natsServer(folder: string, port: number): Promise<{ daemon: Daemon; url: string }> {
+  const password = randomBytes(24).toString('hex');
+  const config = await writeConfig(folder, 'nats.conf', [
+    `listen: "127.0.0.1:${port}"`,
+    `authorization { user: penstock, password: "${password}" }`,
+  ]);
+  const command = findProgram('nats-server');
+  return {
+    daemon: new Daemon({ name: 'nats', command, args: ['-c', config], ready: /Server is ready/ }),
+    url: `nats://penstock:${password}@127.0.0.1:${port}`,
+  };
+}
+
+async function redisServer(folder: string, port: number): Promise<{ daemon: Daemon; url: string }> {
+  const password = randomBytes(24).toString('hex');
+  const config = await writeConfig(folder, 'redis.conf', [
+    'bind 127.0.0.1',
+    `port ${port}`,
+    `requirepass ${password}`,
+  ]);
+  const daemon = new Daemon({
+    name: 'redis',
+    command: findProgram('redis-server'),
+    args: [config],
+    ready: /ready to accept connections/i,
+    options: { cwd: folder },
+  });
+  return { daemon, url: `redis://:${password}@127.0.0.1:${port}` };
+}
+
+async function writeConfig(folder: string, name: string, lines: string[]): Promise<string> {
+  const file = path.join(folder, name);
+  await writeFile(file, `${lines.join('\n')}\n`, { mode: 0o600 });
+  return file;
+}

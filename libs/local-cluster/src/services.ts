@@ -1,0 +1,29 @@
+import { Daemon } from './daemon.ts';
+
+export const workerNames = ['filter-worker', 'tool-runner', 'pipe-worker'] as const;
+export const serviceNames = ['api', ...workerNames] as const;
+export type WorkerName = (typeof workerNames)[number];
+export type ServiceName = (typeof serviceNames)[number];
+
+/** Workers run plugins' code, so they are never given these. */
+const API_ONLY =
+  /^(DATABASE_URL|REDIS_URL|PENSTOCK_SECRET_KEY|PENSTOCK_ADMIN_\w+|OPENAI_\w+|PG[A-Z]+)$/;
+
+export interface Launch {
+  /** The built command line. */
+  entry: string;
+  env: NodeJS.ProcessEnv;
+}
+
+/** `penstock serve` as a child process: one service, or `all` of them in one process. */
+export function serviceDaemon(name: ServiceName | 'all', { entry, env }: Launch): Daemon {
+  const isWorker = name !== 'api' && name !== 'all';
+  const variables = Object.entries(env).filter(([key]) => !(isWorker && API_ONLY.test(key)));
+  return new Daemon({
+    name,
+    command: process.execPath,
+    args: [entry, 'serve', ...(name === 'all' ? [] : [name])],
+    ready: isWorker ? /"msg":"ready"/ : /"msg":"Listening on /,
+    options: { env: Object.fromEntries(variables) },
+  });
+}

@@ -1,0 +1,142 @@
+import { cp, mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import {
+  type Daemon,
+  freePort,
+  localServers,
+  serviceDaemon,
+  type ServiceName,
+  workerNames,
+} from '@penstock/local-cluster';
+
+export type Topology = 'embedded' | 'cluster';
+export type Part = ServiceName | 'api-2' | 'postgres' | 'nats' | 'redis';
+
+export interface DeploymentOptions {
+  topology: Topology;
+  /** The built command line. */
+  entry: string;
+  replicas?: 1 | 2;
+  /** An empty string unsets a setting. */
+  settings?: Record<string, string>;
+  /** A data folder for the embedded topology to start from. */
+  template?: string;
+  /** Whether PostgreSQL waits for the disk, as it does in production. */
+  durable?: boolean;
+}
+
+const READY_DEADLINE_MS = 60_000;
+/** The developer's own settings must not point a test at their real database or model. */
+const OWN_SETTINGS =
+  /^(PENSTOCK_(?!CACHE_DIR|PYTHON)|OPENAI_|OTEL_|(DATABASE|NATS|REDIS)_URL|HOST$)/;
+
+/** The processes of one Penstock, with a data folder and ports of their own. */
+export class Deployment {
+  /** One for each replica. They stay the same across restarts. */
+  readonly urls: string[] = [];
+  /** Every line that any part has written. */
+  readonly output: string[] = [];
+  readonly servers = new Map<string, Daemon>();
+  readonly services = new Map<string, Daemon>();
+  databaseUrl?: string;
+
+  private constructor(
+    readonly topology: Topology,
+    readonly dataDir: string,
+  ) {}
+
+  static async start(options: DeploymentOptions): Promise<Deployment> {
+    const dataDir = await mkdtemp(path.join(tmpdir(), 'penstock-'));
+    const deployment = new Deployment(options.topology, dataDir);
+    try {
+      await deployment.layOut(options);
+      await deployment.revive();
+      return deployment;
+    } catch (error) {
+      await deployment.close();
+      throw error;
+    }
+  }
+
+  /** The processes behind a part, or every service. */
+  daemons(part?: Part): Daemon[] {
+    if (!part || this.topology === 'embedded') return [...this.services.values()];
+    const daemon = this.services.get(part) ?? this.servers.get(part);
+    if (!daemon) throw new Error(`This deployment has no ${part}.`);
+    return [daemon];
+  }
+
+  /** Thaws or starts whatever is not running, and waits until every replica can serve turns. */
+  async revive(): Promise<void> {
+    await startAll([...this.servers.values()]);
+    await startAll([...this.services.values()]);
+    await Promise.all(this.urls.map(untilReady));
+  }
+
+  async close(): Promise<void> {
+    for (const stage of [this.services, this.servers]) {
+      await Promise.all([...stage.values()].map((daemon) => daemon.stop()));
+    }
+    await rm(this.dataDir, { recursive: true, force: true });
+  }
+
+  private async layOut(options: DeploymentOptions): Promise<void> {
+    const { entry, replicas = 1, settings, template, durable = false } = options;
+    const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
+    const env = { ...Object.fromEntries(inherited), PENSTOCK_DATA_DIR: this.dataDir };
+    const addService = (key: string, name: ServiceName | 'all', extra: object): void => {
+      this.services.set(
+        key,
+        serviceDaemon(name, { entry, env: { ...env, ...extra, ...settings } }),
+      );
+    };
+    const addReplica = async (key: string, name: 'api' | 'all', extra = {}): Promise<string> => {
+      const port = await freePort();
+      addService(key, name, { ...extra, PORT: String(port) });
+      return `http://127.0.0.1:${port}`;
+    };
+
+    if (this.topology === 'embedded') {
+      if (template) await cp(template, this.dataDir, { recursive: true });
+      const url = await addReplica('penstock', 'all');
+      this.urls.push(url, url);
+    } else {
+      const { urls, ...servers } = await localServers(path.join(this.dataDir, 'cluster'), {
+        durable,
+      });
+      this.databaseUrl = urls.DATABASE_URL;
+      for (const server of Object.values(servers)) this.servers.set(server.name, server);
+      for (const worker of workerNames) addService(worker, worker, urls);
+      this.urls.push(await addReplica('api', 'api', urls));
+      if (replicas === 2) this.urls.push(await addReplica('api-2', 'api', urls));
+    }
+    this.urls.length = replicas;
+    for (const daemon of [...this.servers.values(), ...this.services.values()]) {
+      daemon.on('line', (line) => this.output.push(line));
+    }
+  }
+}
+
+/** Lets every start settle before it fails, so that none is still under way during clean-up. */
+export async function startAll(daemons: Daemon[]): Promise<void> {
+  for (const daemon of daemons) daemon.resume();
+  const starts = daemons.filter((daemon) => !daemon.running).map((daemon) => daemon.start());
+  await Promise.allSettled(starts);
+  await Promise.all(starts);
+}
+
+async function untilReady(url: string): Promise<void> {
+  const deadline = Date.now() + READY_DEADLINE_MS;
+  for (;;) {
+    const problem = await fetch(`${url}/ready`).then(async (response) => {
+      const text = await response.text();
+      return response.ok ? undefined : text;
+    }, String);
+    if (problem === undefined) return;
+    if (Date.now() > deadline) throw new Error(`${url} did not become ready: ${problem}`);
+    await sleep(100);
+  }
+}

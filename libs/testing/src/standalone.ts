@@ -1,0 +1,8 @@
+// What also works outside Vitest.
+export * from './client.ts';
+export * from './deployment.ts';
+export * from './model/replies.ts';
+export * from './model/scripted-model.ts';
+export * from './model/steps.ts';
+export * from './penstock.ts';
+export * from './plugins.ts';

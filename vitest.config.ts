@@ -1,0 +1,30 @@
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+
+/** The same end-to-end suite runs once in each topology. */
+function endToEnd(topology: 'embedded' | 'cluster'): TestProjectInlineConfiguration {
+  return {
+    extends: true,
+    test: {
+      name: topology,
+      include: ['e2e/**/*.test.ts'],
+      globalSetup: 'libs/testing/src/global-setup.ts',
+      provide: { topology },
+    },
+  };
+}
+
+export default defineConfig({
+  resolve: { tsconfigPaths: true },
+  test: {
+    testTimeout: 60_000,
+    // Long enough for a first run to build the Python environment.
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 15_000 } },
+    maxWorkers: 2,
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['{apps,libs,bench}/**/*.test.ts'] } },
+      endToEnd('embedded'),
+      endToEnd('cluster'),
+    ],
+  },
+});
