@@ -47,7 +47,9 @@ export type ChatRequest = z.infer<typeof chatRequest>;
 export const toolCallDelta = z.looseObject({
   index: z.number().nullish(),
   id: z.string().nullish(),
-  function: z.looseObject({ name: z.string().nullish(), arguments: z.unknown().optional() }).nullish(),
+  function: z
+    .looseObject({ name: z.string().nullish(), arguments: z.unknown().optional() })
+    .nullish(),
 });
 export type ToolCallDelta = z.infer<typeof toolCallDelta>;
 

@@ -35,7 +35,10 @@ export const faultData = z.object({
   traceback: z.string().optional(),
   /** What a provider or a plugin asks the caller to see. */
   status: z.int().min(400).max(599).optional(),
-  retryAfter: z.string().regex(/^[\w ,:]+$/).optional(),
+  retryAfter: z
+    .string()
+    .regex(/^[\w ,:]+$/)
+    .optional(),
   providerCode: z.string().optional(),
 });
 export type FaultData = z.infer<typeof faultData>;

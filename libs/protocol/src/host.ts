@@ -3,7 +3,14 @@ import { z } from 'zod';
 import { chatRequest, jsonObject, pluginEvent, toolSpec } from './chat.ts';
 import { nothing, type Methods } from './contract.ts';
 import { faultData } from './fault.ts';
-import { description, hookName, metadataPatch, pluginKind, turnContext, valveScope } from './plugin.ts';
+import {
+  description,
+  hookName,
+  metadataPatch,
+  pluginKind,
+  turnContext,
+  valveScope,
+} from './plugin.ts';
 
 // Between a worker and a plugin's process. Each line on descriptor 3 is `[session, frame]`.
 // The worker numbers sessions; one begins with its first frame and stands for one turn.

@@ -29,6 +29,7 @@ export const description = z.object({
 });
 export type Description = z.infer<typeof description>;
 
+export const DEFAULT_POOL = 'default';
 export const poolName = z.string().regex(/^[a-z0-9][a-z0-9-]{0,62}$/);
 
 export const policy = z.strictObject({

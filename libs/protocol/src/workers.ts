@@ -31,7 +31,11 @@ export const hostingMethods = {
   checkValves,
 } satisfies Methods;
 
-export const hookRun = z.object({ plugin: z.string(), ms: z.number(), fault: faultData.optional() });
+export const hookRun = z.object({
+  plugin: z.string(),
+  ms: z.number(),
+  fault: faultData.optional(),
+});
 export type HookRun = z.infer<typeof hookRun>;
 
 /** The chain stops at a fault that its filter's policy does not skip, and has no `output`. */
@@ -44,7 +48,10 @@ export const filterService = {
   client: apiMethods,
   server: {
     ...hostingMethods,
-    hook: { params: z.object({ hook: hookName, body: jsonObject }), result: chainResult(jsonObject) },
+    hook: {
+      params: z.object({ hook: hookName, body: jsonObject }),
+      result: chainResult(jsonObject),
+    },
     stream: { params: z.array(z.unknown()), result: chainResult(z.array(chunk)) },
   },
 } satisfies Service;

@@ -1,0 +1,77 @@
+import type { Bus, ClientSession } from '@penstock/bus';
+import {
+  type apiMethods,
+  Fault,
+  type HookName,
+  type hostingMethods,
+  type PluginBinding,
+  type Service,
+  type TurnContext,
+} from '@penstock/protocol';
+import type { Handlers, Session } from '@penstock/rpc';
+
+export type HostingService = Service<typeof hostingMethods, typeof apiMethods>;
+
+/** One version of a plugin, with one user's valves. */
+export interface BoundPlugin {
+  binding: PluginBinding;
+  hooks: HookName[];
+  source(): Promise<string>;
+}
+
+/** What the plugins of a session can see and do. */
+export interface Surroundings {
+  turn: TurnContext | null;
+  handlers: Omit<Handlers<typeof apiMethods>, 'source'>;
+}
+
+const outsideTurn = (): never => {
+  throw new Fault('forbidden', 'That is only possible during a turn.');
+};
+
+const NO_TURN: Surroundings = {
+  turn: null,
+  handlers: {
+    event: () => {},
+    metadata: () => {},
+    ask: () => false,
+    conversation: outsideTurn,
+    useTool: outsideTurn,
+  },
+};
+
+/** Opens a session with one worker, for plugins that share a pool. It can fetch only their code. */
+export function openPlugins<S extends HostingService>(
+  bus: Bus,
+  service: S,
+  plugins: BoundPlugin[],
+  { turn, handlers }: Surroundings,
+): ClientSession<S> {
+  const source = ({ hash }: { hash: string }): Promise<string> => {
+    const plugin = plugins.find(({ binding }) => binding.hash === hash);
+    if (!plugin) throw new Fault('forbidden', 'That source is not part of this session.');
+    return plugin.source();
+  };
+  const pool = plugins[0]!.binding.policy.pool;
+  const session = bus.open<HostingService>(service, pool, { ...handlers, source });
+  session.note('begin', {
+    turn,
+    plugins: plugins.map(({ binding, hooks }) => ({ ...binding, hooks })),
+  });
+  return session as Session<S['server'], S['client']>;
+}
+
+/** Runs a plugin outside any turn, to describe it, check its valves or list its models. */
+export async function withPlugin<S extends HostingService, Result>(
+  bus: Bus,
+  service: S,
+  plugin: BoundPlugin,
+  work: (session: ClientSession<S>) => Promise<Result>,
+): Promise<Result> {
+  const session = openPlugins(bus, service, [plugin], NO_TURN);
+  try {
+    return await work(session);
+  } finally {
+    session.close();
+  }
+}

@@ -1,0 +1,72 @@
+import { Fault, type FaultData, type JsonObject } from '@penstock/protocol';
+import { v7 as uuid } from 'uuid';
+
+export const outcomes = ['started', 'success', 'failure', 'denied', 'cancelled'] as const;
+export type Outcome = (typeof outcomes)[number];
+
+export interface Actor {
+  id: string;
+  email: string;
+  role: string;
+  auth: string;
+  ip: string;
+}
+
+export interface AuditEvent {
+  action: string;
+  /** Null for the platform itself, and for someone who has not signed in. */
+  actor: Actor | null;
+  pluginId?: string;
+  /** The hash of the plugin's source. */
+  pluginVersion?: string;
+  hook?: string;
+  turnId?: string;
+  detail?: JsonObject;
+}
+
+export interface AuditEntry extends AuditEvent {
+  id: string;
+  time: string;
+  outcome: Outcome;
+  durationMs?: number;
+}
+
+/** How a piece of work ended. Without a fault, it succeeded. */
+export interface Ending {
+  durationMs?: number;
+  fault?: FaultData;
+  detail?: JsonObject;
+}
+
+export function entryOf(event: AuditEvent, outcome: Outcome): AuditEntry {
+  return { ...event, id: uuid(), time: new Date().toISOString(), outcome };
+}
+
+export function ended(entry: AuditEntry, { durationMs, fault, detail }: Ending): AuditEntry {
+  const error = fault && { error: fault };
+  const details = { ...entry.detail, ...detail, ...error };
+  return { ...entry, outcome: outcomeOf(fault), durationMs, detail: details };
+}
+
+function outcomeOf(fault: FaultData | undefined): Outcome {
+  if (!fault) return 'success';
+  if (fault.code === 'cancelled') return 'cancelled';
+  return fault.code === 'forbidden' || fault.code === 'model_not_found' ? 'denied' : 'failure';
+}
+
+/** Runs `work`, and reports how it ended before passing on its result or its error. */
+export async function timed<Result>(
+  work: () => Promise<Result>,
+  report: (ending: Ending) => Promise<void> | void,
+): Promise<Result> {
+  const start = performance.now();
+  let fault: FaultData | undefined;
+  try {
+    return await work();
+  } catch (error) {
+    fault = Fault.from(error).data;
+    throw error;
+  } finally {
+    await report({ durationMs: performance.now() - start, fault });
+  }
+}

@@ -1,0 +1,185 @@
+import { randomBytes } from 'node:crypto';
+
+import { log } from '@penstock/logging';
+import { Fault, type Service } from '@penstock/protocol';
+import type { Handlers, Session } from '@penstock/rpc';
+
+import { Link } from './link.ts';
+import { type Entry, fragmentsOf, readEntries, readFragment } from './packets.ts';
+import { Peer } from './peer.ts';
+import type { Receiver, Wire } from './wire.ts';
+
+export type ClientSession<S extends Service> = Session<S['server'], S['client']>;
+export type ServerSession<S extends Service> = Session<S['client'], S['server']>;
+
+/** A session that no server has answered yet. */
+interface Opening {
+  link: Link;
+  unheard(): Fault;
+  onAnswer?(): void;
+}
+
+const TICK_MS = 1000;
+const MAX_BYTES_PER_CHARACTER = 3;
+
+const serviceSubject = (service: Service, pool: string): string =>
+  `penstock.v1.${service.name}.${pool}`;
+const inboxSubject = (address: string, topic: string): string =>
+  `penstock.inbox.${address}.${topic}`;
+
+/**
+ * Sessions between services. Opening one picks any server of a pool; from then on its frames go
+ * straight between the two processes' inboxes, whole and in order, or else the session ends.
+ */
+export class Bus {
+  private readonly address = `p${randomBytes(12).toString('hex')}`;
+  private readonly peers = new Map<string, Peer>();
+  private readonly opening = new Map<number, Opening>();
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
+  private readonly leave: () => void;
+  private lastSession = 0;
+
+  constructor(private readonly wire: Wire) {
+    this.leave = wire.listen(inboxSubject(this.address, '*'), guarded(this.receive.bind(this)));
+  }
+
+  /** The calls of a session that nobody takes fail with `no_worker`. */
+  open<S extends Service>(
+    service: S,
+    pool: string,
+    handlers: Handlers<S['client']>,
+  ): ClientSession<S> {
+    const link = new Link<S['server'], S['client']>(
+      ++this.lastSession,
+      service.server,
+      service.client,
+    );
+    const unheard = (): Fault =>
+      new Fault('no_worker', `No worker is serving ${service.name} in the pool "${pool}".`);
+    this.opening.set(link.number, { link: link as Link, unheard });
+    link.session.onEnd(() => this.opening.delete(link.number));
+    // Deferred, so that the first frames travel with the opening.
+    queueMicrotask(() => this.announce(link as Link, serviceSubject(service, pool)));
+    return link.session.serve(handlers);
+  }
+
+  /** Whether any server of a pool takes a session. */
+  isServed({ name }: Service, pool: string): Promise<boolean> {
+    const session = this.open({ name, server: {}, client: {} }, pool, {});
+    return new Promise((resolve) => {
+      session.onEnd(() => resolve(false));
+      this.opening.get(this.lastSession)!.onAnswer = () => {
+        resolve(true);
+        session.close();
+      };
+    });
+  }
+
+  /** Takes a share of a pool's sessions, until the returned function is called. */
+  async listen<S extends Service>(
+    service: S,
+    pool: string,
+    accept: (session: ServerSession<S>) => void,
+  ): Promise<() => void> {
+    const onOpening: Receiver = (bytes) => {
+      const { from, body } = readFragment(bytes);
+      const entries = readEntries(body);
+      const link = new Link<S['client'], S['server']>(
+        -entries[0]![0],
+        service.client,
+        service.server,
+      );
+      this.peer(from)
+        .adopt(link as Link)
+        .beat();
+      accept(link.session);
+      for (const entry of entries) link.receive(entry);
+    };
+    const stop = this.wire.listen(serviceSubject(service, pool), guarded(onOpening));
+    await this.wire.flush();
+    return stop;
+  }
+
+  close(): void {
+    clearInterval(this.ticker);
+    this.leave();
+    for (const { link } of this.opening.values()) link.session.close();
+    for (const peer of this.peers.values()) {
+      for (const link of peer.links.values()) link.session.close();
+      peer.outbox.flush();
+    }
+  }
+
+  private announce(link: Link, subject: string): void {
+    if (!this.opening.has(link.number)) return;
+    // Fragments of one packet would reach different servers, so large frames follow later.
+    const length = link.held.reduce((sum, entry) => sum + entry.length + 1, 0);
+    const fits = length * MAX_BYTES_PER_CHARACTER < this.wire.maxPayload / 2;
+    const entries = [`[${link.number},0]`, ...(fits ? link.held.splice(0) : [])];
+    this.publish(subject, entries, String(link.number));
+  }
+
+  /** If nobody hears it, an empty message comes back with `bounce` as its topic. */
+  private publish(subject: string, entries: string[], bounce: string): void {
+    for (const fragment of fragmentsOf(this.address, entries, this.wire.maxPayload)) {
+      this.wire.publish(subject, fragment, inboxSubject(this.address, bounce));
+    }
+  }
+
+  private receive(bytes: Uint8Array, subject: string): void {
+    if (bytes.length === 0) return this.bounced(subject.slice(subject.lastIndexOf('.') + 1));
+    const fragment = readFragment(bytes);
+    const peer = this.peer(fragment.from);
+    for (const entry of peer.reassembly.add(fragment)) this.deliver(peer, entry);
+  }
+
+  private bounced(sessionOrPeer: string): void {
+    const opening = this.opening.get(Number(sessionOrPeer));
+    opening?.link.session.end(opening.unheard());
+    this.peers.get(sessionOrPeer)?.lose();
+  }
+
+  private deliver(peer: Peer, entry: Entry): void {
+    const [number, , frame] = entry;
+    const link = peer.links.get(number) ?? this.answered(-number, peer);
+    if (link) link.receive(entry);
+    else if (frame?.[0] !== 'close') peer.refuse(number);
+  }
+
+  private answered(number: number, peer: Peer): Link | undefined {
+    const opening = this.opening.get(number);
+    if (!opening) return undefined;
+    this.opening.delete(number);
+    peer.adopt(opening.link);
+    opening.onAnswer?.();
+    return opening.link;
+  }
+
+  private peer(address: string): Peer {
+    let peer = this.peers.get(address);
+    if (!peer) {
+      peer = new Peer((entries) => this.publish(inboxSubject(address, 'in'), entries, address));
+      this.peers.set(address, peer);
+    }
+    return peer;
+  }
+
+  private tick(): void {
+    for (const { link } of this.opening.values()) link.tick();
+    for (const [address, peer] of this.peers) {
+      peer.tick();
+      if (peer.forgettable) this.peers.delete(address);
+    }
+  }
+}
+
+/** An exception in the wire's callback would take the whole connection with it. */
+function guarded(receive: Receiver): Receiver {
+  return (bytes, subject) => {
+    try {
+      receive(bytes, subject);
+    } catch (error) {
+      log.warn({ subject, reason: String(error) }, 'Dropped a malformed message');
+    }
+  };
+}

@@ -1,0 +1,5 @@
+export * from './bus.ts';
+export * from './bus-server.ts';
+export * from './memory-wire.ts';
+export * from './nats-wire.ts';
+export type * from './wire.ts';

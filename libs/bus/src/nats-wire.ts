@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { connect, type NatsConnection } from '@nats-io/transport-node';
+import { log } from '@penstock/logging';
+import { StartupError } from '@penstock/settings';
+
+import type { Receiver, Wire } from './wire.ts';
+
+const LAST_FLUSH_MS = 1000;
+
+class NatsWire implements Wire {
+  readonly maxPayload: number;
+
+  constructor(private readonly nats: NatsConnection) {
+    this.maxPayload = nats.info!.max_payload;
+    void this.logStatus();
+  }
+
+  publish(subject: string, bytes: Uint8Array, bounceTo: string): void {
+    if (!this.nats.isClosed()) this.nats.publish(subject, bytes, { reply: bounceTo });
+  }
+
+  listen(subject: string, receive: Receiver): () => void {
+    const subscription = this.nats.subscribe(subject, {
+      queue: 'penstock',
+      callback: (error, message) => {
+        if (error) log.error({ subject, reason: error.message }, 'NATS refused a subscription');
+        else receive(message.data, message.subject);
+      },
+    });
+    return () => subscription.unsubscribe();
+  }
+
+  flush(): Promise<void> {
+    return this.nats.flush();
+  }
+
+  async close(): Promise<void> {
+    await Promise.race([this.nats.flush().catch(() => {}), sleep(LAST_FLUSH_MS)]);
+    await this.nats.close();
+  }
+
+  private async logStatus(): Promise<void> {
+    for await (const status of this.nats.status()) {
+      if (status.type === 'disconnect') log.warn('Lost the connection to NATS');
+      if (status.type === 'reconnect') log.info('Reconnected to NATS');
+      if (status.type === 'error') log.error({ reason: status.error.message }, 'NATS error');
+    }
+  }
+}
+
+export async function connectNats(address: string): Promise<Wire> {
+  const { protocol, host, username, password } = new URL(address);
+  const [user, pass] = [username, password].map(decodeURIComponent);
+  try {
+    const nats = await connect({
+      servers: host,
+      ...(pass ? { user, pass } : user && { token: user }),
+      ...(protocol === 'tls:' && { tls: {} }),
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: 500,
+      pingInterval: 10_000,
+      ignoreAuthErrorAbort: true,
+    });
+    return new NatsWire(nats);
+  } catch (cause) {
+    throw new StartupError(`Cannot connect to NATS_URL. ${String(cause)}`, { cause });
+  }
+}

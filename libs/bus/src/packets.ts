@@ -1,0 +1,59 @@
+import { frame } from '@penstock/protocol';
+import { z } from 'zod';
+
+// A packet is a JSON array of entries, sent in as many fragments as the wire's limit demands.
+// Each fragment starts with a line: the sender's address, the fragment's index, and their count.
+
+/**
+ * A session's number, how many frames came before in it, and a frame. Without a frame it is a
+ * heartbeat. The number is positive from the side that opened the session, negative from the other.
+ */
+const entry = z.tuple([z.int(), z.int(), frame.optional()]);
+export type Entry = z.infer<typeof entry>;
+const packet = z.array(entry);
+
+const HEADER = /^(\w{1,64}) (\d+) (\d+)$/;
+const MAX_HEADER_BYTES = 128;
+
+export function fragmentsOf(from: string, entries: string[], maxPayload: number): Uint8Array[] {
+  const body = Buffer.from(`[${entries.join(',')}]`);
+  const size = maxPayload - MAX_HEADER_BYTES;
+  const count = Math.ceil(body.length / size);
+  return Array.from({ length: count }, (_, index) =>
+    Buffer.concat([
+      Buffer.from(`${from} ${index} ${count}\n`),
+      body.subarray(index * size, (index + 1) * size),
+    ]),
+  );
+}
+
+export interface Fragment {
+  from: string;
+  index: number;
+  count: number;
+  body: Buffer;
+}
+
+export function readFragment(bytes: Uint8Array): Fragment {
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const end = buffer.indexOf('\n');
+  const [, from, index, count] = HEADER.exec(buffer.toString('latin1', 0, end)) ?? [];
+  if (!from) throw new Error('A message has no header.');
+  return { from, index: Number(index), count: Number(count), body: buffer.subarray(end + 1) };
+}
+
+export function readEntries(body: Buffer): Entry[] {
+  return packet.parse(JSON.parse(body.toString()));
+}
+
+/** Joins one sender's fragments. A packet with a gap is dropped, which its sessions then notice. */
+export class Reassembly {
+  private parts: Buffer[] = [];
+
+  add({ index, count, body }: Fragment): Entry[] {
+    if (index !== this.parts.length) this.parts = [];
+    if (index === this.parts.length) this.parts.push(body);
+    if (this.parts.length < count) return [];
+    return readEntries(count === 1 ? this.parts.pop()! : Buffer.concat(this.parts.splice(0)));
+  }
+}

@@ -1,0 +1,13 @@
+export type Receiver = (bytes: Uint8Array, subject: string) => void;
+
+/** Messages between processes, as NATS delivers them: in order, and at most once. */
+export interface Wire {
+  readonly maxPayload: number;
+  /** If nobody listens on `subject`, an empty message arrives on `bounceTo`. */
+  publish(subject: string, bytes: Uint8Array, bounceTo: string): void;
+  /** Each message reaches one of a subject's listeners. The last token may be `*`. */
+  listen(subject: string, receive: Receiver): () => void;
+  /** Resolves once all that came before has taken effect. */
+  flush(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,65 @@
+import type { Method } from '@penstock/protocol';
+
+import type { CallOptions } from './contracts.ts';
+
+/** The calling end of a call. Whatever comes back is handled in order, one step at a time. */
+export class AwaitedCall {
+  readonly result: Promise<unknown>;
+  private resolve!: (result: unknown) => void;
+  private reject!: (error: unknown) => void;
+  private backlog?: Promise<void>;
+  private settled = false;
+
+  constructor(
+    readonly method: Method,
+    readonly options: CallOptions<unknown>,
+    private readonly cancel: () => void,
+  ) {
+    this.result = new Promise((resolve, reject) => {
+      this.resolve = resolve;
+      this.reject = reject;
+    });
+    options.signal?.addEventListener('abort', cancel, { once: true });
+  }
+
+  /** Runs `step` after all earlier ones. If it throws, the call is cancelled and fails. */
+  next(step: () => Promise<void> | void): void {
+    const run = (): Promise<void> | void => (this.settled ? undefined : step());
+    try {
+      const pending = this.backlog ? this.backlog.then(run) : run();
+      if (pending) this.waitFor(pending);
+    } catch (error) {
+      this.abandon(error);
+    }
+  }
+
+  succeed(result: unknown): void {
+    this.settle();
+    this.resolve(result);
+  }
+
+  fail(error: unknown): void {
+    this.settle();
+    this.reject(error);
+  }
+
+  private waitFor(pending: Promise<void>): void {
+    const backlog: Promise<void> = pending.then(
+      () => {
+        if (this.backlog === backlog) this.backlog = undefined;
+      },
+      (error: unknown) => this.abandon(error),
+    );
+    this.backlog = backlog;
+  }
+
+  private abandon(error: unknown): void {
+    this.cancel();
+    this.fail(error);
+  }
+
+  private settle(): void {
+    this.settled = true;
+    this.options.signal?.removeEventListener('abort', this.cancel);
+  }
+}

@@ -1,0 +1,2 @@
+export type * from './contracts.ts';
+export * from './session.ts';
