@@ -14,7 +14,7 @@ class Fault(Exception):
 
     def __init__(self, code: str, message: str, **details: Any) -> None:
         super().__init__(message)
-        self.data: JsonObject = {"code": code, "message": message[:MAX_TEXT], **details}
+        self.data: JsonObject = {"code": code, "message": _shortened(message), **details}
 
 
 def unusable(entry_point: str, value: object, expected: str) -> Fault:
@@ -25,7 +25,7 @@ def fault_of(error: BaseException) -> JsonObject:
     if isinstance(error, Fault):
         return error.data
     name = type(error).__name__
-    message = _message(error)[:MAX_TEXT] or name
+    message = _shortened(_message(error)) or name
     fault: JsonObject = {"code": "plugin_error", "message": message, "exception": name}
     if status := _http_status(error):
         fault["status"] = status
@@ -34,6 +34,11 @@ def fault_of(error: BaseException) -> JsonObject:
         fault["line"] = frames[-1].lineno or 1
         fault["traceback"] = f"Traceback (most recent call last):\n{steps}{name}: {message}"
     return fault
+
+
+def _shortened(text: str) -> str:
+    """Cuts between words: the worker could not recognise half of a secret, to scrub it."""
+    return text if len(text) <= MAX_TEXT else text[:MAX_TEXT].rpartition(" ")[0] + " [...]"
 
 
 def _message(error: BaseException) -> str:

@@ -9,6 +9,7 @@ import socket
 import threading
 
 from penstock_host.host import Host
+from penstock_host.loop_access import lend_loop_to_threads
 from penstock_host.wire.channel import Channel
 
 CHANNEL_DESCRIPTOR = 3
@@ -23,6 +24,7 @@ def main() -> None:
 
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
+    lend_loop_to_threads(loop)
     host = Host(loop)
     channel = Channel(loop, host.open, on_lost=lambda: os._exit(0))
     loop.run_until_complete(loop.connect_accepted_socket(lambda: channel, connection))

@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 0.003
+THREAD_NAME = "plugin-call"
 
 
 class Interrupted(BaseException):
@@ -100,7 +101,7 @@ class Threads:
                 self._idle.pop()
                 self._wake_ups.put(None)
             else:
-                threading.Thread(target=self._serve, daemon=True).start()
+                threading.Thread(target=self._serve, name=THREAD_NAME, daemon=True).start()
 
     def _serve(self) -> None:
         while True:

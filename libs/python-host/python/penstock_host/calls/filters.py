@@ -28,7 +28,9 @@ async def run_hook(turn: Turn, params: JsonObject, call: Call) -> object:
 async def run_stream(turn: Turn, chunks: list[Any], call: Call) -> object:
     entry_point = turn.plugin.entry_point("stream")
     payload = entry_point.payload_name("event")
-    arguments = await inject(turn, entry_point)
+    if turn.stream_arguments is None:
+        turn.stream_arguments = await inject(turn, entry_point)
+    arguments = turn.stream_arguments
     method = turn.instance.stream
     batch = _Batch(chunks)
 

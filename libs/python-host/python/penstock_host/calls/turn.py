@@ -20,6 +20,8 @@ class Turn:
         self.session = session
         self.context: JsonObject = begin["turn"] or {}
         self.metadata = Metadata(self.context.get("metadata", {}))
+        # Gathered once, or a hook naming `__body__` would fetch the conversation for each chunk.
+        self.stream_arguments: JsonObject | None = None
         self._begin = begin
         self._lease: Lease | None = None
 
@@ -41,7 +43,7 @@ class Turn:
     def request(self) -> object:
         from penstock_host.calls.http_request import build_request  # Starlette is slow to import.
 
-        return build_request(self.context["request"]) if self.context else None
+        return build_request(self.context["request"], self.conversation) if self.context else None
 
     async def conversation(self) -> JsonObject:
         """Asked for each time, since every round of tools adds to it."""

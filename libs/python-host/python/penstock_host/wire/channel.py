@@ -7,8 +7,10 @@ from typing import cast
 from penstock_host.encoding import decode
 from penstock_host.wire.session import Handler, Session
 
+READ_BYTES = 256 * 1024
 
-class Channel(asyncio.Protocol):
+
+class Channel(asyncio.BufferedProtocol):
     def __init__(
         self,
         loop: asyncio.AbstractEventLoop,
@@ -21,6 +23,9 @@ class Channel(asyncio.Protocol):
         self._sessions: dict[int, Session] = {}
         self._partial_line: list[bytes] = []
         self._outgoing: list[bytes] = []
+        self._flush_is_due = False
+        # A plain protocol would map and unmap a buffer of this size for every read.
+        self._buffer = memoryview(bytearray(READ_BYTES))
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
@@ -28,7 +33,11 @@ class Channel(asyncio.Protocol):
     def connection_lost(self, error: Exception | None) -> None:
         self._on_lost()
 
-    def data_received(self, data: bytes) -> None:
+    def get_buffer(self, size_hint: int) -> memoryview:
+        return self._buffer
+
+    def buffer_updated(self, size: int) -> None:
+        data = bytes(self._buffer[:size])
         self._partial_line.append(data)
         if b"\n" not in data:
             return
@@ -43,13 +52,21 @@ class Channel(asyncio.Protocol):
             session.receive(frame)
             if session.closed:
                 del self._sessions[number]
+        # Queued behind the calls just started, so those that never wait are answered in this pass.
+        self._flush_soon()
 
     def _write(self, line: bytes) -> None:
-        """All that one pass of the loop produces leaves in one system call."""
-        if not self._outgoing:
-            self._loop.call_soon(self._flush)
         self._outgoing.append(line)
+        self._flush_soon()
+
+    def _flush_soon(self) -> None:
+        """All that one pass of the loop produces leaves in one system call."""
+        if not self._flush_is_due:
+            self._flush_is_due = True
+            self._loop.call_soon(self._flush)
 
     def _flush(self) -> None:
-        lines, self._outgoing = self._outgoing, []
-        self._transport.write(b"\n".join(lines) + b"\n")
+        self._flush_is_due = False
+        if self._outgoing:
+            lines, self._outgoing = self._outgoing, []
+            self._transport.write(b"\n".join(lines) + b"\n")
