@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { prepareEnvironment } from './environment.ts';
 
 const CONFIG = 'libs/python-host/pyproject.toml';
-const SOURCE = 'libs/python-host/python';
+const TYPED = ['libs/python-host/python', 'examples'];
 
 /** Runs the locked ruff or mypy over the project's Python, and says whether it passed. */
 export async function runCheck(name: string): Promise<boolean> {
@@ -17,7 +17,7 @@ export async function runCheck(name: string): Promise<boolean> {
     ['format', [ruff('check', '--fix-only'), ruff('format')]],
     [
       'typecheck',
-      [['mypy', '--config-file', CONFIG, '--python-executable', base.program('python'), SOURCE]],
+      [['mypy', '--config-file', CONFIG, '--python-executable', base.program('python'), ...TYPED]],
     ],
   ]).get(name);
   if (!commands) throw new Error(`Unknown check "${name}". Choose lint, format or typecheck.`);

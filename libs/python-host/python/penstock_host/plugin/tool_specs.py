@@ -17,6 +17,8 @@ from penstock_host.plugin.entry_point import EntryPoint
 from penstock_host.plugin.tool_schema import simplify
 
 DOCSTRING_FIELDS = re.compile(r"^\s*:(?:param|return)", re.MULTILINE)
+# `:param [type] name: text`, which runs until a blank line or the next field.
+PARAMETER_NOTE = re.compile(r":param (?:[^:\n]* )?(\w+) *:(.*(?:\n *[^:\s].*)*)")
 Untyped = Annotated[Any, Field(json_schema_extra={"type": "string"})]
 
 
@@ -71,10 +73,13 @@ def find_tools(instance: object, module: dict[str, Any]) -> tuple[dict[str, Tool
 
 
 def _parameter_notes(docstring: str) -> dict[str, str]:
-    import docstring_parser  # Filters and pipes start sooner without it.
+    # Read here, because the library gives up on a whole docstring for one malformed line.
+    notes = PARAMETER_NOTE.findall(docstring)
+    if not notes:
+        import docstring_parser  # For Google's and NumPy's styles. Most plugins never load it.
 
-    notes = docstring_parser.parse(docstring).params
-    return {note.arg_name: " ".join(note.description.split()) for note in notes if note.description}
+        notes = [(p.arg_name, p.description) for p in docstring_parser.parse(docstring).params]
+    return {name: " ".join(text.split()) for name, text in notes if text}
 
 
 def _arguments_model(
