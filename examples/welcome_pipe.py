@@ -6,6 +6,7 @@ license: Apache-2.0
 """
 
 from collections.abc import AsyncIterator
+from typing import Any
 
 GREETING = """\
 Hello, {name}. Penstock is running. This answer comes from a Python plugin, not from a model.
@@ -22,7 +23,7 @@ To write or install a plugin, see docs/plugins.md and the examples folder.
 
 
 class Pipe:
-    async def pipe(self, body: dict, __user__: dict) -> AsyncIterator[str]:
+    async def pipe(self, body: dict[str, Any], __user__: dict[str, Any]) -> AsyncIterator[str]:
         greeting = GREETING.format(name=__user__.get("name") or "there")
         for line in greeting.splitlines(keepends=True):
             yield line
