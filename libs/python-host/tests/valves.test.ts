@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { failure, HostProcess, python } from './host-process.fixture.ts';
 
 const host = await HostProcess.load(python`
-  from pydantic import BaseModel, Field, SecretStr, field_validator
+  from pydantic import AliasChoices, BaseModel, Field, SecretStr, field_validator
 
   class Tools:
       class Valves(BaseModel):
@@ -19,7 +19,7 @@ const host = await HostProcess.load(python`
               return value
 
       class UserValves(BaseModel):
-          units: str = "metric"
+          units: str = Field("metric", validation_alias=AliasChoices("system", "scale"))
 
       def __init__(self):
           self.valves = self.Valves()
@@ -37,9 +37,9 @@ const check = (values: Record<string, unknown>) =>
 test('a plugin loads before its required valves are set, and says so when called', async () => {
   expect(host.description.valves).toMatchObject({
     required: ['token'],
-    properties: { token: { format: 'password' }, BASE_URL: { default: 'http://default' } },
+    properties: { token: { format: 'password' }, BASE_URL: { 'x-field-name': 'base_url' } },
   });
-  expect(host.description.userValves).toMatchObject({ properties: { units: {} } });
+  expect(host.description.userValves).toMatchObject({ properties: { system: {} } });
   expect(await failure(host.turn().tool('read'))).toEqual({
     code: 'invalid_valves',
     message: expect.stringContaining('token: Field required'),
@@ -65,6 +65,11 @@ test('each turn has the valves that it began with, and a copy of its own', async
 test.each(['BASE_URL', 'base_url'])('a check returns what was supplied as %s', async (key) => {
   const values = { token: 'secret', [key]: 'http://set', retries: '2', tags: null, unknown: 1 };
   expect(await check(values)).toEqual({ token: 'secret', BASE_URL: 'http://set', retries: 2 });
+});
+
+test('a valve with several aliases is stored under the first', async () => {
+  const params = { scope: 'userValves', values: { scale: 'imperial' } } as const;
+  expect(await host.turn().session.call('checkValves', params)).toEqual({ system: 'imperial' });
 });
 
 test('a failed check names the fields and never their values', async () => {

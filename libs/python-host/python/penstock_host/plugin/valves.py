@@ -4,7 +4,10 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AliasChoices, BaseModel, ValidationError
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import GenerateJsonSchema
+from pydantic_core.core_schema import ModelSchema
 
 from penstock_host.encoding import JsonObject
 from penstock_host.faults import Fault
@@ -21,7 +24,8 @@ class ValveSet:
         self._latest: tuple[JsonObject, BaseModel] | None = None
 
     def schema(self) -> JsonObject | None:
-        return self._model.model_json_schema() if self._model else None
+        model = self._model
+        return model.model_json_schema(schema_generator=_WithFieldNames) if model else None
 
     def build(self, values: JsonObject) -> BaseModel | None:
         """Validates only when the values change. Each caller gets a copy that it may edit."""
@@ -40,12 +44,12 @@ class ValveSet:
         valves = self._validate(self._model, values)
         supplied = {}
         for name, field in self._model.model_fields.items():
-            key = field.validation_alias if isinstance(field.validation_alias, str) else name
-            given, parsed = values.get(key, values.get(name)), getattr(valves, name)
+            keys, parsed = _keys(name, field), getattr(valves, name)
+            given = next((values[key] for key in keys if values.get(key) is not None), None)
             # What was given is kept, since a dump would mask secrets and apply serializers.
             if given is not None:
                 is_coerced = isinstance(parsed, int | float) and type(parsed) is not type(given)
-                supplied[key] = parsed if is_coerced else given
+                supplied[keys[0]] = parsed if is_coerced else given
         return supplied
 
     @contextlib.contextmanager
@@ -86,6 +90,26 @@ class ValveSet:
         except Exception as error:
             problems = f"a validator raised {type(error).__name__}"
         raise Fault("invalid_valves", f"{self._name} are unset or invalid. {problems}")
+
+
+class _WithFieldNames(GenerateJsonSchema):
+    """Gives an aliased field's own name too, which may be what shows it to be a secret."""
+
+    def model_schema(self, schema: ModelSchema) -> JsonObject:
+        described = super().model_schema(schema)
+        properties = described.get("properties", {})
+        for name, field in schema["cls"].model_fields.items():
+            key = _keys(name, field)[0]
+            if key != name and key in properties:
+                properties[key]["x-field-name"] = name
+        return described
+
+
+def _keys(name: str, field: FieldInfo) -> list[str]:
+    """All that a field answers to, starting with its key in the schema."""
+    alias = field.validation_alias
+    aliases = alias.choices if isinstance(alias, AliasChoices) else [alias]
+    return [key for key in (*aliases, name) if isinstance(key, str)]
 
 
 def _without(value: object, message: str) -> str:
