@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 
 const CIPHER = 'aes-256-gcm';
 const FORMAT = 'v1.';
@@ -14,9 +14,11 @@ export class BrokenSeal extends Error {}
  */
 export class Vault {
   readonly #key: Uint8Array;
+  readonly #derivationKey: Uint8Array;
 
   constructor(secret: string) {
     this.#key = new Uint8Array(hkdfSync('sha256', secret, '', 'penstock vault', 32));
+    this.#derivationKey = new Uint8Array(hkdfSync('sha256', secret, '', 'penstock derived', 32));
   }
 
   seal(value: unknown, context: string): string {
@@ -24,6 +26,11 @@ export class Vault {
     const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(context));
     const encrypted = [cipher.update(JSON.stringify(value), 'utf8'), cipher.final()];
     return FORMAT + Buffer.concat([nonce, ...encrypted, cipher.getAuthTag()]).toString('base64url');
+  }
+
+  /** A secret of the context's own: always the same, and no clue to any other. */
+  derive(context: string): string {
+    return createHmac('sha256', this.#derivationKey).update(context).digest('hex');
   }
 
   open(sealed: string, context: string): unknown {

@@ -96,14 +96,11 @@ CREATE TABLE "group_members" (
     CONSTRAINT "group_members_pkey" PRIMARY KEY ("group_id","user_id")
 );
 
-CREATE TABLE "connections" (
-    "id" TEXT NOT NULL,
-    "position" INTEGER NOT NULL,
-    "url" TEXT NOT NULL,
-    "sealed_key" TEXT NOT NULL,
-    "config" JSONB NOT NULL,
+CREATE TABLE "configuration" (
+    "name" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
 
-    CONSTRAINT "connections_pkey" PRIMARY KEY ("id")
+    CONSTRAINT "configuration_pkey" PRIMARY KEY ("name")
 );
 
 CREATE TABLE "models" (
@@ -133,7 +130,6 @@ CREATE TABLE "plugins" (
     "version_id" TEXT NOT NULL,
     "sealed_valves" TEXT,
     "sealed_policy" TEXT,
-    "revision" INTEGER NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updated_at" TIMESTAMPTZ(3) NOT NULL,
 
@@ -145,9 +141,9 @@ CREATE TABLE "plugin_versions" (
     "kind" "plugin_kind" NOT NULL,
     "plugin_id" TEXT NOT NULL,
     "hash" TEXT NOT NULL,
-    "source" TEXT NOT NULL,
+    "sealed_source" TEXT NOT NULL,
+    "sealed_description" TEXT NOT NULL,
     "manifest" JSON NOT NULL,
-    "description" JSON NOT NULL,
     "author_id" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -159,7 +155,6 @@ CREATE TABLE "user_valves" (
     "kind" "plugin_kind" NOT NULL,
     "plugin_id" TEXT NOT NULL,
     "sealed" TEXT NOT NULL,
-    "revision" INTEGER NOT NULL DEFAULT 0,
 
     CONSTRAINT "user_valves_pkey" PRIMARY KEY ("user_id","kind","plugin_id")
 );
@@ -213,7 +208,7 @@ CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "g
     FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
 CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "group_members"
     FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
-CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "connections"
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "configuration"
     FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
 CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "models"
     FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();

@@ -58,3 +58,9 @@ export function sharingOf(grants: Grant[]): Sharing {
   if (grants.length === 0) return { access_grants: grants, access_control: {} };
   return { access_grants: grants, access_control: isPlainlyPublic ? null : { read, write } };
 }
+
+/** For a route that changes nothing but access. */
+export const accessForm = z
+  .object(sharingFields)
+  .refine((form) => grantsFrom(form), 'Expected access_grants or access_control');
+export type AccessForm = z.infer<typeof accessForm>;

@@ -2,6 +2,7 @@ import { Controller, Get, ServiceUnavailableException } from '@nestjs/common';
 import { Database } from '@penstock/db';
 
 import { Permit } from '../identity/permit.ts';
+import { Welcome } from '../plugins/index.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 
 @Controller()
@@ -9,6 +10,7 @@ export class HealthController {
   constructor(
     private readonly database: Database,
     private readonly workers: WorkerProbe,
+    private readonly welcome: Welcome,
   ) {}
 
   /** Depends on nothing else, so that an outage elsewhere gets no replica restarted. */
@@ -28,6 +30,7 @@ export class HealthController {
       }),
     ]);
     if (!workersAnswer) throw new ServiceUnavailableException('Not every kind of worker answers.');
+    if (this.welcome.isPending) throw new ServiceUnavailableException('Still starting.');
     return { status: true };
   }
 }

@@ -1,7 +1,8 @@
 import { Module } from '@nestjs/common';
 
+import { PluginsModule } from '../plugins/index.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 import { HealthController } from './health.controller.ts';
 
-@Module({ controllers: [HealthController], providers: [WorkerProbe] })
+@Module({ imports: [PluginsModule], controllers: [HealthController], providers: [WorkerProbe] })
 export class HealthModule {}

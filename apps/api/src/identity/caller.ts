@@ -43,6 +43,20 @@ export const CurrentActor = createParamDecorator((_: unknown, context: Execution
   return actorOf(callerOf(request), request);
 });
 
+/** Both at once, for work that checks access and is audited. */
+export interface Requester {
+  caller: Caller;
+  actor: Actor;
+}
+
+export const CurrentRequester = createParamDecorator(
+  (_: unknown, context: ExecutionContext): Requester => {
+    const request = context.switchToHttp().getRequest<FastifyRequest>();
+    const caller = callerOf(request);
+    return { caller, actor: actorOf(caller, request) };
+  },
+);
+
 function callerOf({ caller }: FastifyRequest): Caller {
   if (!caller) throw new Error("A route with @Permit('anyone') has no caller.");
   return caller;

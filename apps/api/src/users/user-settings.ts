@@ -3,6 +3,8 @@ import { type Actor, AuditLog } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
 import { type JsonObject, jsonObject } from '@penstock/protocol';
 
+import { isObject } from '../http/json.ts';
+
 /** Settings are read with each request and travel to each plugin, so they have to stay small. */
 const MAX_KILOBYTES = 256;
 
@@ -32,8 +34,4 @@ function merged(current: JsonObject, changes: JsonObject): JsonObject {
     return [key, isObject(old) && isObject(value) ? merged(old, value) : value];
   });
   return { ...current, ...Object.fromEntries(changed) };
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,0 +1,54 @@
+import { randomUUID } from 'node:crypto';
+
+import { BadRequestException } from '@nestjs/common';
+import type { Connection } from '@penstock/protocol';
+
+import { PLACEHOLDER } from '../secrets/index.ts';
+import type { ConnectionList, ConnectionsForm, Provider } from './connection-forms.ts';
+
+export function formOf({ isEnabled, providers }: ConnectionList): ConnectionsForm {
+  return {
+    ENABLE_OPENAI_API: isEnabled,
+    OPENAI_API_BASE_URLS: providers.map(({ url }) => url),
+    OPENAI_API_KEYS: providers.map(({ key }) => key && PLACEHOLDER),
+    OPENAI_API_CONFIGS: Object.fromEntries(providers.map(({ config }, index) => [index, config])),
+  };
+}
+
+/** A key that is left out or is a placeholder is kept, but only ever for the URL it was given for. */
+export function withForm(list: ConnectionList, form: ConnectionsForm): ConnectionList {
+  const { OPENAI_API_BASE_URLS: urls, OPENAI_API_KEYS: keys, OPENAI_API_CONFIGS: configs } = form;
+  const unclaimed = new Set(list.providers);
+
+  const providers = urls.map((url, index): Provider => {
+    const config = configs ? (configs[index] ?? {}) : undefined;
+    // One URL may be connected several times, with different keys, and told apart by prefix.
+    const candidates = [...unclaimed].filter((provider) => provider.url === url);
+    const old =
+      candidates.find((provider) => config && provider.config.prefix_id === config.prefix_id) ??
+      candidates[0];
+    if (old) unclaimed.delete(old);
+
+    const key = keys?.[index] ?? ((old ?? list.providers[index])?.key ? PLACEHOLDER : '');
+    if (key === PLACEHOLDER && !old) {
+      throw new BadRequestException(`The connection to ${url} is new, so send its key again.`);
+    }
+    return {
+      id: old?.id ?? randomUUID(),
+      url,
+      key: old && key === PLACEHOLDER ? old.key : key,
+      config: config ?? old?.config ?? {},
+    };
+  });
+  return { ...list, isEnabled: form.ENABLE_OPENAI_API ?? list.isEnabled, providers };
+}
+
+/** Repoints the connection that the environment made, or adds one if that has been removed. */
+export function withEnvironment(list: ConnectionList, environment: Connection): ConnectionList {
+  const at = (url?: string): Provider | undefined => list.providers.find((one) => one.url === url);
+  const old = at(environment.url) ?? at(list.environment?.url);
+  const providers = old
+    ? list.providers.map((one) => (one === old ? { ...old, ...environment } : one))
+    : [{ id: randomUUID(), config: {}, ...environment }, ...list.providers];
+  return { ...list, providers, environment };
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+
+export const baseUrl = z
+  .url({ protocol: /^https?$/ })
+  .max(2048)
+  .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), {
+    error: 'Expected a URL without credentials or a query. The key has its own setting',
+  })
+  .transform((url) => url.replace(/\/+$/, ''));
+
+/** A key travels in a header. */
+export const apiKey = z
+  .string()
+  .trim()
+  .max(16_384)
+  .regex(/^[ -~]*$/, 'Expected printable ASCII characters');
+
+/** Settings that would change how a provider is called are refused rather than ignored. */
+const config = z.looseObject({
+  enable: z.boolean().nullish(),
+  prefix_id: z.string().trim().max(128).nullish(),
+  model_ids: z.array(z.string().min(1).max(512)).nullish(),
+  auth_type: z.enum(['bearer', 'none']).nullish(),
+  azure: z.literal(false, "Azure's own API is not supported; use its /openai/v1 URL").nullish(),
+  headers: z.strictObject({}, 'Custom headers are not supported').nullish(),
+});
+
+/** Open WebUI's form: three lists that go together by position. */
+export const connectionsForm = z.object({
+  ENABLE_OPENAI_API: z.boolean().nullish(),
+  OPENAI_API_BASE_URLS: z.array(baseUrl).max(100),
+  OPENAI_API_KEYS: z.array(apiKey).nullish(),
+  OPENAI_API_CONFIGS: z.record(z.string(), config).nullish(),
+});
+export type ConnectionsForm = z.infer<typeof connectionsForm>;
+
+const address = z.object({ url: z.string(), key: z.string() });
+const provider = address.extend({ id: z.string(), config });
+export type Provider = z.infer<typeof provider>;
+
+/** What is stored, sealed as a whole. */
+export const connectionList = z.object({
+  isEnabled: z.boolean().default(true),
+  providers: z.array(provider).default([]),
+  /** What the environment said when it was last taken up. */
+  environment: address.optional(),
+});
+export type ConnectionList = z.infer<typeof connectionList>;

@@ -1,0 +1,30 @@
+import { Body, Controller, Get, Post, Res } from '@nestjs/common';
+import type { Actor } from '@penstock/audit';
+import type { FastifyReply } from 'fastify';
+
+import { IfMatch, tagged } from '../http/revisions.ts';
+import { CurrentActor } from '../identity/caller.ts';
+import { Permit } from '../identity/permit.ts';
+import { type ConnectionsForm, connectionsForm } from './connection-forms.ts';
+import { Connections } from './connections.ts';
+
+@Controller('openai/config')
+@Permit('admin')
+export class ConnectionsController {
+  constructor(private readonly connections: Connections) {}
+
+  @Get()
+  async read(@Res({ passthrough: true }) reply: FastifyReply): Promise<ConnectionsForm> {
+    return tagged(reply, await this.connections.read());
+  }
+
+  @Post('update')
+  async update(
+    @Body({ schema: connectionsForm }) form: ConnectionsForm,
+    @IfMatch() ifMatch: string | undefined,
+    @CurrentActor() actor: Actor,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<ConnectionsForm> {
+    return tagged(reply, await this.connections.update(form, ifMatch, actor));
+  }
+}

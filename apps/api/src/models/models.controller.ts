@@ -1,0 +1,34 @@
+import { Controller, Get, Param } from '@nestjs/common';
+import { Fault, type JsonObject } from '@penstock/protocol';
+
+import { CurrentRequester, type Requester } from '../identity/caller.ts';
+import { Permit } from '../identity/permit.ts';
+import { ModelDirectory } from './model-directory.ts';
+
+@Controller()
+@Permit('user')
+export class ModelsController {
+  constructor(private readonly directory: ModelDirectory) {}
+
+  @Get(['v1/models', 'api/models', 'api/v1/models'])
+  async list(
+    @CurrentRequester() { caller, actor }: Requester,
+  ): Promise<{ object: 'list'; data: JsonObject[] }> {
+    const models = await this.directory.list(caller, actor);
+    return { object: 'list', data: models.map(({ entry }) => entry) };
+  }
+
+  /** A wildcard, because ids such as `meta-llama/Llama-3` hold slashes. */
+  @Get('v1/models/*')
+  async get(
+    @Param('*') id: string,
+    @CurrentRequester() { caller, actor }: Requester,
+  ): Promise<JsonObject> {
+    try {
+      return (await this.directory.resolve(caller, actor, id)).entry;
+    } catch (error) {
+      const isMissing = error instanceof Fault && error.code === 'model_not_found';
+      throw isMissing ? Fault.of({ ...error.data, status: 404 }) : error;
+    }
+  }
+}

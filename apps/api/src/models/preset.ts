@@ -1,0 +1,48 @@
+import type { Model } from '@penstock/db';
+import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
+
+import { type Grant, grant, may, sharingOf } from '../access/index.ts';
+import { epochSeconds } from '../http/time.ts';
+import type { Caller } from '../identity/caller.ts';
+import { modelMeta, modelParams } from './model-forms.ts';
+
+/** A model of its own over a base model or, without a base, the settings of the model with its id. */
+export interface Preset extends Omit<Model, 'meta' | 'params' | 'grants'> {
+  meta: z.infer<typeof modelMeta>;
+  params: JsonObject;
+  grants: Grant[];
+}
+
+export function presetOf({ meta, params, grants, ...row }: Model): Preset {
+  return {
+    ...row,
+    meta: modelMeta.parse(meta),
+    params: modelParams.parse(params),
+    grants: z.array(grant).parse(grants),
+  };
+}
+
+/** What anyone who may use the model learns of it. That does not include its system prompt. */
+export function infoOf(preset: Preset): JsonObject {
+  return {
+    id: preset.id,
+    user_id: preset.userId,
+    base_model_id: preset.baseModelId,
+    name: preset.name,
+    meta: preset.meta,
+    is_active: preset.isActive,
+    created_at: epochSeconds(preset.createdAt),
+    updated_at: epochSeconds(preset.updatedAt),
+  };
+}
+
+export function recordOf(preset: Preset, caller: Caller): JsonObject {
+  const mayWrite = may(caller, 'write', preset);
+  return {
+    ...infoOf(preset),
+    ...sharingOf(preset.grants),
+    params: mayWrite ? preset.params : {},
+    write_access: mayWrite,
+  };
+}

@@ -1,0 +1,48 @@
+import type { JsonObject } from '@penstock/protocol';
+
+import { withoutNulls } from '../http/json.ts';
+import { type InstalledPlugin, switchOf } from '../plugins/index.ts';
+import type { ModelTarget, Offer } from './model-sources.ts';
+import { infoOf, type Preset } from './preset.ts';
+
+export interface ResolvedModel {
+  id: string;
+  /** As listed, which is without the preset's parameters. */
+  entry: JsonObject;
+  /** The preset's; `system` is its system prompt. */
+  params: JsonObject;
+  toolIds: string[];
+  filterIds: string[];
+  target: ModelTarget;
+}
+
+/**
+ * Lays presets over an offer: first the model's own settings, then a preset that has it as base.
+ * Filters add up, so that a preset is no way round those of its base.
+ */
+export function resolved(
+  offer: Offer,
+  layers: Preset[],
+  functions: InstalledPlugin[],
+): ResolvedModel {
+  const top = layers.at(-1);
+  const filterIds = [...new Set(layers.flatMap(({ meta }) => meta.filterIds ?? []))];
+  const filters = functions
+    .filter(
+      ({ description, policy }) => description.type === 'filter' && policy.activation !== 'always',
+    )
+    .filter(({ id, isGlobal }) => isGlobal || filterIds.includes(id));
+
+  const own = top && { id: top.id, name: top.name, info: infoOf(top) };
+  const marks = top?.baseModelId ? { preset: true } : {};
+  return {
+    id: top?.id ?? offer.id,
+    entry: { ...offer.entry, ...own, ...marks, actions: [], filters: filters.map(switchOf) },
+    params: Object.fromEntries(
+      layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
+    ),
+    toolIds: top?.meta.toolIds ?? [],
+    filterIds,
+    target: offer.target,
+  };
+}

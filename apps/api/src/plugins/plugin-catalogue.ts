@@ -1,0 +1,123 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Prisma } from '@penstock/db';
+import {
+  description as descriptionSchema,
+  type JsonObject,
+  jsonObject,
+  type PluginKind,
+} from '@penstock/protocol';
+import { Vault } from '@penstock/secrets';
+import { z } from 'zod';
+
+import { grant } from '../access/index.ts';
+import type { Revision } from '../http/revisions.ts';
+import { secretsIn, Shape } from '../secrets/index.ts';
+import type { BoundPlugin } from '../workers/plugin-session.ts';
+import { type InstalledPlugin, type PluginKey, sealContext } from './installed-plugin.ts';
+import { effectivePolicy, policyChoices } from './policy/policy.ts';
+import { manifest } from './source/frontmatter.ts';
+import { ValveSchema } from './valves/valve-schema.ts';
+
+const include = { version: { omit: { sealedSource: true } } } as const;
+type Row = Prisma.PluginGetPayload<{ include: typeof include }>;
+
+/** Enough of a plugin to run it. One that is being saved has no description yet. */
+export type Runnable = Pick<InstalledPlugin, 'kind' | 'id' | 'hash' | 'policy' | 'valves'> &
+  Partial<Pick<InstalledPlugin, 'description'>>;
+
+/** Reads the database on every call, and checks nobody's access. */
+@Injectable()
+export class PluginCatalogue {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+  ) {}
+
+  async find(kind: PluginKind, id: string): Promise<InstalledPlugin | undefined> {
+    // A chat request may name anything, even text that the database refuses to look for.
+    if (id.includes('\0')) return undefined;
+    return (await this.select({ kind, id }))[0];
+  }
+
+  all(kind: PluginKind): Promise<InstalledPlugin[]> {
+    return this.select({ kind });
+  }
+
+  activeFunctions(): Promise<InstalledPlugin[]> {
+    return this.select({ kind: 'function', isActive: true });
+  }
+
+  async source(plugin: InstalledPlugin): Promise<string> {
+    const { sealedSource } = await this.database.prisma.pluginVersion.findUniqueOrThrow({
+      where: { id: plugin.versionId },
+      select: { sealedSource: true },
+    });
+    return String(this.vault.open(sealedSource, sealContext(plugin, 'source')));
+  }
+
+  async userValves(plugin: PluginKey, userId: string): Promise<Revision<JsonObject>> {
+    const row = await this.database.prisma.userValves.findUnique({
+      where: { userId_kind_pluginId: { userId, kind: plugin.kind, pluginId: plugin.id } },
+    });
+    return this.open(jsonObject, row?.sealed ?? null, sealContext(plugin, `valves of ${userId}`));
+  }
+
+  /** Readies this version of the plugin to run for a user, or for nobody in particular. */
+  async bind(plugin: InstalledPlugin, userId: string | null): Promise<BoundPlugin> {
+    const hasUserValves = userId !== null && plugin.description.userValves !== null;
+    const userValves = hasUserValves ? (await this.userValves(plugin, userId)).value : {};
+    return this.bindTo(plugin, userValves, () => this.source(plugin));
+  }
+
+  bindTo(plugin: Runnable, userValves: JsonObject, source: () => Promise<string>): BoundPlugin {
+    const { kind, id, hash, description } = plugin;
+    const valves = plugin.valves.value;
+    const ownKey = this.vault.derive(sealContext(plugin, 'secret key'));
+    const env = { WEBUI_SECRET_KEY: ownKey, ...plugin.policy.env };
+    const secrets = new Set([
+      ...new ValveSchema(description?.valves ?? null).secrets(valves),
+      ...new ValveSchema(description?.userValves ?? null).secrets(userValves),
+      ...secretsIn(env, Shape.of(null)),
+    ]);
+    const policy = { ...plugin.policy, env };
+    const binding = { kind, id, hash, policy, valves, userValves, secrets: [...secrets] };
+    return { binding, hooks: description?.hooks ?? [], source };
+  }
+
+  private async select(where: Prisma.PluginWhereInput): Promise<InstalledPlugin[]> {
+    const rows = await this.database.prisma.plugin.findMany({
+      where,
+      include,
+      orderBy: { id: 'asc' },
+    });
+    return rows.map((row) => this.read(row));
+  }
+
+  private read({ version, sealedValves, sealedPolicy, ...row }: Row): InstalledPlugin {
+    const description = descriptionSchema.parse(
+      this.vault.open(version.sealedDescription, sealContext(row, 'description')),
+    );
+    const valves = this.open(jsonObject, sealedValves, sealContext(row, 'valves'));
+    const choices = this.open(policyChoices, sealedPolicy, sealContext(row, 'policy'));
+    return {
+      ...row,
+      meta: jsonObject.parse(row.meta),
+      grants: z.array(grant).parse(row.grants),
+      hash: version.hash,
+      manifest: manifest.parse(version.manifest),
+      description,
+      policy: effectivePolicy(choices.value, description),
+      policyChoices: choices,
+      valves,
+      priority: Number(new ValveSchema(description.valves).valueOf('priority', valves.value)) || 0,
+    };
+  }
+
+  private open<Value>(
+    schema: z.ZodType<Value>,
+    seal: string | null,
+    context: string,
+  ): Revision<Value> {
+    return { value: schema.parse(seal === null ? {} : this.vault.open(seal, context)), seal };
+  }
+}

@@ -1,0 +1,101 @@
+import { BadRequestException, Injectable } from '@nestjs/common';
+import { type Actor, AuditLog } from '@penstock/audit';
+import { Bus, type ClientSession } from '@penstock/bus';
+import {
+  DEFAULT_POOL,
+  type Description,
+  Fault,
+  type FaultCode,
+  filterService,
+  type JsonObject,
+  type ModelList,
+  pipeService,
+  toolService,
+  type ValveScope,
+} from '@penstock/protocol';
+
+import { type BoundPlugin, type HostingService, withPlugin } from '../workers/plugin-session.ts';
+import { type InstalledPlugin, pluginEventOf } from './installed-plugin.ts';
+import { PluginCatalogue, type Runnable } from './plugin-catalogue.ts';
+import { ValveSchema } from './valves/valve-schema.ts';
+
+const HOSTS: Record<Description['type'], HostingService> = {
+  tool: toolService,
+  action: toolService,
+  event: toolService,
+  filter: filterService,
+  pipe: pipeService,
+};
+
+/** Failures of loading that the source is to blame for, rather than the platform. */
+const AUTHORS_FAULTS = new Set<FaultCode>([
+  'plugin_error',
+  'plugin_crashed',
+  'invalid_valves',
+  'timeout',
+]);
+
+/** Asks a worker what only a plugin's own code can tell. Each question is audited as a run. */
+@Injectable()
+export class PluginInspector {
+  constructor(
+    private readonly bus: Bus,
+    private readonly audit: AuditLog,
+    private readonly catalogue: PluginCatalogue,
+  ) {}
+
+  /** The only place that shows a traceback: whoever asks has the source in hand. */
+  async describe(draft: Runnable, source: string, author: Actor | null): Promise<Description> {
+    // A pool such as `gpu` need have no tool-runner.
+    const policy = { ...draft.policy, pool: DEFAULT_POOL };
+    const bound = this.catalogue.bindTo({ ...draft, policy }, {}, async () => source);
+    try {
+      return await this.ask('plugin.describe', toolService, bound, author, (session) =>
+        session.call('describe', null),
+      );
+    } catch (error) {
+      if (!(error instanceof Fault && AUTHORS_FAULTS.has(error.code))) throw error;
+      const { message, line, traceback } = error.data;
+      const place = line === undefined ? '' : ` at line ${line}`;
+      const summary = `The ${draft.kind} failed to load${place}: ${message}`;
+      throw new BadRequestException([summary, traceback].filter(Boolean).join('\n\n'));
+    }
+  }
+
+  /** Resolves with the values as the plugin's own class accepts them. */
+  async checkValves(
+    plugin: InstalledPlugin,
+    scope: ValveScope,
+    values: JsonObject,
+    actor: Actor,
+  ): Promise<JsonObject> {
+    const bound = await this.catalogue.bind(plugin, null);
+    bound.binding.secrets.push(...new ValveSchema(plugin.description[scope]).secrets(values));
+    return this.ask(
+      'plugin.check_valves',
+      HOSTS[plugin.description.type],
+      bound,
+      actor,
+      (session) => session.call('checkValves', { scope, values }),
+    );
+  }
+
+  async models(manifold: InstalledPlugin, actor: Actor, signal: AbortSignal): Promise<ModelList> {
+    const bound = await this.catalogue.bind(manifold, null);
+    return this.ask('plugin.list_models', pipeService, bound, actor, (session) =>
+      session.call('models', null, { signal }),
+    );
+  }
+
+  private ask<Service extends HostingService, Answer>(
+    action: string,
+    service: Service,
+    plugin: BoundPlugin,
+    actor: Actor | null,
+    question: (session: ClientSession<Service>) => Promise<Answer>,
+  ): Promise<Answer> {
+    return this.audit.attempt(pluginEventOf(action, plugin.binding, actor), () =>
+      withPlugin(this.bus, service, plugin, question),
+    );
+  }
+}

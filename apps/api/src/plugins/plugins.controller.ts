@@ -1,0 +1,124 @@
+import { BadRequestException, Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
+import type { JsonObject, PluginKind } from '@penstock/protocol';
+
+import { type AccessForm, accessForm } from '../access/index.ts';
+import {
+  type Caller,
+  CurrentCaller,
+  CurrentRequester,
+  type Requester,
+} from '../identity/caller.ts';
+import { Permit } from '../identity/permit.ts';
+import type { InstalledPlugin, PluginKey } from './installed-plugin.ts';
+import { mayOnPlugin, PluginAccess } from './plugin-access.ts';
+import { PluginCatalogue } from './plugin-catalogue.ts';
+import { PluginEditor } from './plugin-editor.ts';
+import {
+  type ExportOptions,
+  exportOptions,
+  type NewPluginForm,
+  newPluginForm,
+  type PluginChanges,
+  pluginChanges,
+} from './plugin-forms.ts';
+import { Key, Kind, PLUGIN_ROOTS } from './plugin-routes.ts';
+import { recordOf } from './plugin-views.ts';
+import { ValveSchema } from './valves/valve-schema.ts';
+
+@Controller(PLUGIN_ROOTS)
+@Permit('user')
+export class PluginsController {
+  constructor(
+    private readonly access: PluginAccess,
+    private readonly catalogue: PluginCatalogue,
+    private readonly editor: PluginEditor,
+  ) {}
+
+  @Get(['', 'list'])
+  async list(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    const plugins = await this.access.list(kind, caller, 'read');
+    return plugins.map((plugin) => recordOf(plugin, caller));
+  }
+
+  @Get('export')
+  @Permit('admin')
+  async export(
+    @Kind() kind: PluginKind,
+    @Query({ schema: exportOptions }) options: ExportOptions,
+    @CurrentCaller() caller: Caller,
+  ): Promise<JsonObject[]> {
+    const plugins = await this.access.list(kind, caller, 'write');
+    const exported = plugins.map(async (plugin) => {
+      const record = await this.withSource(plugin, caller);
+      const valves = new ValveSchema(plugin.description.valves).show(plugin.valves.value);
+      return options.include_valves ? { ...record, valves } : record;
+    });
+    return Promise.all(exported);
+  }
+
+  @Post('create')
+  @Permit('admin')
+  async create(
+    @Kind() kind: PluginKind,
+    @Body({ schema: newPluginForm }) form: NewPluginForm,
+    @CurrentRequester() { caller, actor }: Requester,
+  ): Promise<JsonObject> {
+    return recordOf(await this.editor.create(kind, form, actor), caller);
+  }
+
+  /** A source may hold keys, so those who may only use a tool do not get it. */
+  @Get('id/:id')
+  async get(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<JsonObject> {
+    const plugin = await this.access.get(key, by, key.kind === 'tool' ? 'read' : 'write');
+    if (mayOnPlugin(by.caller, 'write', plugin)) return this.withSource(plugin, by.caller);
+    return recordOf(plugin, by.caller);
+  }
+
+  @Post('id/:id/update')
+  @Permit('admin')
+  async update(
+    @Key() key: PluginKey,
+    @Body({ schema: pluginChanges }) changes: PluginChanges,
+    @CurrentRequester() by: Requester,
+  ): Promise<JsonObject> {
+    const plugin = await this.access.get(key, by, 'write', 'update');
+    return this.withSource(await this.editor.update(plugin, changes, by.actor), by.caller);
+  }
+
+  @Post('id/:id/toggle')
+  async toggle(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<JsonObject> {
+    const plugin = await this.access.get(key, by, 'write', 'change');
+    return recordOf(await this.editor.toggle(plugin, by.actor), by.caller);
+  }
+
+  @Post('id/:id/toggle/global')
+  @Permit('admin')
+  async toggleGlobal(
+    @Key() key: PluginKey,
+    @CurrentRequester() by: Requester,
+  ): Promise<JsonObject> {
+    if (key.kind === 'tool') throw new BadRequestException('Only a function can be global.');
+    const plugin = await this.access.get(key, by, 'write', 'change');
+    return recordOf(await this.editor.toggleGlobal(plugin, by.actor), by.caller);
+  }
+
+  @Post('id/:id/access/update')
+  async share(
+    @Key() key: PluginKey,
+    @Body({ schema: accessForm }) form: AccessForm,
+    @CurrentRequester() by: Requester,
+  ): Promise<JsonObject> {
+    const plugin = await this.access.get(key, by, 'write');
+    return recordOf(await this.editor.share(plugin, form, by.actor), by.caller);
+  }
+
+  @Delete('id/:id/delete')
+  async delete(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<boolean> {
+    await this.editor.delete(await this.access.get(key, by, 'write', 'change'), by.actor);
+    return true;
+  }
+
+  private async withSource(plugin: InstalledPlugin, caller: Caller): Promise<JsonObject> {
+    return { ...recordOf(plugin, caller), content: await this.catalogue.source(plugin) };
+  }
+}

@@ -1,0 +1,31 @@
+import { Module } from '@nestjs/common';
+
+import { WorkerProbe } from '../workers/worker-probe.ts';
+import { PluginAccess } from './plugin-access.ts';
+import { PluginCatalogue } from './plugin-catalogue.ts';
+import { PluginEditor } from './plugin-editor.ts';
+import { PluginInspector } from './plugin-inspector.ts';
+import { PluginsController } from './plugins.controller.ts';
+import { Policies } from './policy/policies.ts';
+import { PolicyController } from './policy/policy.controller.ts';
+import { Versions } from './source/versions.ts';
+import { ValvesController } from './valves/valves.controller.ts';
+import { Valves } from './valves/valves.ts';
+import { Welcome } from './welcome.ts';
+
+@Module({
+  controllers: [PluginsController, ValvesController, PolicyController],
+  providers: [
+    PluginAccess,
+    PluginCatalogue,
+    PluginEditor,
+    PluginInspector,
+    Policies,
+    Valves,
+    Versions,
+    Welcome,
+    WorkerProbe,
+  ],
+  exports: [PluginCatalogue, PluginInspector, Welcome],
+})
+export class PluginsModule {}

@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import { AuditLog } from '@penstock/audit';
+import type { JsonObject, Policy } from '@penstock/protocol';
+import { Vault } from '@penstock/secrets';
+
+import { mapValues, withoutNulls } from '../../http/json.ts';
+import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
+import type { Requester } from '../../identity/caller.ts';
+import { masked, member, Shape, unmasked } from '../../secrets/index.ts';
+import { pluginEventOf, type PluginKey, sealContext } from '../installed-plugin.ts';
+import { PluginAccess } from '../plugin-access.ts';
+import { effectivePolicy, policyChoices, type PolicyForm } from './policy.ts';
+
+const ENVIRONMENT = Shape.of(null);
+
+@Injectable()
+export class Policies {
+  constructor(
+    private readonly access: PluginAccess,
+    private readonly vault: Vault,
+    private readonly audit: AuditLog,
+  ) {}
+
+  async read(key: PluginKey, by: Requester): Promise<Revision<JsonObject>> {
+    const { policy, policyChoices: stored } = await this.access.get(key, by, 'write');
+    return { value: viewOf(policy), seal: stored.seal };
+  }
+
+  /** Changes only the fields that the form names. */
+  update(
+    key: PluginKey,
+    form: PolicyForm,
+    ifMatch: string | undefined,
+    by: Requester,
+  ): Promise<Revision<JsonObject>> {
+    return revise(async () => {
+      const plugin = await this.access.get(key, by, 'write');
+      const stored = plugin.policyChoices;
+      requireCurrent(stored, ifMatch);
+
+      const { env, ...others } = form;
+      const restore = (value: unknown, name: string): unknown =>
+        unmasked(value, member(stored.value.env, name), ENVIRONMENT, `env.${name}`);
+      const changes = env ? { ...others, env: mapValues(env, restore) } : form;
+      const choices = policyChoices.parse(withoutNulls({ ...stored.value, ...changes }));
+      const seal = this.vault.seal(choices, sealContext(plugin, 'policy'));
+
+      // Any variable may be a secret, so the record has only their names.
+      const detail = { ...others, env: env && Object.keys(env) };
+      const event = pluginEventOf('policy.update', plugin, by.actor, detail);
+      await this.audit.change(event, async (tx) => {
+        const where = { ...key, sealedPolicy: stored.seal };
+        requireWritten(await tx.plugin.updateMany({ where, data: { sealedPolicy: seal } }));
+      });
+      return { value: viewOf(effectivePolicy(choices, plugin.description)), seal };
+    });
+  }
+}
+
+function viewOf(policy: Policy): JsonObject {
+  return { ...policy, env: masked(policy.env, ENVIRONMENT) };
+}

@@ -1,0 +1,61 @@
+import { createHash } from 'node:crypto';
+
+import { Inject, Injectable } from '@nestjs/common';
+import type { Actor } from '@penstock/audit';
+import type { Prisma } from '@penstock/db';
+import { type Description, Fault } from '@penstock/protocol';
+import { Vault } from '@penstock/secrets';
+import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
+import { v7 as uuid } from 'uuid';
+
+import { sealContext } from '../installed-plugin.ts';
+import type { Runnable } from '../plugin-catalogue.ts';
+import { PluginInspector } from '../plugin-inspector.ts';
+import { requireCompatible } from './compatibility.ts';
+import { parseFrontmatter } from './frontmatter.ts';
+
+/** The author and owner of what Penstock installs by itself. */
+const SYSTEM = 'system';
+
+export interface NewVersion {
+  row: Prisma.PluginVersionCreateManyInput;
+  description: Description;
+}
+
+@Injectable()
+export class Versions {
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly vault: Vault,
+    private readonly inspector: PluginInspector,
+  ) {}
+
+  /** Proves that the source loads, with the valves and policy it would have. Stores nothing. */
+  async prepare(
+    plugin: Omit<Runnable, 'hash'>,
+    source: string,
+    author: Actor | null,
+  ): Promise<NewVersion> {
+    const limit = this.settings.PENSTOCK_MAX_SOURCE_MB;
+    if (Buffer.byteLength(source) > limit * MEGABYTE) {
+      const message = `A plugin's source may be at most ${limit} MB (PENSTOCK_MAX_SOURCE_MB).`;
+      throw new Fault('limit_exceeded', message);
+    }
+    const manifest = parseFrontmatter(source);
+    requireCompatible(manifest);
+
+    const hash = createHash('sha256').update(source).digest('hex');
+    const description = await this.inspector.describe({ ...plugin, hash }, source, author);
+    const row = {
+      id: uuid(),
+      kind: plugin.kind,
+      pluginId: plugin.id,
+      hash,
+      manifest,
+      sealedSource: this.vault.seal(source, sealContext(plugin, 'source')),
+      sealedDescription: this.vault.seal(description, sealContext(plugin, 'description')),
+      authorId: author?.id ?? SYSTEM,
+    };
+    return { row, description };
+  }
+}

@@ -1,0 +1,95 @@
+import type { JsonObject } from '@penstock/protocol';
+
+import { isObject, mapValues, withoutNulls } from '../../http/json.ts';
+import {
+  FIELD_NAME,
+  masked,
+  member,
+  PLACEHOLDER,
+  secretsIn,
+  Shape,
+  unmasked,
+} from '../../secrets/index.ts';
+
+/** A plugin's `Valves` or `UserValves` class, by way of its JSON Schema. */
+export class ValveSchema {
+  private readonly shape: Shape;
+  private readonly fields: JsonObject;
+
+  constructor(private readonly schema: JsonObject | null) {
+    this.shape = Shape.of(schema);
+    // A class that refers to itself is described among its own definitions.
+    const name = String(schema?.['$ref']).split('/').at(-1);
+    this.fields = fieldsOf(member(schema?.['$defs'], name) ?? schema);
+  }
+
+  /** For forms: the schema, without the secrets among its defaults and examples. */
+  spec(): JsonObject | null {
+    const { schema } = this;
+    if (!schema) return null;
+    const definitions = isObject(schema['$defs']) && {
+      $defs: mapValues(schema['$defs'], (model) => this.withoutSecrets(model)),
+    };
+    return { ...this.withoutSecrets(schema), ...definitions };
+  }
+
+  /** Values that an earlier version left behind are not shown: nothing says which are secret. */
+  show(values: JsonObject): JsonObject {
+    const isOpen = Boolean(this.schema?.['additionalProperties']);
+    const known = Object.entries(values).filter(([key]) => isOpen || member(this.fields, key));
+    return masked(Object.fromEntries(known), this.shape);
+  }
+
+  /** Changes only the valves that the form names. Null returns one to its default. */
+  apply(form: JsonObject, stored: JsonObject): JsonObject {
+    const changes = Object.entries(form)
+      .filter(([, value]) => value !== PLACEHOLDER)
+      .map(([name, value]): [string, unknown] => {
+        const key = this.keyOf(name);
+        return [key, unmasked(value, this.valueOf(key, stored), this.shape.field(key), key)];
+      });
+    return withoutNulls({ ...stored, ...Object.fromEntries(changes) });
+  }
+
+  /** What is stored for a valve, or else its default. */
+  valueOf(name: string, stored: JsonObject): unknown {
+    const key = this.keyOf(name);
+    return member(stored, key) ?? member(member(this.fields, key), 'default');
+  }
+
+  /** Those that are stored, and those that the source has as defaults. */
+  secrets(stored: JsonObject): string[] {
+    const definitions = this.schema?.['$defs'];
+    const models = [this.schema, ...Object.values(isObject(definitions) ? definitions : {})];
+    const defaults = models.filter(isObject).flatMap((model) => {
+      const values = mapValues(fieldsOf(model), (field) => member(field, 'default'));
+      return secretsIn(values, Shape.of(model, this.schema));
+    });
+    return [...secretsIn(stored, this.shape), ...defaults];
+  }
+
+  /** An aliased valve answers to both its names, and is stored under the alias. */
+  private keyOf(name: string): string {
+    if (member(this.fields, name)) return name;
+    const keys = Object.keys(this.fields);
+    return keys.find((key) => member(this.fields[key], FIELD_NAME) === name) ?? name;
+  }
+
+  private withoutSecrets(model: unknown): JsonObject {
+    if (!isObject(model)) return {};
+    if (!model['properties']) return model;
+    const shape = Shape.of(model, this.schema);
+    const properties = mapValues(fieldsOf(model), (field, name) => {
+      if (!isObject(field)) return field;
+      return mapValues(field, (value, keyword) =>
+        keyword === 'default' || keyword === 'examples' ? masked(value, shape.field(name)) : value,
+      );
+    });
+    return { ...model, properties };
+  }
+}
+
+function fieldsOf(model: unknown): JsonObject {
+  const fields = member(model, 'properties');
+  return isObject(fields) ? fields : {};
+}

@@ -1,0 +1,3 @@
+export * from './placeholders.ts';
+export * from './recognition.ts';
+export * from './shape.ts';
