@@ -41,7 +41,8 @@ export function postgresServer(
     name: 'postgres',
     command: findProgram('postgres'),
     args: [
-      ...['-D', `${access.home}/data`],
+      '-D',
+      `${access.home}/data`,
       ...Object.entries(settings).map(([name, value]) => `--${name}=${value}`),
     ],
     ready: /ready to accept connections/,

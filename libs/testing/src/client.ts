@@ -1,10 +1,7 @@
 import OpenAI from 'openai';
 
+import type { Loose } from './loose.ts';
 import { MODEL } from './model/scripted-model.ts';
-
-/** Tests reach into responses freely, and their assertions check the shape. */
-// oxlint-disable-next-line typescript/no-explicit-any
-export type Loose = any;
 
 export interface Account {
   id: string;
@@ -30,10 +27,12 @@ export interface Answer {
   parts: Loose[];
 }
 
+type Text = { content?: string | null };
+
 interface Part {
   id: string;
   event?: Answer['events'][number];
-  choices: Partial<OpenAI.ChatCompletion.Choice & OpenAI.ChatCompletionChunk.Choice>[];
+  choices: { message?: Text; delta?: Text; finish_reason: string | null }[];
 }
 
 /** One user's connection to one API replica. */

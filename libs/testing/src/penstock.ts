@@ -1,4 +1,4 @@
-import { type Account, Client, type Loose } from './client.ts';
+import { type Account, Client } from './client.ts';
 import {
   Deployment,
   type DeploymentOptions,
@@ -6,6 +6,7 @@ import {
   startAll,
   type Topology,
 } from './deployment.ts';
+import type { Loose } from './loose.ts';
 import { MODEL, MODEL_KEY, ScriptedModel } from './model/scripted-model.ts';
 import { type Access, Plugin, type PluginOptions, sharing } from './plugins.ts';
 import { runSql } from './sql.ts';

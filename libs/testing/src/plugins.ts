@@ -1,6 +1,7 @@
 import type { Policy } from '@penstock/protocol';
 
-import type { Client, Loose } from './client.ts';
+import type { Client } from './client.ts';
+import type { Loose } from './loose.ts';
 
 export interface PluginOptions {
   id?: string;

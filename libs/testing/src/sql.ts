@@ -3,8 +3,8 @@ import path from 'node:path';
 import { PGlite } from '@electric-sql/pglite';
 import { Client as PostgresClient } from 'pg';
 
-import type { Loose } from './client.ts';
 import type { Deployment } from './deployment.ts';
+import type { Loose } from './loose.ts';
 
 /** The embedded database admits one process, so there the server is stopped for the statement. */
 export async function runSql(

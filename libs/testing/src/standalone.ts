@@ -1,6 +1,7 @@
 // What also works outside Vitest.
 export * from './client.ts';
 export * from './deployment.ts';
+export * from './loose.ts';
 export * from './model/replies.ts';
 export * from './model/scripted-model.ts';
 export * from './model/steps.ts';

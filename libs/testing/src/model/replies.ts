@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import type { Loose } from '../client.ts';
+import type { Loose } from '../loose.ts';
 import type { Interruption } from './steps.ts';
 
 export interface ModelRequest {

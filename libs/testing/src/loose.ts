@@ -1,0 +1,3 @@
+/** Tests reach into responses freely, and their assertions check the shape. */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type Loose = any;
