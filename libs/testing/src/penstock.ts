@@ -36,18 +36,12 @@ export class Penstock {
   }
 
   async open(): Promise<void> {
-    this.model = await ScriptedModel.start();
-    const settings = {
-      PENSTOCK_ADMIN_EMAIL: ADMIN.email,
-      PENSTOCK_ADMIN_PASSWORD: ADMIN.password,
-      OPENAI_API_BASE_URL: this.model.url,
-      OPENAI_API_KEY: MODEL_KEY,
-      ...this.options.settings,
-    };
-    this.deployment = await Deployment.start({ ...this.options, settings });
-    this.anonymous = new Client(this.deployment.urls);
-    const { PENSTOCK_ADMIN_EMAIL: email, PENSTOCK_ADMIN_PASSWORD: password } = settings;
-    if (email) this.admin = await this.signIn({ email, password });
+    try {
+      await this.launch();
+    } catch (error) {
+      await this.close();
+      throw error;
+    }
   }
 
   /** Also serves after an `open` that failed half-way. */
@@ -163,6 +157,21 @@ export class Penstock {
       for (const undo of undos) await undo();
       this.model.reset();
     };
+  }
+
+  private async launch(): Promise<void> {
+    this.model = await ScriptedModel.start();
+    const settings = {
+      PENSTOCK_ADMIN_EMAIL: ADMIN.email,
+      PENSTOCK_ADMIN_PASSWORD: ADMIN.password,
+      OPENAI_API_BASE_URL: this.model.url,
+      OPENAI_API_KEY: MODEL_KEY,
+      ...this.options.settings,
+    };
+    this.deployment = await Deployment.start({ ...this.options, settings });
+    this.anonymous = new Client(this.deployment.urls);
+    const { PENSTOCK_ADMIN_EMAIL: email, PENSTOCK_ADMIN_PASSWORD: password } = settings;
+    if (email) this.admin = await this.signIn({ email, password });
   }
 
   private async install(type: string, source: string, options: PluginOptions): Promise<Plugin> {

@@ -55,6 +55,7 @@ export class ScriptedModel {
   }
 
   async close(): Promise<void> {
+    if (!this.server.listening) return;
     this.server.close().closeAllConnections();
     await once(this.server, 'close');
   }

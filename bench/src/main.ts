@@ -1,0 +1,71 @@
+import { availableParallelism, cpus, loadavg } from 'node:os';
+
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+import { measure } from './measure.ts';
+import { HEADER, report } from './report.ts';
+import { startScriptServer } from './script-server.ts';
+import { type TargetName, targets } from './targets/index.ts';
+import type { Target } from './targets/target.ts';
+import { type WorkloadName, workloads } from './workloads.ts';
+
+interface Options {
+  workload: WorkloadName[];
+  target: TargetName[];
+  rounds: number;
+  seconds: number;
+  processes: boolean;
+}
+
+function someOf(flags: string, description: string, choices: object): Option {
+  const names = Object.keys(choices);
+  return new Option(flags, description).choices(names).default(names, 'all');
+}
+
+function count(text: string): number {
+  if (/^[1-9]\d?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Expected a whole number from 1 to 99.');
+}
+
+const command = new Command('npm run bench --')
+  .description('Measures the CPU time of a chat turn, beside a bare relay.')
+  .addOption(someOf('-w, --workload <names...>', 'what to run', workloads))
+  .addOption(someOf('-t, --target <names...>', 'what to measure beside the relay', targets))
+  .option('-r, --rounds <count>', 'measured rounds, after one to warm up', count, 3)
+  .option('-s, --seconds <count>', 'how long each client keeps asking in a round', count, 6)
+  .option('-p, --processes', 'show the CPU time of each process', false);
+const options = command.parse().opts<Options>();
+if (process.platform !== 'linux') command.error('The benchmark reads /proc, so it needs Linux.');
+
+const stopping = new AbortController();
+const stop = (): void => stopping.abort('Stopped.');
+process.on('SIGINT', stop).on('SIGTERM', stop);
+
+const machine = `${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}`;
+console.log(`${machine}, load average ${loadavg()[0]}`);
+console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds} s\n`);
+
+const model = await startScriptServer('model');
+const running = new Map<string, Target>();
+try {
+  for (const name of new Set<TargetName>(['relay', ...options.target])) {
+    running.set(name, await targets[name](model.url));
+  }
+  console.log(HEADER);
+  for (const name of options.workload) {
+    const results = await measure(running, workloads[name], {
+      ...options,
+      stopping: stopping.signal,
+    });
+    console.log(report(name, results, options.processes));
+  }
+} catch (error) {
+  console.error(stopping.signal.reason ?? error);
+  process.exitCode = 1;
+} finally {
+  stop();
+  await Promise.all([
+    model.daemon.stop(),
+    ...[...running.values()].map((target) => target.close()),
+  ]);
+}

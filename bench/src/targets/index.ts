@@ -1,0 +1,11 @@
+import { startPenstock } from './penstock.ts';
+import { startRelay } from './relay.ts';
+import type { StartTarget } from './target.ts';
+
+/** To measure another product, add it here. */
+export const targets = {
+  relay: startRelay,
+  embedded: (modelUrl) => startPenstock('embedded', modelUrl),
+  cluster: (modelUrl) => startPenstock('cluster', modelUrl),
+} satisfies Record<string, StartTarget>;
+export type TargetName = keyof typeof targets;
