@@ -41,7 +41,8 @@ export async function createServer(
     // Features finish their work in Nest's shutdown hooks, which run before this.
     forceCloseConnections: true,
     routerOptions: { ignoreTrailingSlash: true, maxParamLength: 1024 },
-    frameworkErrors: (error, _request, reply) => sendError(reply, error),
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
+      sendError(reply, error),
   });
   acceptJsonBodies(adapter.getInstance(), settings);
 

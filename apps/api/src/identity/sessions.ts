@@ -23,14 +23,15 @@ export class Sessions {
   /** Resolves with the new session's token. */
   async signIn({ email, password }: SignInForm, ip: string): Promise<string> {
     const attempt = { action: 'auth.signin', actor: null, detail: { email, ip } };
+    const user = await this.database.prisma.user.findUnique({ where: { email } });
+    const isThrottled = this.throttle.refusal(email, ip) !== undefined;
+    const matches = !isThrottled && (await passwordMatches(password, user?.passwordHash));
+    // Asked again after the slow hash, or guesses sent all at once would all be answered.
     const refusal = this.throttle.refusal(email, ip);
     if (refusal) {
       await this.audit.record(attempt, 'denied');
       throw refusal;
     }
-
-    const user = await this.database.prisma.user.findUnique({ where: { email } });
-    const matches = await passwordMatches(password, user?.passwordHash);
     if (!user || !matches) {
       this.throttle.countFailure(email, ip);
       await this.audit.record(attempt, 'failure');

@@ -1,5 +1,5 @@
 const SECRET_WORD =
-  /^(api|access|app|auth|license|private|secret)?keys?$|token$|secrets?$|pass(word|wd|phrase)s?$|^(pwd|dsn|credentials?|authorization)$/;
+  /(^|api|access|app|auth|license|private|secret)keys?$|token$|secrets?$|pass(word|wd|phrase)s?$|^(pwd|dsn|credentials?|authorization)$/;
 /** Most plural tokens are a model's, as in `max_tokens`. */
 const SECRET_TOKENS = /\b(api|access|auth|bearer|bot|refresh) tokens\b/;
 /** Says something about a key or a token without being one, as in `token_url`. */
