@@ -2,6 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
 import { Database } from '@penstock/db';
+import { JobQueue } from '@penstock/job-queue';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
@@ -20,6 +21,7 @@ interface Infrastructure {
   database: Database;
   vault: Vault;
   bus: Bus;
+  queue: JobQueue;
   audit: AuditLog;
 }
 
@@ -38,12 +40,13 @@ interface Infrastructure {
 })
 export class ApiModule {
   /** Every feature can inject these, and none can tell which topology they come from. */
-  static using({ settings, database, vault, bus, audit }: Infrastructure): DynamicModule {
+  static using({ settings, database, vault, bus, queue, audit }: Infrastructure): DynamicModule {
     const providers = [
       { provide: SETTINGS, useValue: settings },
       { provide: Database, useValue: database },
       { provide: Vault, useValue: vault },
       { provide: Bus, useValue: bus },
+      { provide: JobQueue, useValue: queue },
       { provide: AuditLog, useValue: audit },
     ];
     return { module: ApiModule, global: true, providers, exports: providers };

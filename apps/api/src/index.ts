@@ -2,6 +2,7 @@ import 'reflect-metadata';
 import { AuditLog } from '@penstock/audit';
 import type { Bus } from '@penstock/bus';
 import type { Database } from '@penstock/db';
+import type { JobQueue } from '@penstock/job-queue';
 import type { Vault } from '@penstock/secrets';
 import type { Settings } from '@penstock/settings';
 
@@ -15,12 +16,13 @@ export interface ApiParts {
   database: Database;
   vault: Vault;
   bus: Bus;
+  queue: JobQueue;
   replicaId: string;
 }
 
 export interface RunningApi {
   url: string;
-  /** Leaves the database and the bus open: they belong to whoever passed them in. */
+  /** Leaves the database, bus and queue open: they belong to whoever passed them in. */
   close(): Promise<void>;
 }
 

@@ -9,7 +9,7 @@ import type { Lifetime } from './lifetime.ts';
 
 const RESTART_DELAY_MS = 1000;
 
-/** Runs the servers, then the workers, then the API, and restarts whichever of them exits. */
+/** Runs the servers, then the workers and jobs, then the API, and restarts whichever of them exits. */
 export async function runCluster(
   entry: string,
   settings: Settings,
@@ -20,7 +20,7 @@ export async function runCluster(
   );
   const launch = { entry, env: { ...process.env, ...urls } };
   const servers = [postgres, nats, redis];
-  const workers = workerNames.map((name) => serviceDaemon(name, launch));
+  const workers = [...workerNames, 'jobs' as const].map((name) => serviceDaemon(name, launch));
   const api = serviceDaemon('api', launch);
 
   for (const server of servers)

@@ -1,3 +1,4 @@
+export * from './builds.ts';
 export * from './database.ts';
 export * from './embedded.ts';
 export * from './failures.ts';

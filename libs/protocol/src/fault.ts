@@ -12,6 +12,8 @@ export const faultCode = z.enum([
   /** The plugin's code raised an exception, or returned something unusable. */
   'plugin_error',
   'plugin_crashed',
+  /** A plugin's requirements could not be resolved or installed. */
+  'build_failed',
   'invalid_arguments',
   /** Valves fail their own validation, or required ones are not set. */
   'invalid_valves',

@@ -53,6 +53,8 @@ export const pluginBinding = z.object({
   id: z.string(),
   /** SHA-256 of the source, in hex. A worker that lacks the source asks for it. */
   hash: z.string(),
+  /** Likewise for the lock of its packages. Null when the base set is all that it needs. */
+  lock: z.hash('sha256').nullable(),
   policy,
   valves: jsonObject,
   userValves: jsonObject,

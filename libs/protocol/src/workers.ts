@@ -16,6 +16,7 @@ export const apiMethods = {
   event: { params: z.object(fromPlugin) },
   ask: { params: z.object(fromPlugin), result: z.unknown() },
   source: { params: z.object({ hash: z.string() }), result: z.string() },
+  lock: { params: z.object({ hash: z.string() }), result: z.string() },
 } satisfies Methods;
 
 /** Every worker that hosts plugins serves these. */
@@ -71,6 +72,20 @@ export const toolService = {
     /** Loads a plugin of any type in a process that is then discarded. */
     describe: { params: nothing, result: description },
     tool: { params: toolParams, item: output, result: z.string() },
+  },
+} satisfies Service;
+
+/** Between jobs and the tool-runners. */
+export const buildService = {
+  name: 'builds',
+  client: {},
+  server: {
+    /** Resolves and installs. Items are lines of progress. Null: the base set needs no addition. */
+    build: {
+      params: z.object({ requirements: z.array(z.string()) }),
+      item: z.string(),
+      result: z.string().nullable(),
+    },
   },
 } satisfies Service;
 

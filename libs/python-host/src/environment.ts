@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-import { shippedPath, StartupError, type Settings } from '@penstock/settings';
+import { IndexGateway, readIndexSettings } from '@penstock/package-index';
+import { shippedRequirements } from '@penstock/requirements';
+import { StartupError, type Settings } from '@penstock/settings';
 import { execa } from 'execa';
 import lockfile from 'proper-lockfile';
 
@@ -18,15 +21,27 @@ const BUILD_LOCK = {
   retries: { retries: 7200, factor: 1, minTimeout: 250 },
 };
 
+/** Installers get no settings of the operator's, which the gateway applies, and share no cache. */
+export const INSTALLER_VARIABLES = {
+  PIP_CONFIG_FILE: '/dev/null',
+  PIP_DISABLE_PIP_VERSION_CHECK: 'true',
+  PIP_NO_CACHE_DIR: 'true',
+  PIP_TIMEOUT: '600',
+  UV_HTTP_TIMEOUT: '600',
+  UV_NO_CACHE: 'true',
+  UV_NO_CONFIG: 'true',
+  UV_PYTHON_DOWNLOADS: 'never',
+};
+
 /** A virtual environment in the cache, holding exactly what one lock in requirements/ lists. */
-class Environment {
+export class Environment {
   private constructor(
     readonly folder: string,
     readonly lock: string,
   ) {}
 
   static async locate(settings: PythonSettings, name: string): Promise<Environment> {
-    const lock = shippedPath('libs', 'python-host', 'requirements', `${name}.txt`);
+    const lock = shippedRequirements(`${name}.txt`);
     const hash = createHash('sha256').update(await readFile(lock));
     const key = hash.update(settings.PENSTOCK_PYTHON).digest('hex').slice(0, 16);
     return new Environment(path.join(settings.PENSTOCK_CACHE_DIR, `python-${name}-${key}`), lock);
@@ -62,26 +77,44 @@ export async function prepareEnvironment(
 ): Promise<Environment> {
   const environment = await Environment.locate(settings, name);
   await environment.buildOnce(async () => {
-    const python = await findInterpreter(settings.PENSTOCK_PYTHON);
-    const uv = await prepareUv(settings, python);
-    const cache = ['--cache-dir', path.join(settings.PENSTOCK_CACHE_DIR, 'uv')];
-    await run(uv, ['venv', ...cache, '--no-project', '--python', python, environment.folder]);
+    const uv = await prepareUv(settings);
+    await createVenv(uv, await findInterpreter(settings.PENSTOCK_PYTHON), environment.folder);
     const target = ['--python', environment.program('python'), '--compile-bytecode'];
-    await run(uv, ['pip', 'sync', ...cache, ...target, '--require-hashes', environment.lock]);
+    await install(uv, ['pip', 'sync', ...target, environment.lock]);
   });
   return environment;
 }
 
-async function prepareUv(settings: PythonSettings, python: string): Promise<string> {
+/** Gives the program's path. */
+export async function prepareUv(settings: PythonSettings): Promise<string> {
   const environment = await Environment.locate(settings, 'uv');
   await environment.buildOnce(async () => {
-    await run(python, ['-m', 'venv', environment.folder]);
-    await run(environment.program('pip'), ['install', '--require-hashes', '-r', environment.lock]);
+    await run(await findInterpreter(settings.PENSTOCK_PYTHON), ['-m', 'venv', environment.folder]);
+    await install(environment.program('pip'), ['install', '-r', environment.lock]);
   });
   return environment.program('uv');
 }
 
+export function createVenv(uv: string, python: string, folder: string): Promise<void> {
+  return run(uv, ['venv', '--no-project', '--python', python, folder]);
+}
+
+/** Penstock's own locks are trusted, so this is not confined. */
+async function install(installer: string, args: string[]): Promise<void> {
+  const problems = new Set<string>();
+  const gateway = await IndexGateway.open(readIndexSettings(process.env), (one) => problems.add(one));
+  try {
+    await run(installer, [...args, '--require-hashes', ...gateway.options]);
+  } catch (error) {
+    throw new StartupError([gateway.explain((error as Error).message), ...problems].join('\n'));
+  } finally {
+    await gateway.close();
+  }
+}
+
 async function run(program: string, args: string[]): Promise<void> {
-  const { failed, message } = await execa(program, args, { reject: false, stdin: 'ignore' });
-  if (failed) throw new StartupError(`Cannot build the Python environment. ${message}`);
+  const env = { PATH: process.env['PATH'], TMPDIR: tmpdir(), ...INSTALLER_VARIABLES };
+  const result = await execa(program, args, { env, extendEnv: false, reject: false, stdin: 'ignore' });
+  if (!result.failed) return;
+  throw new StartupError(`Cannot build the Python environment. ${result.stderr || result.message}`);
 }

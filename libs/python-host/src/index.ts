@@ -1,1 +1,2 @@
+export * from './plugin-environments/plugin-environments.ts';
 export * from './prepare-host.ts';

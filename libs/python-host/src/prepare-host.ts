@@ -1,3 +1,5 @@
+import path from 'node:path';
+
 import { shippedPath } from '@penstock/settings';
 
 import { prepareEnvironment, type PythonSettings } from './environment.ts';
@@ -10,9 +12,12 @@ export interface HostCommand {
 
 /** Builds the base environment unless it is already in the cache. */
 export async function preparePythonHost(settings: PythonSettings): Promise<HostCommand> {
-  const environment = await prepareEnvironment(settings, 'base');
+  return hostIn((await prepareEnvironment(settings, 'base')).folder);
+}
+
+export function hostIn(environment: string): HostCommand {
   return {
-    command: environment.program('python'),
+    command: path.join(environment, 'bin', 'python'),
     args: ['-I', '-u', '-X', 'utf8', shippedPath('libs', 'python-host', 'python')],
   };
 }

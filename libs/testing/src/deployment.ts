@@ -109,7 +109,7 @@ export class Deployment {
       });
       this.databaseUrl = urls.DATABASE_URL;
       for (const server of Object.values(servers)) this.servers.set(server.name, server);
-      for (const worker of workerNames) addService(worker, worker, urls);
+      for (const name of [...workerNames, 'jobs'] as const) addService(name, name, urls);
       this.urls.push(await addReplica('api', 'api', urls));
       if (replicas === 2) this.urls.push(await addReplica('api-2', 'api', urls));
     }

@@ -22,8 +22,8 @@
  * - `audit({ turn_id?, plugin_id?, action? })`, oldest first; `defer(undo)`
  * - `logs()`, `sql(text, values?)`, `dataDir`, `topology`
  * - `kill | stop | start | restart | freeze | thaw(part?)`: `api`, `api-2`, `filter-worker`,
- *   `tool-runner`, `pipe-worker`, `postgres`, `nats` or `redis`; with none, every service. In the
- *   embedded topology, every name means the one process.
+ *   `tool-runner`, `pipe-worker`, `jobs`, `postgres`, `nats` or `redis`; with none, every service.
+ *   In the embedded topology, every name means the one process.
  *
  * A client (client.ts)
  * - `get | post | delete(path, body?)` give the JSON body and throw unless the status is 2xx

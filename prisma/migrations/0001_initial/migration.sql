@@ -144,6 +144,7 @@ CREATE TABLE "plugin_versions" (
     "sealed_source" TEXT NOT NULL,
     "sealed_description" TEXT NOT NULL,
     "manifest" JSON NOT NULL,
+    "lock_hash" TEXT,
     "author_id" TEXT NOT NULL,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
@@ -190,6 +191,50 @@ ALTER TABLE "plugins" ADD CONSTRAINT "plugins_version_id_fkey" FOREIGN KEY ("ver
 ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+CREATE TYPE "build_status" AS ENUM ('queued', 'running', 'succeeded', 'failed');
+
+CREATE TABLE "locks" (
+    "hash" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+
+    CONSTRAINT "locks_pkey" PRIMARY KEY ("hash")
+);
+
+CREATE TABLE "builds" (
+    "id" TEXT NOT NULL,
+    "kind" "plugin_kind" NOT NULL,
+    "plugin_id" TEXT NOT NULL,
+    "requirements" TEXT[],
+    "base_hash" TEXT NOT NULL,
+    "status" "build_status" NOT NULL DEFAULT 'queued',
+    "log" TEXT NOT NULL DEFAULT '',
+    "fault" JSONB,
+    "lock_hash" TEXT,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "builds_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "jobs" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "payload" JSON NOT NULL,
+    "attempts" INTEGER NOT NULL,
+    "due_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "jobs_pkey" PRIMARY KEY ("id")
+);
+
+CREATE INDEX "builds_kind_plugin_id_idx" ON "builds"("kind", "plugin_id");
+
+CREATE INDEX "jobs_name_due_at_idx" ON "jobs"("name", "due_at");
+
+ALTER TABLE "plugin_versions" ADD CONSTRAINT "plugin_versions_lock_hash_fkey" FOREIGN KEY ("lock_hash") REFERENCES "locks"("hash") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+ALTER TABLE "builds" ADD CONSTRAINT "builds_lock_hash_fkey" FOREIGN KEY ("lock_hash") REFERENCES "locks"("hash") ON DELETE RESTRICT ON UPDATE CASCADE;
+
 -- API replicas cache what a turn reads, and check the epoch when they commit the turn's intent.
 INSERT INTO "epoch" ("id", "value") VALUES (1, 0);
 
@@ -230,4 +275,6 @@ END;
 $$;
 
 CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "plugin_versions"
+    FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
+CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "locks"
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();

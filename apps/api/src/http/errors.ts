@@ -27,6 +27,7 @@ const FAULT_STATUS: Record<FaultCode, number> = {
   internal: 500,
   worker_lost: 502,
   plugin_crashed: 502,
+  build_failed: 502,
   provider_error: 502,
   no_worker: 503,
   audit_unavailable: 503,

@@ -21,6 +21,8 @@ export interface InstalledPlugin extends PluginKey {
   isGlobal: boolean;
   versionId: string;
   hash: string;
+  /** The hash of its packages' lock, or null if the base set is all that it needs. */
+  lock: string | null;
   manifest: Manifest;
   description: Description;
   /** With the defaults filled in. */

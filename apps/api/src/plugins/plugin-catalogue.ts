@@ -22,7 +22,7 @@ const include = { version: { omit: { sealedSource: true } } } as const;
 type Row = Prisma.PluginGetPayload<{ include: typeof include }>;
 
 /** Enough of a plugin to run it. One that is being saved has no description yet. */
-export type Runnable = Pick<InstalledPlugin, 'kind' | 'id' | 'hash' | 'policy' | 'valves'> &
+export type Runnable = Pick<InstalledPlugin, 'kind' | 'id' | 'hash' | 'lock' | 'policy' | 'valves'> &
   Partial<Pick<InstalledPlugin, 'description'>>;
 
 /** Reads the database on every call, and checks nobody's access. */
@@ -55,6 +55,10 @@ export class PluginCatalogue {
     return String(this.vault.open(sealedSource, sealContext(plugin, 'source')));
   }
 
+  async lock(hash: string): Promise<string> {
+    return (await this.database.prisma.lock.findUniqueOrThrow({ where: { hash } })).text;
+  }
+
   async userValves(plugin: PluginKey, userId: string): Promise<Revision<JsonObject>> {
     const row = await this.database.prisma.userValves.findUnique({
       where: { userId_kind_pluginId: { userId, kind: plugin.kind, pluginId: plugin.id } },
@@ -70,7 +74,7 @@ export class PluginCatalogue {
   }
 
   bindTo(plugin: Runnable, userValves: JsonObject, source: () => Promise<string>): BoundPlugin {
-    const { kind, id, hash, description } = plugin;
+    const { kind, id, hash, lock, description } = plugin;
     const valves = plugin.valves.value;
     const ownKey = this.vault.derive(sealContext(plugin, 'secret key'));
     const env = { WEBUI_SECRET_KEY: ownKey, ...plugin.policy.env };
@@ -80,8 +84,8 @@ export class PluginCatalogue {
       ...secretsIn(env, Shape.of(null)),
     ]);
     const policy = { ...plugin.policy, env };
-    const binding = { kind, id, hash, policy, valves, userValves, secrets: [...secrets] };
-    return { binding, hooks: description?.hooks ?? [], source };
+    const binding = { kind, id, hash, lock, policy, valves, userValves, secrets: [...secrets] };
+    return { binding, hooks: description?.hooks ?? [], source, lock: () => this.lock(lock!) };
   }
 
   private async select(where: Prisma.PluginWhereInput): Promise<InstalledPlugin[]> {
@@ -104,6 +108,7 @@ export class PluginCatalogue {
       meta: jsonObject.parse(row.meta),
       grants: z.array(grant).parse(row.grants),
       hash: version.hash,
+      lock: version.lockHash,
       manifest: manifest.parse(version.manifest),
       description,
       policy: effectivePolicy(choices.value, description),

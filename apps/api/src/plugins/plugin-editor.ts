@@ -98,12 +98,13 @@ export class PluginEditor {
     return this.change(plugin, event, { grants });
   }
 
-  /** Its valves go with it. Its versions stay, since audit records name them. */
+  /** Its valves and builds go with it. Its versions stay, since audit records name them. */
   async delete(plugin: InstalledPlugin, actor: Actor): Promise<void> {
     const { kind, id } = plugin;
     await this.audit.change(pluginEventOf('plugin.delete', plugin, actor), async (tx) => {
       const { count } = await tx.plugin.deleteMany({ where: { kind, id } });
       if (count === 0) throw new NoSuchPlugin(plugin, 'change');
+      await tx.build.deleteMany({ where: { kind, pluginId: id } });
     });
   }
 
@@ -135,6 +136,7 @@ function saveEvent(
   form: PluginChanges,
   author: Actor | null,
 ): AuditEvent {
-  const detail = { type: description.type, version_id: row.id, access_grants: grantsFrom(form) };
+  const version = { version_id: row.id, lock_hash: row.lockHash ?? undefined };
+  const detail = { type: description.type, ...version, access_grants: grantsFrom(form) };
   return pluginEventOf(action, { ...row, id: row.pluginId }, author, detail);
 }

@@ -31,6 +31,7 @@ const HOSTS: Record<Description['type'], HostingService> = {
 const AUTHORS_FAULTS = new Set<FaultCode>([
   'plugin_error',
   'plugin_crashed',
+  'build_failed',
   'invalid_valves',
   'timeout',
 ]);

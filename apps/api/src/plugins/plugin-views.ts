@@ -22,6 +22,7 @@ export function recordOf(plugin: InstalledPlugin, caller: Caller): JsonObject {
     has_user_valves: description.userValves !== null,
     version_id: plugin.versionId,
     hash: plugin.hash,
+    lock_hash: plugin.lock,
     requested_policy: requestedPolicy(manifest),
     warnings: description.warnings,
     created_at: epochSeconds(plugin.createdAt),

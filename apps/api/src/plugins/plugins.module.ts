@@ -8,14 +8,17 @@ import { PluginInspector } from './plugin-inspector.ts';
 import { PluginsController } from './plugins.controller.ts';
 import { Policies } from './policy/policies.ts';
 import { PolicyController } from './policy/policy.controller.ts';
+import { Builds } from './requirements/builds.ts';
+import { RequirementsController } from './requirements/requirements.controller.ts';
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
 import { Welcome } from './welcome.ts';
 
 @Module({
-  controllers: [PluginsController, ValvesController, PolicyController],
+  controllers: [PluginsController, ValvesController, PolicyController, RequirementsController],
   providers: [
+    Builds,
     PluginAccess,
     PluginCatalogue,
     PluginEditor,

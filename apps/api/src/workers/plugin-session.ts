@@ -17,12 +17,14 @@ export interface BoundPlugin {
   binding: PluginBinding;
   hooks: HookName[];
   source(): Promise<string>;
+  /** The text of the lock that the binding names, if it names one. */
+  lock(): Promise<string>;
 }
 
 /** What the plugins of a session can see and do. */
 export interface Surroundings {
   turn: TurnContext | null;
-  handlers: Omit<Handlers<typeof apiMethods>, 'source'>;
+  handlers: Omit<Handlers<typeof apiMethods>, 'source' | 'lock'>;
 }
 
 const outsideTurn = (): never => {
@@ -47,13 +49,17 @@ export function openPlugins<S extends HostingService>(
   plugins: BoundPlugin[],
   { turn, handlers }: Surroundings,
 ): ClientSession<S> {
-  const source = ({ hash }: { hash: string }): Promise<string> => {
-    const plugin = plugins.find(({ binding }) => binding.hash === hash);
-    if (!plugin) throw new Fault('forbidden', 'That source is not part of this session.');
-    return plugin.source();
+  const ownerOf = (field: 'hash' | 'lock', hash: string): BoundPlugin => {
+    const plugin = plugins.find(({ binding }) => binding[field] === hash);
+    if (!plugin) throw new Fault('forbidden', 'That code is not part of this session.');
+    return plugin;
   };
   const pool = plugins[0]!.binding.policy.pool;
-  const session = bus.open<HostingService>(service, pool, { ...handlers, source });
+  const session = bus.open<HostingService>(service, pool, {
+    ...handlers,
+    source: ({ hash }) => ownerOf('hash', hash).source(),
+    lock: ({ hash }) => ownerOf('lock', hash).lock(),
+  });
   session.note('begin', {
     turn,
     plugins: plugins.map(({ binding, hooks }) => ({ ...binding, hooks })),

@@ -8,6 +8,7 @@ import { Vault } from '@penstock/secrets';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { v7 as uuid } from 'uuid';
 
+import { Builds } from '../requirements/builds.ts';
 import { sealContext } from '../installed-plugin.ts';
 import type { Runnable } from '../plugin-catalogue.ts';
 import { PluginInspector } from '../plugin-inspector.ts';
@@ -28,11 +29,12 @@ export class Versions {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly vault: Vault,
     private readonly inspector: PluginInspector,
+    private readonly builds: Builds,
   ) {}
 
-  /** Proves that the source loads, with the valves and policy it would have. Stores nothing. */
+  /** Proves that the source loads, with the packages, valves and policy it would have. */
   async prepare(
-    plugin: Omit<Runnable, 'hash'>,
+    plugin: Omit<Runnable, 'hash' | 'lock'>,
     source: string,
     author: Actor | null,
   ): Promise<NewVersion> {
@@ -45,12 +47,14 @@ export class Versions {
     requireCompatible(manifest);
 
     const hash = createHash('sha256').update(source).digest('hex');
-    const description = await this.inspector.describe({ ...plugin, hash }, source, author);
+    const lock = await this.builds.lockFor({ ...plugin, hash }, manifest['requirements'], author);
+    const description = await this.inspector.describe({ ...plugin, hash, lock }, source, author);
     const row = {
       id: uuid(),
       kind: plugin.kind,
       pluginId: plugin.id,
       hash,
+      lockHash: lock,
       manifest,
       sealedSource: this.vault.seal(source, sealContext(plugin, 'source')),
       sealedDescription: this.vault.seal(description, sealContext(plugin, 'description')),

@@ -1,0 +1,42 @@
+import { Controller, Get } from '@nestjs/common';
+import { faultData, type JsonObject } from '@penstock/protocol';
+
+import { epochSeconds } from '../../http/time.ts';
+import { CurrentRequester, type Requester } from '../../identity/caller.ts';
+import { Permit } from '../../identity/permit.ts';
+import type { PluginKey } from '../installed-plugin.ts';
+import { PluginAccess } from '../plugin-access.ts';
+import { PluginCatalogue } from '../plugin-catalogue.ts';
+import { Key, PLUGIN_ROOTS } from '../plugin-routes.ts';
+import { Builds } from './builds.ts';
+
+@Controller(PLUGIN_ROOTS.map((root) => `${root}/id/:id`))
+@Permit('admin')
+export class RequirementsController {
+  constructor(
+    private readonly access: PluginAccess,
+    private readonly catalogue: PluginCatalogue,
+    private readonly builds: Builds,
+  ) {}
+
+  /** Also for a plugin that is not there yet, since its first save waits for its first build. */
+  @Get('builds')
+  async list(@Key() key: PluginKey): Promise<JsonObject[]> {
+    return (await this.builds.latest(key)).map((build) => ({
+      id: build.id,
+      status: build.status,
+      requirements: build.requirements,
+      log: build.log,
+      error: faultData.nullable().parse(build.fault)?.message ?? null,
+      lock_hash: build.lockHash,
+      created_at: epochSeconds(build.createdAt),
+      updated_at: epochSeconds(build.updatedAt),
+    }));
+  }
+
+  @Get('lock')
+  async lock(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<JsonObject | null> {
+    const { lock: hash } = await this.access.get(key, by, 'write');
+    return hash === null ? null : { hash, text: await this.catalogue.lock(hash) };
+  }
+}

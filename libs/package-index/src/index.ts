@@ -1,0 +1,2 @@
+export * from './gateway.ts';
+export * from './index-settings.ts';

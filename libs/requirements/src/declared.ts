@@ -1,0 +1,49 @@
+import { Fault } from '@penstock/protocol';
+
+import { parseRequirement, readRequirement, type Requirement } from './requirement.ts';
+import { STANDARD_LIBRARY } from './standard-library.ts';
+
+const MAX_LENGTH = 8192;
+const BULLET = /^[-*] /;
+const NOTHING = /^(|-|none|null|n\/a)$/i;
+/** Up to a comma that is neither within brackets or quotes, nor between two bounds of a range. */
+const ITEM = /(?:\[[^\]]*\]|\([^)]*\)|"[^"]*"|'[^']*'|,(?= ?[<>=!~])|[^,])+/g;
+
+/** Reads the frontmatter's `requirements`, and leaves out what is not to be installed. */
+export function declaredRequirements(field = ''): Requirement[] {
+  if (field.length > MAX_LENGTH) {
+    throw new Fault('limit_exceeded', `"requirements" may be at most ${MAX_LENGTH} characters.`);
+  }
+  return linesOfList(field)
+    .flatMap(itemsOf)
+    .map(parseRequirement)
+    .filter(({ name }) => !isProvided(name));
+}
+
+/** A field runs on into any prose that follows it, which must not be taken for packages. */
+function linesOfList(field: string): string[] {
+  const lines = field
+    .split('\n')
+    .map((line) => line.replace(/\s+/g, ' ').replace(/(^| )#.*/, '').trim());
+  const isOneALine = lines[0] === '';
+  const end = lines.findIndex((line, number) => {
+    if (number === 0 || /[,[]$/.test(lines[number - 1]!)) return false;
+    if (isOneALine && line.startsWith('-')) return false;
+    const items = itemsOf(line).map(readRequirement);
+    return !items.every((item) => item && (isOneALine || item.range));
+  });
+  return end === -1 ? lines : lines.slice(0, end);
+}
+
+function itemsOf(line: string): string[] {
+  // Some write a Python list. A closing bracket is the list's unless it ends a package's extras.
+  const list = line.replace(BULLET, '').replace(/^\[/, '').replace(/(?<!\[[^\]]*)\]$/, '');
+  return (list.match(ITEM) ?? [])
+    .map((item) => item.trim().replace(/^(["'`])(.*)\1$/, '$2'))
+    .filter((item) => !NOTHING.test(item));
+}
+
+/** On an index, a standard module's name belongs to an old backport or to a stranger. */
+function isProvided(name: string): boolean {
+  return name === 'open-webui' || STANDARD_LIBRARY.has(name.replaceAll('-', '_'));
+}

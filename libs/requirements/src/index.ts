@@ -1,0 +1,4 @@
+export * from './base-set.ts';
+export * from './declared.ts';
+export * from './lock.ts';
+export * from './requirement.ts';
