@@ -21,14 +21,13 @@ const BUILD_LOCK = {
   retries: { retries: 7200, factor: 1, minTimeout: 250 },
 };
 
-/** Installers get no settings of the operator's, which the gateway applies, and share no cache. */
+/** Installers get no settings of the operator's, which the gateway applies for them. */
 export const INSTALLER_VARIABLES = {
   PIP_CONFIG_FILE: '/dev/null',
   PIP_DISABLE_PIP_VERSION_CHECK: 'true',
   PIP_NO_CACHE_DIR: 'true',
   PIP_TIMEOUT: '600',
   UV_HTTP_TIMEOUT: '600',
-  UV_NO_CACHE: 'true',
   UV_NO_CONFIG: 'true',
   UV_PYTHON_DOWNLOADS: 'never',
 };
@@ -113,7 +112,7 @@ async function install(installer: string, args: string[]): Promise<void> {
 }
 
 async function run(program: string, args: string[]): Promise<void> {
-  const env = { PATH: process.env['PATH'], TMPDIR: tmpdir(), ...INSTALLER_VARIABLES };
+  const env = { PATH: process.env['PATH'], TMPDIR: tmpdir(), UV_NO_CACHE: 'true', ...INSTALLER_VARIABLES };
   const result = await execa(program, args, { env, extendEnv: false, reject: false, stdin: 'ignore' });
   if (!result.failed) return;
   throw new StartupError(`Cannot build the Python environment. ${result.stderr || result.message}`);

@@ -1,10 +1,11 @@
 import { writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 
 import { IndexGateway, readIndexSettings } from '@penstock/package-index';
 import { Fault } from '@penstock/protocol';
-import type { Sandbox } from '@penstock/sandbox';
+import type { Confined, Limit, Sandbox } from '@penstock/sandbox';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import pLimit from 'p-limit';
 
@@ -14,7 +15,16 @@ import { Transcript } from './transcript.ts';
 
 const RUNS_AT_ONCE = 2;
 const MAX_OUTPUT_BYTES = 4 * MEGABYTE;
+/** uv starts a thread or a process for each core, and some compilers do the same. */
+const CORES = Math.min(availableParallelism(), 4);
+const MAX_PROCESSES = 128;
 
+const LIMITS: Record<Limit, string> = {
+  memory: 'It used too much memory (PENSTOCK_BUILD_MEMORY_MB).',
+  disk: 'It wrote too much (PENSTOCK_BUILD_DISK_MB).',
+  processes: `It started over ${MAX_PROCESSES} processes.`,
+  cpu: 'It used too much processor time.',
+};
 const STOPPING = new Fault('worker_lost', 'The worker stopped during the build.');
 
 export interface BuildStep {
@@ -70,7 +80,7 @@ export class ConfinedUv {
     );
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.closing.abort(STOPPING);
   }
 
@@ -82,10 +92,11 @@ export class ConfinedUv {
     const signal = AbortSignal.any([deadline, this.closing.signal, run.signal ?? deadline]);
     signal.throwIfAborted();
 
-    const uv = await this.launch(run, folder, gateway);
-    const kill = (): void => void uv.kill();
+    const uv = this.launch(run, folder, gateway, transcript);
+    const kill = (): void => uv.kill();
     signal.addEventListener('abort', kill);
-    if (signal.aborted) kill();
+    uv.stdin.end();
+    uv.channel.resume();
     const [output, exit] = await Promise.all([
       boundedText(uv.stdout),
       uv.exited,
@@ -94,22 +105,39 @@ export class ConfinedUv {
 
     if (deadline.aborted) throw failure(`It took over ${seconds} s (PENSTOCK_BUILD_TIMEOUT_SECONDS).`);
     signal.throwIfAborted();
-    if (exit.code !== 0) throw failure('');
+    if (exit.code !== 0 || exit.limit) throw failure(exit.limit ? LIMITS[exit.limit] : '');
     if (output === undefined) throw failure('Its output is too large.');
     return output;
   }
 
-  private launch(run: Run, folder: string, gateway: IndexGateway): ReturnType<Sandbox['launch']> {
+  private launch(run: Run, folder: string, gateway: IndexGateway, transcript: Transcript): Confined {
     const { program, python, settings, sandbox } = this.parts;
+    const cores = String(CORES);
     return sandbox.launch({
       command: program,
-      args: [...run.args, '--directory', folder, '--python', python, ...gateway.options],
-      env: { ...INSTALLER_VARIABLES, ...this.index.rules, PATH: '/usr/local/bin:/usr/bin:/bin', TMPDIR: folder },
-      readable: [program, path.dirname(path.dirname(python)), ...gateway.folders],
+      args: [...run.args, '--python', python, ...gateway.options],
+      env: {
+        ...INSTALLER_VARIABLES,
+        ...this.index.rules,
+        UV_CACHE_DIR: path.join(folder, 'cache'),
+        UV_CONCURRENT_BUILDS: cores,
+        UV_CONCURRENT_INSTALLS: cores,
+        // The gateway is on this machine, even where the sandbox is off and hands on a proxy.
+        no_proxy: '127.0.0.1',
+      },
+      readable: gateway.folders,
       dataDir: folder,
-      writable: run.writable ?? [],
+      writable: run.writable,
       egress: [gateway.address],
-      limits: { memoryMb: settings.PENSTOCK_BUILD_MEMORY_MB, diskMb: settings.PENSTOCK_BUILD_DISK_MB },
+      limits: {
+        memoryMb: settings.PENSTOCK_BUILD_MEMORY_MB,
+        diskMb: settings.PENSTOCK_BUILD_DISK_MB,
+        processes: MAX_PROCESSES,
+        cpuCores: CORES,
+      },
+      onConnection({ allowed, host, port }) {
+        if (!allowed) transcript.add(`Denied ${host}:${port}: a build reaches only the index.`);
+      },
     });
   }
 }

@@ -63,7 +63,7 @@ export class PluginEnvironments {
 
   async close(): Promise<void> {
     this.cache.close();
-    await this.uv.close();
+    this.uv.close();
     await Promise.allSettled(this.installing.values());
   }
 
