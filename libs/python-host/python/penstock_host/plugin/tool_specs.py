@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Annotated, Any, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from penstock_host.encoding import JsonObject
@@ -96,7 +96,9 @@ def _arguments_model(
         # Aliased, because a parameter may have a name that a field may not: `json`, `_id`.
         extras.append(Field(alias=parameter.name))
         fields[f"field_{position}"] = Annotated[hints.get(parameter.name, Untyped), *extras]
-    return create_model("Arguments", __config__=ConfigDict(coerce_numbers_to_str=True), **fields)
+    # Not `create_model`, which takes no bare `Annotated` in the older pydantic that plugins pin.
+    body = {"__annotations__": fields, "model_config": ConfigDict(coerce_numbers_to_str=True)}
+    return type("Arguments", (BaseModel,), {"__module__": __name__, **body})
 
 
 def _parse(text: str) -> JsonObject:

@@ -81,7 +81,7 @@ class ValveSet:
     def _validate(self, model: type[BaseModel], values: JsonObject) -> BaseModel:
         given = {key: value for key, value in values.items() if value is not None}
         try:
-            return model.model_validate(copy_containers(given), by_alias=True, by_name=True)
+            return model.model_validate(copy_containers(_as_expected_by(model, given)))
         except ValidationError as error:
             problems = "; ".join(
                 f"{next(iter(problem['loc']), self._name)}: {_without(given, problem['msg'])}"
@@ -110,6 +110,17 @@ def _keys(name: str, field: FieldInfo) -> list[str]:
     alias = field.validation_alias
     aliases = alias.choices if isinstance(alias, AliasChoices) else [alias]
     return [key for key in (*aliases, name) if isinstance(key, str)]
+
+
+def _as_expected_by(model: type[BaseModel], values: JsonObject) -> JsonObject:
+    """A valve can be set by any of its keys. Older pydantic, which plugins pin, takes only one."""
+    by_alias = model.model_config.get("validate_by_alias", True)
+    renamed = dict(values)
+    for name, field in model.model_fields.items():
+        keys = _keys(name, field)
+        if given := [renamed.pop(key) for key in keys if key in renamed]:
+            renamed[keys[0] if by_alias else name] = given[0]
+    return renamed
 
 
 def _without(value: object, message: str) -> str:
