@@ -2,6 +2,7 @@ import OpenAI from 'openai';
 
 import type { Loose } from './loose.ts';
 import { MODEL } from './model/scripted-model.ts';
+import { type Answer, Turn } from './turn.ts';
 
 export interface Account {
   id: string;
@@ -14,25 +15,6 @@ export interface JsonResponse {
   status: number;
   headers: Headers;
   body: Loose;
-}
-
-/** A whole answer, alike whether or not it was streamed. */
-export interface Answer {
-  /** The turn's id. */
-  id: string;
-  text: string;
-  finishReason: string | undefined;
-  events: { type: string; data: Loose }[];
-  /** Every chunk of a stream, or the one completion. */
-  parts: Loose[];
-}
-
-type Text = { content?: string | null };
-
-interface Part {
-  id: string;
-  event?: Answer['events'][number];
-  choices: { message?: Text; delta?: Text; finish_reason: string | null }[];
 }
 
 /** One user's connection to one API replica. */
@@ -103,22 +85,17 @@ export class Client implements Account {
     fields: object = {},
     options?: OpenAI.RequestOptions,
   ): Promise<Answer> {
+    const turn = this.begin(prompt, { stream: undefined, ...fields }, options);
+    const error: unknown = await turn.ended;
+    if (error) throw error;
+    const { id, text, finishReason, events, parts } = turn;
+    return { id, text, finishReason, events, parts };
+  }
+
+  /** Starts a turn, streamed unless `fields` says otherwise, to be watched while it runs. */
+  begin(prompt: string | object[], fields: object = {}, options?: OpenAI.RequestOptions): Turn {
     const messages = typeof prompt === 'string' ? [{ role: 'user', content: prompt }] : prompt;
-    const body = { model: MODEL, messages, ...fields } as OpenAI.ChatCompletionCreateParams;
-    const result = await this.openai.chat.completions.create(body, options);
-
-    const parts: Part[] = [];
-    if ('choices' in result) parts.push(result);
-    else for await (const chunk of result) parts.push(chunk);
-
-    const choices = parts.flatMap((part) => part.choices.slice(0, 1));
-    return {
-      id: parts[0]?.id ?? '',
-      text: choices.map(({ message, delta }) => (message ?? delta)?.content ?? '').join(''),
-      finishReason: choices.findLast((choice) => choice.finish_reason)?.finish_reason ?? undefined,
-      events: parts.flatMap((part) => part.event ?? []),
-      parts,
-    };
+    return new Turn(this.openai, { model: MODEL, messages, stream: true, ...fields }, options);
   }
 
   private async succeed<Body>(method: string, path: string, sent?: unknown): Promise<Body> {

@@ -16,10 +16,11 @@
  * penstock (penstock.ts)
  * - `admin`, `anonymous`, `addUser({ role?, name? })`, `addGroup(...users)`, `withToken(token)`
  * - `installTool | installFilter | installPipe(source, { id?, valves?, policy?, access?, active?,
- *   global? })` gives `{ id, path, update(source), setValves(…), setPolicy(…), remove() }`.
+ *   global?, witnessed? })` gives `{ id, path, update(source), setValves(…), setPolicy(…), remove() }`.
  *   Functions start active, and filters global, unless told otherwise.
  * - `addPreset({ params?, meta?, … })` gives the id of a model preset over the scripted model
- * - `audit({ turn_id?, plugin_id?, action? })`, oldest first; `defer(undo)`
+ * - `audit({ turn_id?, plugin_id?, action? })`, oldest first; `lastTurn()`; `defer(undo)`
+ * - `witness`: `heard`, the words that plugins passed to `tell`; `hold(word)` blocks that `tell`
  * - `logs()`, `sql(text, values?)`, `dataDir`, `topology`
  * - `kill | stop | start | restart | freeze | thaw(part?)`: `api`, `api-2`, `filter-worker`,
  *   `tool-runner`, `pipe-worker`, `postgres`, `nats` or `redis`; with none, every service. In the
@@ -29,6 +30,7 @@
  * - `get | post | delete(path, body?)` give the JSON body and throw unless the status is 2xx
  * - `request(method, path, body?, headers?)` gives `{ status, headers, body }` and does not throw
  * - `openai`, the npm client; `chat(text | messages, fields?)` uses it to collect a whole answer
+ * - `begin(…)` starts a streamed turn: `id`, `text` and `events` so far, `ended`, `hangUp()`
  * - `on(1)`, the same user on the second replica; `id`, `email`, `password`, `token`, `url`
  *
  * penstock.model (model/): offers `MODEL`, and echoes the last message unless scripted

@@ -10,15 +10,18 @@ import type { Loose } from './loose.ts';
 import { MODEL, MODEL_KEY, ScriptedModel } from './model/scripted-model.ts';
 import { type Access, Plugin, type PluginOptions, sharing } from './plugins.ts';
 import { runSql } from './sql.ts';
+import { Witness } from './witness.ts';
 
 export const ADMIN = { email: 'admin@example.com', password: 'the administrator password' };
 
 type Undo = () => unknown;
+type AuditItem = Record<'action' | 'hook' | 'outcome' | 'turn_id', string>;
 type AuditPage = { items: Loose[]; next: string | null };
 
 /** A running Penstock and its scripted model, driven from outside as its users would. */
 export class Penstock {
   model!: ScriptedModel;
+  witness!: Witness;
   deployment!: Deployment;
   admin!: Client;
   anonymous!: Client;
@@ -48,6 +51,7 @@ export class Penstock {
   async close(): Promise<void> {
     await this.deployment?.close();
     await this.model?.close();
+    this.witness?.close();
   }
 
   async signIn(form: Pick<Account, 'email' | 'password'>): Promise<Client> {
@@ -108,6 +112,19 @@ export class Penstock {
     }
   }
 
+  /** The newest turn's records, each as `action[:hook] outcome`, sorted. */
+  async lastTurn(): Promise<string[]> {
+    const { items } = await this.admin.get<{ items: AuditItem[] }>('/api/v1/audit');
+    const turn = items.find((item) => item.turn_id)?.turn_id;
+    return items
+      .filter((item) => item.turn_id === turn)
+      .map(({ action, hook, outcome }) => {
+        const step = /^(filter|tool)\./.test(action) ? `${action}:${hook}` : action;
+        return `${step} ${outcome}`;
+      })
+      .toSorted();
+  }
+
   /** All that any process has written so far. */
   logs(): string {
     return this.deployment.output.join('\n');
@@ -153,6 +170,7 @@ export class Penstock {
   beginScope(): () => Promise<void> {
     const undos: Undo[] = (this.undos = []);
     return async () => {
+      this.witness.reset();
       await this.deployment.revive();
       for (const undo of undos) await undo();
       this.model.reset();
@@ -161,6 +179,7 @@ export class Penstock {
 
   private async launch(): Promise<void> {
     this.model = await ScriptedModel.start();
+    this.witness = await Witness.start();
     const settings = {
       PENSTOCK_ADMIN_EMAIL: ADMIN.email,
       PENSTOCK_ADMIN_PASSWORD: ADMIN.password,
@@ -178,7 +197,8 @@ export class Penstock {
     const collection = type === 'tool' ? 'tools' : 'functions';
     const plugin = new Plugin(this.admin, collection, options.id ?? this.newName(type), options);
     this.defer(() => plugin.remove());
-    await plugin.install(source);
+    await plugin.install(options.witnessed ? source + this.witness.python : source);
+    if (options.witnessed) await plugin.setPolicy({ egress: [this.witness.host] });
     return plugin;
   }
 

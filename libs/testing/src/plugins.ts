@@ -12,6 +12,8 @@ export interface PluginOptions {
   access?: Access;
   active?: boolean;
   global?: boolean;
+  /** Lets the source call `tell(word)`, which `penstock.witness` hears. */
+  witnessed?: boolean;
 }
 
 export type Access = 'public' | { users?: { id: string }[]; groups?: { id: string }[] };

@@ -7,3 +7,4 @@ export * from './model/scripted-model.ts';
 export * from './model/steps.ts';
 export * from './penstock.ts';
 export * from './plugins.ts';
+export * from './turn.ts';
