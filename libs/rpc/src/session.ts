@@ -99,10 +99,13 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
   private dispatch(frame: Frame, handlers: AnyHandlers): void {
     switch (frame[0]) {
       case 'call':
+        if (this.served.has(frame[1])) throw this.malformed('A call reuses the number of another.');
         return void this.answer(frame[1], frame[2], frame[3], handlers);
       case 'note': {
         const params = this.paramsFor(frame[1], frame[2], 'note');
-        return void handlers[frame[1]]!(params);
+        const handling = handlers[frame[1]]!(params);
+        if (handling instanceof Promise) handling.catch((error) => this.close(reported(error)));
+        return;
       }
       case 'cancel':
         return this.served.get(frame[1])?.cancel(CLOSED);
@@ -137,7 +140,9 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
       const checked = this.paramsFor(name, params, 'call');
       this.send(['done', id, (await handlers[name]!(checked, call)) ?? null]);
     } catch (error) {
-      this.send(['fail', id, reported(error).data]);
+      // Cancelled work often throws whatever its library makes of the signal.
+      const wasCancelled = call.signal.aborted && !(error instanceof Fault);
+      this.send(['fail', id, (wasCancelled ? CLOSED : reported(error)).data]);
     } finally {
       call.finish();
       this.served.delete(id);
@@ -153,7 +158,11 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
   private check(schema: z.ZodType = z.never(), value: unknown): unknown {
     const { data, error } = schema.safeParse(value);
     if (!error) return data;
-    throw new Fault(this.carrier.blame, `Malformed message: ${z.prettifyError(error)}`);
+    throw this.malformed(z.prettifyError(error));
+  }
+
+  private malformed(problem: string): Fault {
+    return new Fault(this.carrier.blame, `Malformed message: ${problem}`);
   }
 
   private send(frame: Frame, pace: Pace = 'prompt'): void {
