@@ -1,27 +1,38 @@
-import { frame } from '@penstock/protocol';
+import { log } from '@penstock/logging';
+import { type Frame, frame } from '@penstock/protocol';
 import { z } from 'zod';
 
 // A packet is a JSON array of entries, sent in as many fragments as the wire's limit demands.
-// Each fragment starts with a line: the sender's address, the fragment's index, and their count.
+// Each fragment starts with a line: the sender's address, the packet's serial number, the
+// fragment's index, and their count.
 
 /**
  * A session's number, how many frames came before in it, and a frame. Without a frame it is a
  * heartbeat. The number is positive from the side that opened the session, negative from the other.
  */
-const entry = z.tuple([z.int(), z.int(), frame.optional()]);
+const entry = z.tuple([z.int(), z.int(), frame.optional().catch(closeSession)]);
 export type Entry = z.infer<typeof entry>;
 const packet = z.array(entry);
 
-const HEADER = /^(\w{1,64}) (\d+) (\d+)$/;
+const HEADER = /^(\w{1,64}) (\d+) (\d+) (\d+)$/;
 const MAX_HEADER_BYTES = 128;
+
+let lastSerial = 0;
+
+/** A packet is shared by many turns, so a malformed frame ends only its own session. */
+function closeSession(): Frame {
+  log.warn('Closed a session that carried a malformed frame');
+  return ['close'];
+}
 
 export function fragmentsOf(from: string, entries: string[], maxPayload: number): Uint8Array[] {
   const body = Buffer.from(`[${entries.join(',')}]`);
   const size = maxPayload - MAX_HEADER_BYTES;
   const count = Math.ceil(body.length / size);
+  const serial = ++lastSerial;
   return Array.from({ length: count }, (_, index) =>
     Buffer.concat([
-      Buffer.from(`${from} ${index} ${count}\n`),
+      Buffer.from(`${from} ${serial} ${index} ${count}\n`),
       body.subarray(index * size, (index + 1) * size),
     ]),
   );
@@ -29,6 +40,7 @@ export function fragmentsOf(from: string, entries: string[], maxPayload: number)
 
 export interface Fragment {
   from: string;
+  serial: string;
   index: number;
   count: number;
   body: Buffer;
@@ -37,9 +49,10 @@ export interface Fragment {
 export function readFragment(bytes: Uint8Array): Fragment {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const end = buffer.indexOf('\n');
-  const [, from, index, count] = HEADER.exec(buffer.toString('latin1', 0, end)) ?? [];
-  if (!from) throw new Error('A message has no header.');
-  return { from, index: Number(index), count: Number(count), body: buffer.subarray(end + 1) };
+  const [, from, serial, index, count] = HEADER.exec(buffer.toString('latin1', 0, end)) ?? [];
+  if (!from || !serial) throw new Error('A message has no header.');
+  const body = buffer.subarray(end + 1);
+  return { from, serial, index: Number(index), count: Number(count), body };
 }
 
 export function readEntries(body: Buffer): Entry[] {
@@ -49,9 +62,11 @@ export function readEntries(body: Buffer): Entry[] {
 /** Joins one sender's fragments. A packet with a gap is dropped, which its sessions then notice. */
 export class Reassembly {
   private parts: Buffer[] = [];
+  private serial?: string;
 
-  add({ index, count, body }: Fragment): Entry[] {
-    if (index !== this.parts.length) this.parts = [];
+  add({ serial, index, count, body }: Fragment): Entry[] {
+    if (serial !== this.serial || index !== this.parts.length) this.parts = [];
+    this.serial = serial;
     if (index === this.parts.length) this.parts.push(body);
     if (this.parts.length < count) return [];
     return readEntries(count === 1 ? this.parts.pop()! : Buffer.concat(this.parts.splice(0)));
