@@ -11,7 +11,7 @@ import {
   type Outcome,
   timed,
 } from './records.ts';
-import { encodeRows, type Row, WRITE, Writer } from './writer.ts';
+import { encodeRow, type Row, WRITE, Writer } from './writer.ts';
 
 const MAX_OWED_REFUSALS = 10_000;
 
@@ -58,7 +58,8 @@ export class AuditLog {
   change<Result>(event: AuditEvent, apply: (tx: Transaction) => Promise<Result>): Promise<Result> {
     return this.database.prisma.$transaction(async (tx) => {
       const result = await apply(tx);
-      await tx.$queryRawUnsafe(WRITE.text, encodeRows([entryOf(event, 'success')]), this.replicaId);
+      const row = encodeRow(entryOf(event, 'success'));
+      await tx.$queryRawUnsafe(WRITE.text, `[${row}]`, this.replicaId);
       return result;
     });
   }
@@ -110,7 +111,9 @@ export class AuditLog {
   }
 
   private scheduleUpkeep(): void {
-    this.timer = setTimeout(() => (this.upkeep = this.keepUp()), RENEW_MS).unref();
+    this.timer = setTimeout(() => {
+      this.upkeep = this.keepUp();
+    }, RENEW_MS).unref();
   }
 
   private async keepUp(): Promise<void> {

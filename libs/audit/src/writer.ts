@@ -29,13 +29,13 @@ export const WRITE: Statement = {
 const UNSTORABLE = /\\\\|\\u(?:0000|d[89a-f]\w\w)/g;
 
 /** One plugin's odd message must not fail a commit that other turns share. */
-export function encodeRows(rows: Row[]): string {
-  return JSON.stringify(rows).replace(UNSTORABLE, (found) => (found === '\\\\' ? found : '\ufffd'));
+export function encodeRow(row: Row): string {
+  return JSON.stringify(row).replace(UNSTORABLE, (found) => (found === '\\\\' ? found : '\ufffd'));
 }
 
 /** Commits in groups: whatever arrives during one commit goes into the next. */
 export class Writer {
-  private rows = new Map<string, Row>();
+  private rows = new Map<string, string>();
   private next?: Promise<number>;
   private previous: Promise<unknown> = Promise.resolve();
 
@@ -46,7 +46,7 @@ export class Writer {
 
   /** Resolves, once the rows are committed, to the epoch that the same statement saw. */
   write(rows: Row[]): Promise<number> {
-    for (const row of rows) this.rows.set(row.id, row);
+    for (const row of rows) this.rows.set(row.id, encodeRow(row));
     if (!this.next) {
       this.next = this.previous.then(endOfTick).then(() => this.commit());
       this.previous = this.next.catch(() => {});
@@ -55,7 +55,7 @@ export class Writer {
   }
 
   private async commit(): Promise<number> {
-    const rows = encodeRows([...this.rows.values()]);
+    const rows = `[${[...this.rows.values()].join(',')}]`;
     this.rows = new Map();
     this.next = undefined;
     const [current] = await this.database.query<{ epoch: number }>(WRITE, [rows, this.replicaId]);
