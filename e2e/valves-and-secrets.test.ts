@@ -152,13 +152,13 @@ describe('secrets', () => {
       database: PLACEHOLDER,
       servers: [{ host: 'one', token: PLACEHOLDER }],
     });
-    await pipe.setValves({ ...read, keyword: 'changed' });
-    expect(await seenBy(pipe)).toEqual({ ...valves, keyword: 'changed' });
+    await pipe.setValves({ ...read, keyword: PLACEHOLDER });
+    expect(await seenBy(pipe)).toEqual({ ...valves, keyword: PLACEHOLDER });
 
     const spec = await penstock.admin.get(`${pipe.path}/valves/spec`);
     expect(spec.properties.api_token.default).toBe(PLACEHOLDER);
     const [exported] = await penstock.admin.get('/api/v1/functions/export?include_valves=true');
-    expect(exported.valves).toEqual({ ...read, keyword: 'changed' });
+    expect(exported.valves).toEqual({ ...read, keyword: PLACEHOLDER });
   });
 
   test('are in no table, audit record or log', async () => {

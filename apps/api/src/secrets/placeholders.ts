@@ -37,7 +37,9 @@ export function secretsIn(value: unknown, shape: Shape): string[] {
 /** Puts back the secrets that `posted` gives as placeholders or leaves out. Null removes one. */
 export function unmasked(posted: unknown, stored: unknown, shape: Shape, path: string): unknown {
   if (posted === PLACEHOLDER) {
-    if (typeof stored === 'string') return stored;
+    if (shape.isSecret(stored)) return stored;
+    // Where there is no secret, stars are just text: a filter's mask, for one.
+    if (typeof stored === 'string' && !shape.isSecret(posted)) return posted;
     throw new BadRequestException(`${path}: No stored secret belongs here. Send its value.`);
   }
   if (Array.isArray(posted)) {

@@ -42,12 +42,13 @@ export class ValveSchema {
 
   /** Changes only the valves that the form names. Null returns one to its default. */
   apply(form: JsonObject, stored: JsonObject): JsonObject {
-    const changes = Object.entries(form)
-      .filter(([, value]) => value !== PLACEHOLDER)
-      .map(([name, value]): [string, unknown] => {
-        const key = this.keyOf(name);
-        return [key, unmasked(value, this.valueOf(key, stored), this.shape.field(key), key)];
-      });
+    const changes = Object.entries(form).flatMap(([name, value]): [string, unknown][] => {
+      const key = this.keyOf(name);
+      const [current, shape] = [this.valueOf(key, stored), this.shape.field(key)];
+      if (value !== PLACEHOLDER) return [[key, unmasked(value, current, shape, key)]];
+      // A secret default that is posted back stays a default, and follows the source.
+      return shape.isSecret(current) || shape.isSecret(value) ? [] : [[key, value]];
+    });
     return withoutNulls({ ...stored, ...Object.fromEntries(changes) });
   }
 
