@@ -19,8 +19,8 @@ const wasm = new URL('schema_engine_bg.wasm', import.meta.resolve('@prisma/schem
 const { instance } = await WebAssembly.instantiate(readFileSync(wasm), {
   './schema_engine_bg.js': bindings,
 });
-bindings['__wbg_set_wasm'](instance.exports);
-instance.exports['__wbindgen_start']();
+bindings.__wbg_set_wasm(instance.exports);
+instance.exports.__wbindgen_start();
 
 const engine = await bindings.SchemaEngine.new(
   { datamodels: [['schema.prisma', schema]] },
