@@ -20,6 +20,8 @@ export interface DeploymentOptions {
   /** The built command line. */
   entry: string;
   replicas?: 1 | 2;
+  /** Workers for a cluster to run, beyond its one of each kind. */
+  extraWorkers?: ServiceName[];
   /** An empty string unsets a setting. */
   settings?: Record<string, string>;
   /** A data folder for the embedded topology to start from. */
@@ -84,7 +86,7 @@ export class Deployment {
   }
 
   private async layOut(options: DeploymentOptions): Promise<void> {
-    const { entry, replicas = 1, settings, template, durable = false } = options;
+    const { entry, replicas = 1, extraWorkers = [], settings, template, durable = false } = options;
     const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
     const env = { ...Object.fromEntries(inherited), PENSTOCK_DATA_DIR: this.dataDir };
     const addService = (key: string, name: ServiceName | 'all', extra: object): void => {
@@ -110,6 +112,7 @@ export class Deployment {
       this.databaseUrl = urls.DATABASE_URL;
       for (const server of Object.values(servers)) this.servers.set(server.name, server);
       for (const worker of workerNames) addService(worker, worker, urls);
+      for (const [index, name] of extraWorkers.entries()) addService(`extra-${index}`, name, urls);
       this.urls.push(await addReplica('api', 'api', urls));
       if (replicas === 2) this.urls.push(await addReplica('api-2', 'api', urls));
     }

@@ -1,7 +1,7 @@
 /**
  * End-to-end tests: a real, built Penstock in the Vitest project's topology, and a scripted model.
  *
- *     const penstock = usePenstock();   // or ({ replicas: 2, settings: { PENSTOCK_…: '1' } })
+ *     const penstock = usePenstock();   // or ({ replicas: 2, extraWorkers, settings })
  *
  *     test('a filter masks the question', async () => {
  *       await penstock.installFilter(source, { valves: { word: 'secret' } });
