@@ -24,11 +24,11 @@ export const chatRequest = z.looseObject({
   messages: z.array(message).min(1),
   stream: z.boolean().nullish(),
   stream_options: z.looseObject({ include_usage: z.boolean().nullish() }).nullish(),
-  n: z.int().min(1).nullish(),
+  n: z.int().min(1).max(128).nullish(),
   tools: z
     .array(z.looseObject({ function: z.looseObject({ name: z.string() }).optional() }))
     .nullish(),
-  tool_ids: z.array(z.string()).nullish(),
+  tool_ids: z.array(z.string().max(512)).nullish(),
   filter_ids: z.array(z.string()).nullish(),
   include_events: z.boolean().nullish(),
   params: z
@@ -43,6 +43,10 @@ export const chatRequest = z.looseObject({
   id: z.string().nullish(),
 });
 export type ChatRequest = z.infer<typeof chatRequest>;
+
+/** What an outlet is given, and must give back. */
+export const transcript = z.looseObject({ messages: z.array(message) });
+export type Transcript = z.infer<typeof transcript>;
 
 export const toolCallDelta = z.looseObject({
   index: z.number().nullish(),
@@ -61,14 +65,17 @@ export type Delta = z.infer<typeof delta>;
 
 export const chunkChoice = z.looseObject({
   index: z.number().default(0),
-  delta: delta.default(() => ({})),
+  delta: delta.nullish().transform((given) => given ?? {}),
   finish_reason: z.string().nullish(),
 });
 export type ChunkChoice = z.infer<typeof chunkChoice>;
 
 /** A piece of an answer. Inside Penstock every answer is chunks, whether streamed or not. */
 export const chunk = z.looseObject({
-  choices: z.array(chunkChoice).default(() => []),
+  choices: z
+    .array(chunkChoice)
+    .nullish()
+    .transform((given) => given ?? []),
   usage: jsonObject.nullish(),
 });
 export type Chunk = z.infer<typeof chunk>;
@@ -77,8 +84,8 @@ export function textChunk(content: string): Chunk {
   return { choices: [{ index: 0, delta: { content }, finish_reason: null }] };
 }
 
-export function finishChunk(reason: string): Chunk {
-  return { choices: [{ index: 0, delta: { content: '' }, finish_reason: reason }] };
+export function finishChunk(reason: string, index = 0): Chunk {
+  return { choices: [{ index, delta: { content: '' }, finish_reason: reason }] };
 }
 
 /** What a plugin emits, or asks the user. */

@@ -19,3 +19,6 @@ export interface Service<Server extends Methods = Methods, Client extends Method
 }
 
 export const nothing = z.null();
+
+/** What the API has already checked, and a worker only passes on. */
+export const trusted = <Value>(): z.ZodType<Value> => z.custom<Value>();

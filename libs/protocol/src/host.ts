@@ -73,6 +73,8 @@ export const hostMethods = {
     }),
     result: description,
   },
+  /** Answered at once, unless the plugin is blocking the process. */
+  ping: { params: nothing, result: nothing },
   /** First in every other session. `turn` is null outside a turn. */
   begin: {
     params: z.object({ valves: jsonObject, userValves: jsonObject, turn: turnContext.nullable() }),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
-import { chunk, jsonObject, pluginEvent } from './chat.ts';
-import { nothing, type Methods, type Service } from './contract.ts';
+import { type Chunk, chunk, jsonObject, pluginEvent } from './chat.ts';
+import { type Methods, nothing, type Service, trusted } from './contract.ts';
 import { faultData } from './fault.ts';
 import { checkValves, modelList, pipeParams, toolParams, turnMethods } from './host.ts';
 import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
@@ -52,7 +52,7 @@ export const filterService = {
       params: z.object({ hook: hookName, body: jsonObject }),
       result: chainResult(jsonObject),
     },
-    stream: { params: z.array(z.unknown()), result: chainResult(z.array(chunk)) },
+    stream: { params: trusted<Chunk[]>(), result: chainResult(z.array(chunk)) },
   },
 } satisfies Service;
 

@@ -26,7 +26,10 @@ const schema = z
     PENSTOCK_PYTHON: z.string().default('python3'),
     PENSTOCK_POOL: poolName.default('default'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
-    PENSTOCK_ADMIN_EMAIL: z.string().regex(/^\S+@\S+$/, 'Expected an e-mail address').optional(),
+    PENSTOCK_ADMIN_EMAIL: z
+      .string()
+      .regex(/^\S+@\S+$/, 'Expected an e-mail address')
+      .optional(),
     PENSTOCK_ADMIN_PASSWORD: z.string().optional(),
     PENSTOCK_SESSION_HOURS: z.coerce.number().positive().max(8760).default(168),
     PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
@@ -38,6 +41,7 @@ const schema = z
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),
+    PENSTOCK_SHUTDOWN_GRACE_SECONDS: seconds.max(20).default(10),
   })
   .refine((values) => !values.PENSTOCK_ADMIN_EMAIL === !values.PENSTOCK_ADMIN_PASSWORD, {
     error: 'PENSTOCK_ADMIN_EMAIL and PENSTOCK_ADMIN_PASSWORD must be set together',

@@ -4,6 +4,7 @@ import { Injectable, UnauthorizedException } from '@nestjs/common';
 import { Database, type Statement } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 
+import type { Snapshot } from '../snapshots/snapshots.ts';
 import { type ProfileSource, profileOf } from '../users/user-views.ts';
 import type { Account, Caller } from './caller.ts';
 import { API_KEY_PREFIX, hashToken } from './tokens.ts';
@@ -41,17 +42,23 @@ export function tokenOf(request: { headers: IncomingHttpHeaders }): string {
   throw new UnauthorizedException('Send a token or an API key as "Authorization: Bearer <token>".');
 }
 
-/** Reads the database every time, so a revocation counts at once on every replica. */
 @Injectable()
 export class Credentials {
   constructor(private readonly database: Database) {}
 
+  /** Reads the database, so a revocation counts at once on every replica. */
   async authenticate(token: string): Promise<Caller> {
     const { role, ...account } = await this.identify(token);
     if (role === 'pending') {
       throw new UnauthorizedException('This account is waiting for approval by an administrator.');
     }
     return { ...account, role };
+  }
+
+  /** Only for work that goes on to check the snapshot's epoch. */
+  async recall(token: string, snapshot: Snapshot): Promise<Caller> {
+    const caller = await snapshot.read(`token ${token}`, () => this.authenticate(token));
+    return (caller.expiresAt ?? Infinity) > Date.now() ? caller : this.authenticate(token);
   }
 
   /** Unlike `authenticate`, accepts an account that is still pending. */

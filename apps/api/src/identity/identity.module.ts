@@ -1,6 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 
+import { Snapshots } from '../snapshots/snapshots.ts';
 import { UsersModule } from '../users/users.module.ts';
 import { ApiKeysController } from './api-keys.controller.ts';
 import { ApiKeys } from './api-keys.ts';
@@ -22,8 +23,9 @@ import { SignInThrottle } from './sign-in-throttle.ts';
     FirstAdministrator,
     Sessions,
     SignInThrottle,
+    Snapshots,
     { provide: APP_GUARD, useClass: PermitGuard },
   ],
-  exports: [Credentials],
+  exports: [Credentials, Snapshots],
 })
 export class IdentityModule {}

@@ -8,11 +8,15 @@ import { Reflector } from '@nestjs/core';
 import { AuditLog } from '@penstock/audit';
 import type { FastifyRequest } from 'fastify';
 
+import { Snapshots } from '../snapshots/snapshots.ts';
 import { actorOf } from './caller.ts';
 import { Credentials, tokenOf } from './credentials.ts';
 
 /** Says who may call a route, or every route of a controller. A route without it serves nobody. */
 export const Permit = Reflector.createDecorator<'anyone' | 'user' | 'admin'>();
+
+/** For a route that checks its caller again as it commits, and so can start from a snapshot. */
+export const RechecksCaller = Reflector.createDecorator<void, true>({ transform: () => true });
 
 @Injectable()
 export class PermitGuard implements CanActivate {
@@ -20,6 +24,7 @@ export class PermitGuard implements CanActivate {
     private readonly reflector: Reflector,
     private readonly credentials: Credentials,
     private readonly audit: AuditLog,
+    private readonly snapshots: Snapshots,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -30,7 +35,10 @@ export class PermitGuard implements CanActivate {
     if (permitted === 'anyone') return true;
 
     const request = context.switchToHttp().getRequest<FastifyRequest>();
-    const caller = await this.credentials.authenticate(tokenOf(request));
+    const token = tokenOf(request);
+    const caller = await (this.reflector.get(RechecksCaller, route)
+      ? this.credentials.recall(token, this.snapshots.current)
+      : this.credentials.authenticate(token));
     if (permitted === 'admin' && caller.role !== 'admin') {
       const detail = { method: request.method, route: request.routeOptions.url };
       const actor = actorOf(caller, request);

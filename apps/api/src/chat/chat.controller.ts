@@ -1,0 +1,50 @@
+import { Body, Controller, Param, Post, Req, Res } from '@nestjs/common';
+import { type ChatRequest, chatRequest } from '@penstock/protocol';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+
+import { type Caller, CurrentCaller } from '../identity/caller.ts';
+import { Permit, RechecksCaller } from '../identity/permit.ts';
+import { Conductor } from './conductor.ts';
+import { TurnRegistry } from './turn-registry.ts';
+
+const answerForm = z.object({ value: z.unknown() });
+
+@Controller()
+@Permit('user')
+export class ChatController {
+  constructor(
+    private readonly conductor: Conductor,
+    private readonly turns: TurnRegistry,
+  ) {}
+
+  @Post(['v1/chat/completions', 'api/chat/completions', 'api/v1/chat/completions'])
+  @RechecksCaller()
+  complete(
+    @Body({ schema: chatRequest }) body: ChatRequest,
+    @Req() request: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return this.conductor.serve(body, request, reply);
+  }
+
+  @Post('api/v1/turns/:turn/stop')
+  async stop(
+    @Param('turn') turn: string,
+    @CurrentCaller() caller: Caller,
+  ): Promise<{ status: true }> {
+    await this.turns.stop(turn, caller);
+    return { status: true };
+  }
+
+  @Post('api/v1/turns/:turn/calls/:call')
+  async answer(
+    @Param('turn') turn: string,
+    @Param('call') call: string,
+    @Body({ schema: answerForm }) { value }: z.infer<typeof answerForm>,
+    @CurrentCaller() caller: Caller,
+  ): Promise<{ status: true }> {
+    await this.turns.answer(turn, call, value, caller);
+    return { status: true };
+  }
+}

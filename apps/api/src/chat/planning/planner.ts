@@ -1,0 +1,91 @@
+import { Injectable } from '@nestjs/common';
+import { Fault } from '@penstock/protocol';
+import type { FastifyRequest } from 'fastify';
+
+import { may } from '../../access/index.ts';
+import { actorOf, type Requester } from '../../identity/caller.ts';
+import { Credentials, tokenOf } from '../../identity/credentials.ts';
+import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
+import { type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
+import type { Snapshot } from '../../snapshots/snapshots.ts';
+import type { BoundPlugin } from '../../workers/plugin-session.ts';
+import { selectFilters } from './filter-selection.ts';
+
+/** A plugin, ready to run for one user. */
+export interface Performer extends BoundPlugin {
+  plugin: InstalledPlugin;
+}
+
+export interface PlannedModel extends ResolvedModel {
+  /** Present if the model is a pipe. */
+  pipe?: Performer;
+}
+
+export interface PlannedFilters {
+  running: Performer[];
+  declined: InstalledPlugin[];
+}
+
+type Choice = string[] | null | undefined;
+
+/** One caller's view of the catalogue, as of one snapshot. Everything in it is access-checked. */
+export interface Plans extends Requester {
+  epoch: number;
+  model(id: string): Promise<PlannedModel>;
+  filters(model: ResolvedModel, chosen: Choice): Promise<PlannedFilters>;
+  /** Undefined if the tool does not exist, or the caller may not use it. */
+  tool(id: string): Promise<Performer | undefined>;
+  /** The request's own choice must be allowed in full. Of a model's, the caller gets what they may. */
+  tools(model: ResolvedModel, chosen: Choice): Promise<Performer[]>;
+}
+
+@Injectable()
+export class Planner {
+  constructor(
+    private readonly credentials: Credentials,
+    private readonly directory: ModelDirectory,
+    private readonly catalogue: PluginCatalogue,
+  ) {}
+
+  async plansFor(http: FastifyRequest, snapshot: Snapshot): Promise<Plans> {
+    const caller = await this.credentials.recall(tokenOf(http), snapshot);
+    const actor = actorOf(caller, http);
+    const bind = (plugin: InstalledPlugin): Promise<Performer> =>
+      snapshot.read(`bound ${caller.id} ${plugin.versionId}`, async () => ({
+        ...(await this.catalogue.bind(plugin, caller.id)),
+        plugin,
+      }));
+
+    const tool: Plans['tool'] = async (id) => {
+      const found = await snapshot.read(`tool ${id}`, () => this.catalogue.find('tool', id));
+      return found?.isActive && may(caller, 'read', found) ? bind(found) : undefined;
+    };
+
+    return {
+      caller,
+      actor,
+      epoch: snapshot.epoch,
+      tool,
+      model: (id) =>
+        snapshot.read(`model ${caller.id} ${id}`, async () => {
+          const model = await this.directory.resolve(caller, actor, id);
+          const { target } = model;
+          return { ...model, pipe: target.type === 'pipe' ? await bind(target.plugin) : undefined };
+        }),
+      filters: async (model, chosen) => {
+        const functions = await snapshot.read('functions', () => this.catalogue.activeFunctions());
+        const { running, declined } = selectFilters(functions, model.filterIds, chosen);
+        return { running: await Promise.all(running.map(bind)), declined };
+      },
+      tools: async (model, chosen) => {
+        const tools: Performer[] = [];
+        for (const id of new Set(chosen ?? model.toolIds)) {
+          const found = await tool(id);
+          if (found) tools.push(found);
+          else if (chosen) throw new Fault('forbidden', `You have no tool with the id "${id}".`);
+        }
+        return tools;
+      },
+    };
+  }
+}

@@ -1,0 +1,22 @@
+import type { PluginEvent } from '@penstock/protocol';
+import type { Listener } from '@penstock/turn';
+
+import type { Performer } from '../planning/planner.ts';
+
+/** The event as its audience may have it, if they may. A plugin cannot forge a `call_id`. */
+export function vetted(
+  author: Performer | undefined,
+  { type, data }: PluginEvent,
+): PluginEvent | undefined {
+  const grants = author?.binding.policy.grants;
+  if (!grants || (type === 'execute' && !grants.includes('browser_script'))) return undefined;
+  return { type, data };
+}
+
+export function vetting(author: Performer | undefined, listener: Listener): Listener {
+  return (output) => {
+    if ('chunks' in output) return listener(output);
+    const event = vetted(author, output.event);
+    return event && listener({ event });
+  };
+}

@@ -1,0 +1,29 @@
+import { Fault, type FaultData, type HookName } from '@penstock/protocol';
+
+/**
+ * What the caller is told when a filter stops the turn. An inlet raises in order to refuse, so its
+ * words are passed on. Those of a hook that has seen the answer could give the answer away.
+ */
+export function filterFault(id: string, hook: HookName, fault: FaultData): Fault {
+  const { code, exception, line } = fault;
+  if (code === 'cancelled') return Fault.of(fault);
+  if (exception && (hook === 'inlet' || hook === 'request')) return Fault.of(fault);
+  const what = `The filter "${id}" failed in \`${hook}\``;
+  if (!exception) return blame(what, fault);
+  const where = line === undefined ? '' : ` at line ${line}`;
+  return new Fault(code, `${what}${where}, with ${exception}.`, { status: 502 });
+}
+
+export function pipeFault(id: string, fault: FaultData): Fault {
+  return fault.code === 'cancelled' ? Fault.of(fault) : blame(`The pipe "${id}" failed`, fault);
+}
+
+/** What the model reads in place of a result. */
+export function toolError({ code, exception, message }: FaultData): string {
+  return JSON.stringify({ error: { type: code, exception, message } });
+}
+
+function blame(what: string, fault: FaultData): Fault {
+  const status = fault.status ?? (fault.code === 'plugin_error' ? 502 : undefined);
+  return Fault.of({ ...fault, status, message: `${what}: ${fault.message}` });
+}

@@ -1,0 +1,92 @@
+import type { Bus, ClientSession } from '@penstock/bus';
+import {
+  type ChatRequest,
+  DEFAULT_POOL,
+  Fault,
+  type MetadataPatch,
+  patched,
+  type PluginEvent,
+  providerService,
+  type TurnContext,
+} from '@penstock/protocol';
+import type { ToolUse } from '@penstock/turn';
+
+import { type HostingService, openPlugins } from '../../workers/plugin-session.ts';
+import type { Performer } from '../planning/planner.ts';
+import { vetted } from './plugin-events.ts';
+import type { Questions } from './questions.ts';
+
+export interface PluginAbilities {
+  onEvent(event: PluginEvent): void;
+  /** Only a pipe has this. */
+  useTool?: (use: ToolUse) => Promise<string>;
+}
+
+/** A turn's sessions with workers. They share its metadata, and end when it does. */
+export class Sessions {
+  private readonly hosting: ClientSession<HostingService>[] = [];
+  private readonly opened: { close(reason: Fault): void }[] = [];
+  private ending?: Fault;
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly questions: Questions,
+    readonly context: TurnContext,
+    public conversation: ChatRequest,
+  ) {}
+
+  withPlugins<Service extends HostingService>(
+    service: Service,
+    plugins: Performer[],
+    { onEvent, useTool = noTools }: PluginAbilities,
+  ): ClientSession<Service> {
+    if (this.ending) throw this.ending;
+    const from = (id: string, event: PluginEvent): PluginEvent | undefined =>
+      vetted(
+        plugins.find(({ plugin }) => plugin.id === id),
+        event,
+      );
+    const session = openPlugins(this.bus, service, plugins, {
+      turn: this.context,
+      handlers: {
+        event: ({ plugin, event }) => {
+          const allowed = from(plugin, event);
+          if (allowed) onEvent(allowed);
+        },
+        ask: ({ plugin, event }, { signal }) => {
+          const allowed = from(plugin, event);
+          return allowed ? this.questions.ask(allowed, signal) : false;
+        },
+        metadata: (patch) => this.editMetadata(patch, hosting),
+        conversation: () => this.conversation,
+        useTool,
+      },
+    });
+    const hosting = session as unknown as ClientSession<HostingService>;
+    this.hosting.push(hosting);
+    this.opened.push(session);
+    return session;
+  }
+
+  withProvider(): ClientSession<typeof providerService> {
+    if (this.ending) throw this.ending;
+    const session = this.bus.open(providerService, DEFAULT_POOL, {});
+    this.opened.push(session);
+    return session;
+  }
+
+  editMetadata(patch: MetadataPatch, author?: ClientSession<HostingService>): void {
+    this.context.metadata = patched(this.context.metadata, patch);
+    for (const session of this.hosting) if (session !== author) session.note('metadata', patch);
+  }
+
+  /** Cancels whatever still runs. */
+  close(reason: Fault): void {
+    this.ending ??= reason;
+    for (const session of this.opened) session.close(reason);
+  }
+}
+
+function noTools(): never {
+  throw new Fault('forbidden', 'Only a pipe can call the tools of its turn.');
+}

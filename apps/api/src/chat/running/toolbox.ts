@@ -1,0 +1,146 @@
+import type { ClientSession } from '@penstock/bus';
+import { Fault, type FaultCode, toolService, type ToolSpec } from '@penstock/protocol';
+import { type Listener, nameTools, type ToolUse } from '@penstock/turn';
+
+import type { Performer, Plans } from '../planning/planner.ts';
+import { withCurrentPlans } from './admission.ts';
+import type { Ledger, Run, Step } from './ledger.ts';
+import { vetting } from './plugin-events.ts';
+import { toolError } from './plugin-faults.ts';
+import type { Sessions } from './sessions.ts';
+import { pluginStep } from './steps.ts';
+
+/** After these the model must not go on: told of a failure, it would only call the tool again. */
+const TURN_ENDING = new Set<FaultCode>([
+  'worker_lost',
+  'cancelled',
+  'audit_unavailable',
+  'internal',
+]);
+/** After these the session is of no more use, and the next call opens another. */
+const SESSION_ENDING = new Set<FaultCode>([
+  'timeout',
+  'plugin_crashed',
+  'no_worker',
+  'limit_exceeded',
+]);
+
+interface Tool {
+  owner: Performer;
+  method: string;
+  /** With the name that the model sees. */
+  spec: ToolSpec;
+}
+
+export interface ToolboxParts {
+  sessions: Sessions;
+  ledger: Ledger;
+  currentPlans(): Promise<Plans>;
+  /** Told just before a tool may start. */
+  onAct(): void;
+}
+
+/** The tools of one turn. Each keeps its version, but access and valves are checked each round. */
+export class Toolbox {
+  readonly tools: Map<string, Tool>;
+  private readonly open = new Map<
+    string,
+    { key: string; session: ClientSession<typeof toolService> }
+  >();
+
+  constructor(
+    plugins: Performer[],
+    reservedNames: string[],
+    private readonly parts: ToolboxParts,
+  ) {
+    const methods = plugins.flatMap((owner) =>
+      owner.plugin.description.tools.map((spec) => ({ owner, spec })),
+    );
+    const wanted = methods.map(({ owner, spec }) => ({ owner: owner.plugin.id, name: spec.name }));
+    this.tools = new Map(
+      nameTools(wanted, reservedNames).map((name, position) => {
+        const { owner, spec } = methods[position]!;
+        return [name, { owner, method: spec.name, spec: { ...spec, name } }];
+      }),
+    );
+  }
+
+  /** One commit covers the calls, and the steps that will follow them. */
+  async run(uses: ToolUse[], listener: Listener, following: Step[] = []): Promise<string[]> {
+    const { ledger, currentPlans } = this.parts;
+    const tools = uses.map(({ name }) => this.tools.get(name));
+    const steps = uses.map(({ name }, position) => stepOf(name, tools[position]));
+    const owners = await withCurrentPlans(currentPlans, async (plans, epoch) => {
+      const now = await Promise.all(
+        tools.map(async (tool) => tool && refreshed(tool.owner, plans)),
+      );
+      return (await ledger.intend([...steps, ...following], epoch)) && now;
+    });
+    const runs = await ledger.begin(steps);
+
+    return Promise.all(
+      uses.map((use, at) =>
+        this.reporting(runs[at]!, () => {
+          const [tool, owner] = [tools[at], owners[at]];
+          if (!tool) throw new Fault('invalid_arguments', `There is no tool named "${use.name}".`);
+          if (!owner) throw new Fault('forbidden', 'The user may no longer use this tool.');
+          return this.call(owner, { name: tool.method, arguments: use.arguments }, listener);
+        }),
+      ),
+    );
+  }
+
+  private async reporting(run: Run, call: () => Promise<string>): Promise<string> {
+    try {
+      const result = await call();
+      run.end();
+      return result;
+    } catch (error) {
+      const fault = Fault.from(error);
+      run.end(fault.data);
+      if (TURN_ENDING.has(fault.code)) throw fault;
+      return toolError(fault.data);
+    }
+  }
+
+  private async call(owner: Performer, use: ToolUse, listener: Listener): Promise<string> {
+    const session = this.sessionFor(owner, listener);
+    this.parts.onAct();
+    try {
+      return await session.call('tool', use, { onItem: vetting(owner, listener) });
+    } catch (error) {
+      if (SESSION_ENDING.has(Fault.from(error).code)) this.forget(owner, session);
+      throw error;
+    }
+  }
+
+  /** Calls share a session, and so `self`, for as long as the plugin's settings stay the same. */
+  private sessionFor(owner: Performer, listener: Listener): ClientSession<typeof toolService> {
+    const key = JSON.stringify(owner.binding);
+    const known = this.open.get(owner.plugin.id);
+    if (known?.key === key) return known.session;
+    const session = this.parts.sessions.withPlugins(toolService, [owner], {
+      onEvent: (event) => void listener({ event }),
+    });
+    this.open.set(owner.plugin.id, { key, session });
+    session.onEnd(() => this.forget(owner, session));
+    return session;
+  }
+
+  private forget({ plugin }: Performer, session: ClientSession<typeof toolService>): void {
+    if (this.open.get(plugin.id)?.session === session) this.open.delete(plugin.id);
+  }
+}
+
+function stepOf(name: string, tool: Tool | undefined): Step {
+  if (tool) return pluginStep('tool.run', tool.owner.plugin, tool.method);
+  return { action: 'tool.run', hook: name.slice(0, 200) };
+}
+
+/** The version that the turn began with, under the access, valves and policy that hold now. */
+async function refreshed(pinned: Performer, plans: Plans): Promise<Performer | undefined> {
+  const now = await plans.tool(pinned.plugin.id);
+  if (!now || now.plugin.hash === pinned.plugin.hash) return now;
+  const secrets = [...pinned.binding.secrets, ...now.binding.secrets];
+  return { ...pinned, binding: { ...now.binding, hash: pinned.binding.hash, secrets } };
+}

@@ -1,0 +1,78 @@
+import type { HostedPlugin } from '@penstock/plugin-runtime';
+import {
+  chatRequest,
+  type Chunk,
+  chunk,
+  Fault,
+  type FaultData,
+  type HookName,
+  type HookRun,
+  type JsonObject,
+  transcript,
+} from '@penstock/protocol';
+import { z } from 'zod';
+
+const chunks = z.array(chunk);
+
+interface Step<Value> {
+  output: Value;
+  fault?: FaultData;
+}
+
+interface ChainResult<Value> {
+  output?: Value;
+  runs: HookRun[];
+}
+
+/** One turn's filters. Each passes its result to the next without a trip back to the API. */
+export class Chain {
+  /** A filter that has hung once is not waited for again, chunk after chunk. */
+  private readonly hung = new Map<HostedPlugin, FaultData>();
+
+  constructor(private readonly filters: { plugins: HostedPlugin[] }) {}
+
+  hook(hook: HookName, input: JsonObject): Promise<ChainResult<JsonObject>> {
+    const shape = hook === 'outlet' ? transcript : chatRequest;
+    return this.run(hook, input, async (filter, body) => ({
+      output: usable(hook, shape, await filter.call('hook', { hook, body })),
+    }));
+  }
+
+  stream(input: Chunk[]): Promise<ChainResult<Chunk[]>> {
+    return this.run('stream', input, async (filter, batch) => {
+      const result = await filter.call('stream', batch);
+      const fault = result.fault && filter.scrubFault(result.fault);
+      return { output: usable('stream', chunks, result.chunks), fault };
+    });
+  }
+
+  private async run<Value>(
+    hook: HookName,
+    input: Value,
+    apply: (filter: HostedPlugin, value: Value) => Promise<Step<Value>>,
+  ): Promise<ChainResult<Value>> {
+    const runs: HookRun[] = [];
+    let output = input;
+    for (const filter of this.filters.plugins) {
+      const { id, hooks, policy } = filter.binding;
+      if (!hooks.includes(hook)) continue;
+      const start = performance.now();
+      const step: Step<Value> = this.hung.has(filter)
+        ? { output, fault: this.hung.get(filter) }
+        : await apply(filter, output).catch((error) => ({ output, fault: Fault.from(error).data }));
+      runs.push({ plugin: id, ms: performance.now() - start, fault: step.fault });
+
+      const { fault } = step;
+      if (fault?.code === 'timeout') this.hung.set(filter, fault);
+      if (fault && (policy.on_error === 'block' || fault.code === 'cancelled')) return { runs };
+      output = step.output;
+    }
+    return { output, runs };
+  }
+}
+
+function usable<Value>(hook: HookName, shape: z.ZodType<Value>, result: unknown): Value {
+  const { data, error } = shape.safeParse(result);
+  if (!error) return data;
+  throw new Fault('plugin_error', `\`${hook}\` gave an unusable result. ${z.prettifyError(error)}`);
+}

@@ -1,0 +1,148 @@
+import { checkOutputSize, outputTooLarge } from '@penstock/plugin-runtime';
+import {
+  type Chunk,
+  chunk,
+  Fault,
+  finishChunk,
+  type JsonObject,
+  jsonObject,
+  type Output,
+  type PluginEvent,
+  pluginEvent,
+  textChunk,
+} from '@penstock/protocol';
+import type { Served } from '@penstock/rpc';
+import { MEGABYTE, type Settings } from '@penstock/settings';
+import { createParser } from 'eventsource-parser';
+
+import { reportedError } from './reported-error.ts';
+
+const EVENT = 'One piece of an answer';
+
+export interface ReaderOptions {
+  settings: Pick<Settings, 'PENSTOCK_MAX_OUTPUT_MB'>;
+  scrub: (text: string) => string;
+  /** Only a plugin may put events among its chunks. */
+  allowEvents: boolean;
+}
+
+/** Turns an answer, in whatever form it comes, into chunks. Every choice ends with a reason. */
+export class AnswerReader {
+  private readonly parser: ReturnType<typeof createParser>;
+  /** For each choice seen, whether its latest chunk finished it. */
+  private readonly finished = new Map<number, boolean>();
+  private pending: Chunk[] = [];
+  private behind?: Promise<void> | void;
+  private sawDone = false;
+  private sentText = false;
+
+  constructor(
+    private readonly call: Pick<Served<Output>, 'send'>,
+    private readonly options: ReaderOptions,
+  ) {
+    this.parser = createParser({
+      maxBufferSize: options.settings.PENSTOCK_MAX_OUTPUT_MB * MEGABYTE,
+      onEvent: ({ data }) => this.data(data),
+      onError: ({ type }) => {
+        if (type === 'max-buffer-size-exceeded') throw outputTooLarge(EVENT, options.settings);
+      },
+    });
+  }
+
+  /** Whether the source has said that its answer is whole. */
+  get complete(): boolean {
+    return this.sawDone || (this.finished.size > 0 && [...this.finished.values()].every(Boolean));
+  }
+
+  text(content: string): void {
+    checkOutputSize(EVENT, content.length, this.options.settings);
+    if (content !== '') this.add(textChunk(content));
+  }
+
+  /** Part of an event stream, cut anywhere. */
+  sse(text: string): void {
+    this.parser.feed(text);
+  }
+
+  /** The JSON of one event, or of a whole response. */
+  data(text: string): void {
+    if (text.trim() === '[DONE]') this.sawDone = true;
+    else if (text.trim() !== '') this.document(this.parse(text));
+  }
+
+  /** A chunk, a completion or an error. */
+  document({ event, ...document }: JsonObject): void {
+    if (document.error || document.object === 'error') {
+      throw reportedError(document, this.options.scrub);
+    }
+    const emitted = this.options.allowEvents ? pluginEvent.safeParse(event).data : undefined;
+    if (emitted) this.event(emitted);
+    const { data, error } = chunk.safeParse(asChunk(document));
+    if (error) throw malformed();
+    this.add(data);
+  }
+
+  event(event: PluginEvent): void {
+    void this.flush();
+    this.behind = this.call.send({ event });
+  }
+
+  /** Sends what has been read. Returns a promise if the receiver is behind. */
+  flush(): Promise<void> | void {
+    const chunks = this.pending;
+    if (chunks.length === 0) return this.behind;
+    this.pending = [];
+    // The first words are what a person waits for. The rest can travel with other turns'.
+    this.behind = this.call.send({ chunks }, this.sentText ? 'lazy' : 'prompt');
+    this.sentText ||= chunks.some(({ choices }) => choices[0]?.delta.content);
+    return this.behind;
+  }
+
+  /** Gives a last chunk to each choice that lacks one, for stream hooks to flush their tails on. */
+  finish(): void {
+    if (this.finished.size === 0) this.finished.set(0, false);
+    for (const [index, done] of this.finished) if (!done) this.add(finishChunk('stop', index));
+    void this.flush();
+  }
+
+  private add(added: Chunk): void {
+    for (const { index, delta, finish_reason: reason } of added.choices) {
+      if (reason) this.finished.set(index, true);
+      else if (delta.content || !this.finished.has(index)) this.finished.set(index, false);
+    }
+    this.pending.push(added);
+  }
+
+  private parse(text: string): JsonObject {
+    checkOutputSize(EVENT, text.length, this.options.settings);
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch {
+      throw malformed();
+    }
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) throw malformed();
+    return value as JsonObject;
+  }
+}
+
+function malformed(): Fault {
+  return new Fault('provider_error', "The model's answer is not in OpenAI's chat format.");
+}
+
+/** A completion is one chunk, with each choice's whole message as its delta. */
+function asChunk(document: JsonObject): JsonObject {
+  const { choices } = document;
+  if (!Array.isArray(choices) || !choices.some((choice?: JsonObject) => choice?.message)) {
+    return document;
+  }
+  const converted = choices.map((choice: unknown, index) => {
+    const { message, ...rest } = jsonObject.catch({}).parse(choice);
+    const calls = jsonObject.catch({}).parse(message).tool_calls;
+    const numbered = Array.isArray(calls) && {
+      tool_calls: calls.map((call: object, position) => ({ ...call, index: position })),
+    };
+    return { index, delta: { ...(message as object), ...numbered }, ...rest };
+  });
+  return { ...document, choices: converted };
+}

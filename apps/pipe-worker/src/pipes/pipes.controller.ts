@@ -1,0 +1,42 @@
+import { Controller, Inject } from '@nestjs/common';
+import { type ServerSession, Serves } from '@penstock/bus';
+import { PluginRuntime } from '@penstock/plugin-runtime';
+import { pipeService } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
+
+import { AnswerReader } from '../answers/answer-reader.ts';
+import { PipeAnswer } from './pipe-answer.ts';
+
+@Controller()
+export class PipesController {
+  constructor(
+    private readonly runtime: PluginRuntime,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  @Serves(pipeService)
+  accept(session: ServerSession<typeof pipeService>): void {
+    const hosting = this.runtime.host(session);
+    session.serve({
+      ...hosting.handlers,
+      models: async (_, { signal }) => {
+        const { plugin } = hosting;
+        return plugin.scrub(await plugin.call('models', null, { signal }));
+      },
+      pipe: async (params, call) => {
+        const { plugin } = hosting;
+        const scrub = (text: string): string => plugin.scrub(text);
+        const options = { settings: this.settings, scrub, allowEvents: true };
+        const answer = new PipeAnswer(new AnswerReader(call, options));
+        await plugin.call('pipe', params, {
+          signal: call.signal,
+          renewedByItems: true,
+          // Pipes commonly answer with the text of an exception, and so with the key in its URL.
+          onItem: (output) => answer.read(plugin.scrub(output)),
+        });
+        answer.finish();
+        return null;
+      },
+    });
+  }
+}

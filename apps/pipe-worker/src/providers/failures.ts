@@ -1,0 +1,49 @@
+import { Fault, faultData } from '@penstock/protocol';
+import type { Settings } from '@penstock/settings';
+import { type Dispatcher, errors } from 'undici';
+
+import { reportedError } from '../answers/reported-error.ts';
+
+export const CUT_SHORT = new Fault('provider_error', "The model's answer was cut short.");
+
+/** The caller gets the provider's own status, unless that would blame the caller's credentials. */
+export function refusal(
+  { statusCode, headers }: Dispatcher.ResponseData,
+  text: string,
+  scrub: (text: string) => string,
+): Fault {
+  if (statusCode === 401 || statusCode === 403) {
+    // Providers quote parts of the key here, which scrubbing would not recognise.
+    return new Fault(
+      'provider_error',
+      `The provider refused the connection's key (${statusCode}).`,
+    );
+  }
+  const status = statusCode >= 400 && statusCode <= 599 ? statusCode : undefined;
+  const retryAfter = faultData.shape.retryAfter.safeParse(headers['retry-after']).data;
+  return reportedError(jsonOr(text, `The provider answered ${statusCode}.`), scrub, {
+    status,
+    retryAfter,
+  });
+}
+
+/** Names the cause by its code alone: the message would give the provider's address away. */
+export function transportFault(error: unknown, settings: Settings): Fault {
+  if (error instanceof Fault) return error;
+  if (error instanceof errors.HeadersTimeoutError || error instanceof errors.BodyTimeoutError) {
+    const seconds = settings.PENSTOCK_PROVIDER_TIMEOUT_SECONDS;
+    const message = `The provider was silent for ${seconds} s (PENSTOCK_PROVIDER_TIMEOUT_SECONDS).`;
+    return new Fault('timeout', message);
+  }
+  if (!(error instanceof Error && 'code' in error)) return Fault.from(error);
+  const message = `The connection to the provider failed (${String(error.code)}).`;
+  return new Fault('provider_error', message);
+}
+
+export function jsonOr(text: string, otherwise: unknown): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return otherwise;
+  }
+}

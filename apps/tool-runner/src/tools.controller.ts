@@ -1,0 +1,31 @@
+import { Controller, Inject } from '@nestjs/common';
+import { type ServerSession, Serves } from '@penstock/bus';
+import { checkOutputSize, PluginRuntime } from '@penstock/plugin-runtime';
+import { toolService } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
+
+@Controller()
+export class ToolsController {
+  constructor(
+    private readonly runtime: PluginRuntime,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  @Serves(toolService)
+  accept(session: ServerSession<typeof toolService>): void {
+    const hosting = this.runtime.host(session);
+    session.serve({
+      ...hosting.handlers,
+      describe: () => hosting.plugin.describe(),
+      tool: async (params, call) => {
+        const { plugin } = hosting;
+        const result = await plugin.call('tool', params, {
+          signal: call.signal,
+          onItem: (item) => call.send(plugin.scrub(item)),
+        });
+        checkOutputSize("A tool's result", Buffer.byteLength(result), this.settings);
+        return plugin.scrub(result);
+      },
+    });
+  }
+}

@@ -1,0 +1,26 @@
+import type { HostCommand } from '@penstock/python-host';
+import type { Settings } from '@penstock/settings';
+
+import { PluginProcess } from './process/plugin-process.ts';
+import { ProcessPool } from './process/process-pool.ts';
+import { type ApiSession, Hosting } from './session/hosting.ts';
+
+/** Runs plugins for a worker, each in long-lived processes of its own. */
+export class PluginRuntime {
+  private readonly pool: ProcessPool;
+
+  constructor(settings: Settings, python: HostCommand) {
+    this.pool = new ProcessPool(
+      (binding, source) => new PluginProcess({ binding, source, python, settings }),
+    );
+  }
+
+  /** Takes on the plugins that a session with the API is about to name. */
+  host(session: ApiSession): Hosting {
+    return new Hosting(session, this.pool);
+  }
+
+  close(): void {
+    this.pool.close();
+  }
+}

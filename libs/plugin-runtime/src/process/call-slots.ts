@@ -1,0 +1,39 @@
+import { Fault } from '@penstock/protocol';
+
+const MIN_QUEUE = 64;
+
+/** Holds a plugin to its concurrency. Calls beyond it queue, and beyond the queue are refused. */
+export class CallSlots {
+  private running = 0;
+  private readonly queue = new Set<() => void>();
+
+  /** Returns a promise only if the call has to wait. Each slot that is taken must be released. */
+  take(concurrency: number, patienceMs: number, signal: AbortSignal): Promise<void> | void {
+    if (this.running < concurrency) return void this.running++;
+    const full = new Fault('overloaded', `It is busy with ${concurrency} calls (concurrency).`, {
+      retryAfter: '1',
+    });
+    if (this.queue.size >= Math.max(concurrency, MIN_QUEUE)) throw full;
+
+    return new Promise((resolve, reject) => {
+      const leave = (reason: unknown): void => {
+        if (this.queue.delete(admit)) reject(reason);
+        clearTimeout(timer);
+      };
+      const admit = (): void => {
+        clearTimeout(timer);
+        resolve();
+      };
+      const timer = setTimeout(leave, patienceMs, full);
+      signal.addEventListener('abort', () => leave(signal.reason), { once: true });
+      this.queue.add(admit);
+    });
+  }
+
+  release(): void {
+    const [admit] = this.queue;
+    if (!admit) return void this.running--;
+    this.queue.delete(admit);
+    admit();
+  }
+}

@@ -1,0 +1,79 @@
+import type { Duplex } from 'node:stream';
+
+import { Fault, frame, hostMethods, turnMethods } from '@penstock/protocol';
+import { type Carrier, Session } from '@penstock/rpc';
+import { z } from 'zod';
+
+import { readLines } from './lines.ts';
+
+export type HostSession = Session<typeof hostMethods, typeof turnMethods>;
+
+const line = z.tuple([z.int(), frame]);
+
+export interface ChannelLimit {
+  maxLineBytes: number;
+  exceeded(): Fault;
+}
+
+/** The sessions with one plugin's process, as lines of JSON on a socket. */
+export class Channel {
+  private readonly sessions = new Map<number, HostSession>();
+  private outgoing = '';
+  private lastSession = 0;
+  private ending?: Fault;
+
+  constructor(
+    private readonly socket: Duplex,
+    limit: ChannelLimit,
+    private readonly onBroken: (fault: Fault) => void,
+  ) {
+    // A write fails only because the process has ended, and its exit tells why.
+    socket.on('error', () => {});
+    readLines(socket, {
+      maxBytes: limit.maxLineBytes,
+      onLine: (text) => this.receive(text),
+      onOverflow: () => onBroken(limit.exceeded()),
+    });
+  }
+
+  open(): HostSession {
+    const number = ++this.lastSession;
+    const carrier: Carrier = {
+      blame: 'plugin_error',
+      send: (sent) => this.write(JSON.stringify([number, sent])),
+    };
+    const session = new Session(carrier, hostMethods, turnMethods);
+    this.sessions.set(number, session);
+    session.onEnd(() => this.sessions.delete(number));
+    if (this.ending) session.end(this.ending);
+    return session;
+  }
+
+  end(reason: Fault): void {
+    this.ending = reason;
+    for (const session of this.sessions.values()) session.end(reason);
+    this.socket.destroy();
+  }
+
+  private receive(text: string): void {
+    let received: z.infer<typeof line>;
+    try {
+      received = line.parse(JSON.parse(text));
+    } catch {
+      return this.onBroken(new Fault('plugin_crashed', 'Its process sent a malformed message.'));
+    }
+    this.sessions.get(received[0])?.receive(received[1]);
+  }
+
+  /** All that one pass of the event loop produces leaves in one system call. */
+  private write(text: string): number {
+    if (this.outgoing === '') setImmediate(this.flush);
+    this.outgoing += `${text}\n`;
+    return text.length;
+  }
+
+  private readonly flush = (): void => {
+    if (!this.ending) this.socket.write(this.outgoing);
+    this.outgoing = '';
+  };
+}

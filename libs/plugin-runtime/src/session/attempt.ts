@@ -1,0 +1,67 @@
+import { Fault } from '@penstock/protocol';
+
+const GRACE_MS = 1000;
+
+/** One call of a plugin: its deadline, its cancellation, and what happens if it ignores both. */
+export class Attempt {
+  private readonly controller = new AbortController();
+  private timer?: NodeJS.Timeout;
+  private remainingMs: number;
+  private resumedAt = 0;
+  /** Time does not count before the call has started, nor while it waits for someone else. */
+  private pauses = 1;
+  private giveUp?: () => void;
+
+  constructor(private readonly seconds: number) {
+    this.remainingMs = seconds * 1000;
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  /** Once cancelled, this fails when the call has stopped, or else after `onIgnored`. */
+  watch<Result>(call: Promise<Result>, onIgnored: () => void): Promise<Result> {
+    return new Promise<Result>((resolve, reject) => {
+      this.giveUp = () => {
+        onIgnored();
+        reject(this.signal.reason);
+      };
+      this.resume();
+      call.then(resolve, (error: unknown) => reject(this.signal.reason ?? error));
+    }).finally(() => {
+      this.giveUp = undefined;
+      clearTimeout(this.timer);
+    });
+  }
+
+  cancel(reason: unknown): void {
+    if (this.signal.aborted) return;
+    this.controller.abort(reason);
+    clearTimeout(this.timer);
+    if (this.giveUp) this.timer = setTimeout(this.giveUp, GRACE_MS);
+  }
+
+  /** Grants the whole time again. */
+  renew(): void {
+    this.pause();
+    this.remainingMs = this.seconds * 1000;
+    this.resume();
+  }
+
+  pause(): void {
+    if (this.pauses++ > 0 || this.signal.aborted) return;
+    clearTimeout(this.timer);
+    this.remainingMs -= performance.now() - this.resumedAt;
+  }
+
+  resume(): void {
+    if (--this.pauses > 0 || this.signal.aborted || !this.giveUp) return;
+    this.resumedAt = performance.now();
+    this.timer = setTimeout(() => this.expire(), Math.max(this.remainingMs, 0));
+  }
+
+  private expire(): void {
+    this.cancel(new Fault('timeout', `It timed out after ${this.seconds} s (timeout_seconds).`));
+  }
+}

@@ -1,0 +1,166 @@
+import {
+  type Description,
+  Fault,
+  type FaultData,
+  type HookName,
+  type hostMethods,
+  type MetadataPatch,
+  type PluginBinding,
+  type TurnContext,
+  type turnMethods,
+} from '@penstock/protocol';
+import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
+import { type Scrubber, scrubber } from '@penstock/secrets';
+
+import type { HostSession } from '../process/channel.ts';
+import type { PluginProcess } from '../process/plugin-process.ts';
+import type { ProcessPool } from '../process/process-pool.ts';
+import { Attempt } from './attempt.ts';
+
+type Host = typeof hostMethods;
+
+export type HostedBinding = PluginBinding & { hooks: HookName[] };
+
+/** The session with the API, as one of its plugins needs it. */
+export interface Outside {
+  turn(): TurnContext | null;
+  source(hash: string): Promise<string>;
+  handlersFor(plugin: HostedPlugin): Handlers<typeof turnMethods>;
+}
+
+interface CallOptions<Item> {
+  signal?: AbortSignal;
+  onItem?(item: Item): Promise<void> | void;
+  /** Whether the deadline counts from the latest item, rather than from the start. */
+  renewedByItems?: boolean;
+}
+
+/** One plugin in one session. All its calls go to the process that took the first. */
+export class HostedPlugin {
+  private readonly attempts = new Set<Attempt>();
+  private connecting?: Promise<void>;
+  private process?: PluginProcess;
+  private session?: HostSession;
+  private scrubber?: Scrubber;
+  private ending?: Fault;
+
+  constructor(
+    readonly binding: HostedBinding,
+    private readonly pool: ProcessPool,
+    private readonly outside: Outside,
+  ) {}
+
+  scrub<Value>(value: Value): Value {
+    return (this.scrubber ??= scrubber(this.binding.secrets))(value);
+  }
+
+  scrubFault(fault: FaultData): FaultData {
+    const message = this.scrub(fault.message);
+    return { ...fault, message, traceback: this.scrub(fault.traceback) };
+  }
+
+  /** Holds the call to the plugin's policy. A fault is scrubbed of secrets; a result is not. */
+  async call<Name extends CallName<Host>>(
+    name: Name,
+    params: ParamsOf<Host[Name]>,
+    options: CallOptions<ItemOf<Host[Name]>> = {},
+  ): Promise<ResultOf<Host[Name]>> {
+    const { concurrency, timeout_seconds: seconds } = this.binding.policy;
+    const attempt = new Attempt(seconds);
+    const { signal } = options;
+    signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
+    this.attempts.add(attempt);
+    try {
+      await (this.connecting ??= this.connect());
+      attempt.signal.throwIfAborted();
+      const slots = this.pool.slotsOf(this.binding);
+      await slots.take(concurrency, seconds * 1000, attempt.signal);
+      return await this.send(name, params, options, attempt).finally(() => slots.release());
+    } catch (error) {
+      throw this.scrubbed(error);
+    } finally {
+      this.attempts.delete(attempt);
+      this.closeWhenQuiet();
+    }
+  }
+
+  /** Loads the plugin into a process that is then discarded. */
+  async describe(): Promise<Description> {
+    const source = await this.outside.source(this.binding.hash);
+    const process = this.pool.startApart(this.binding, source);
+    try {
+      return await process.loaded;
+    } catch (error) {
+      throw this.scrubbed(error);
+    } finally {
+      process.kill();
+    }
+  }
+
+  /** Stops the plugin's clock while it waits for a person, or for another plugin. */
+  async excuse<Result>(wait: Promise<Result>, attempts = [...this.attempts]): Promise<Result> {
+    for (const attempt of attempts) attempt.pause();
+    try {
+      return await wait;
+    } finally {
+      for (const attempt of attempts) attempt.resume();
+    }
+  }
+
+  patchMetadata(patch: MetadataPatch): void {
+    this.session?.note('metadata', patch);
+  }
+
+  close(reason: Fault): void {
+    this.ending = reason;
+    for (const attempt of this.attempts) attempt.cancel(reason);
+    this.closeWhenQuiet();
+  }
+
+  private async connect(): Promise<void> {
+    const { binding, pool, outside } = this;
+    let process = pool.find(binding);
+    if (!process) {
+      const source = await outside.source(binding.hash);
+      process = pool.find(binding) ?? pool.start(binding, source);
+    }
+    this.process = process;
+    const session = process.open(binding.secrets).serve(outside.handlersFor(this));
+    try {
+      await process.loaded;
+    } finally {
+      this.session = session;
+    }
+    const { valves, userValves } = binding;
+    session.note('begin', { valves, userValves, turn: outside.turn() });
+  }
+
+  private send<Name extends CallName<Host>>(
+    name: Name,
+    params: ParamsOf<Host[Name]>,
+    options: CallOptions<ItemOf<Host[Name]>>,
+    attempt: Attempt,
+  ): Promise<ResultOf<Host[Name]>> {
+    const onItem = (item: ItemOf<Host[Name]>): Promise<void> | void => {
+      if (attempt.signal.aborted) return;
+      if (options.renewedByItems) attempt.renew();
+      try {
+        const behind = options.onItem?.(item);
+        return behind && this.excuse(behind, [attempt]);
+      } catch (error) {
+        attempt.cancel(error);
+      }
+    };
+    const call = this.session!.call(name, params, { signal: attempt.signal, onItem });
+    return attempt.watch(call, () => this.process!.condemn());
+  }
+
+  /** The session outlives cancelled calls, so that one which never stops is noticed. */
+  private closeWhenQuiet(): void {
+    if (this.ending && this.attempts.size === 0) this.session?.close();
+  }
+
+  private scrubbed(error: unknown): unknown {
+    return error instanceof Fault ? Fault.of(this.scrubFault(error.data)) : error;
+  }
+}

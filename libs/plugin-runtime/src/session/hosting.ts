@@ -1,0 +1,81 @@
+import {
+  type apiMethods,
+  Fault,
+  type hostingMethods,
+  type MetadataPatch,
+  patched,
+  type TurnContext,
+  type turnMethods,
+} from '@penstock/protocol';
+import type { Handlers, Session } from '@penstock/rpc';
+
+import type { ProcessPool } from '../process/process-pool.ts';
+import { HostedPlugin, type Outside } from './hosted-plugin.ts';
+
+export type ApiSession = Pick<
+  Session<typeof apiMethods, typeof hostingMethods>,
+  'call' | 'note' | 'onEnd'
+>;
+
+const CANCELLED = new Fault('cancelled', 'The work was cancelled.');
+
+/** The plugins of one session with the API, and what passes between them and it. */
+export class Hosting implements Outside {
+  plugins: HostedPlugin[] = [];
+  private context: TurnContext | null = null;
+
+  /** What every worker serves alike. */
+  readonly handlers: Handlers<typeof hostingMethods> = {
+    begin: ({ plugins, turn }) => {
+      this.context = turn;
+      this.plugins = plugins.map((binding) => new HostedPlugin(binding, this.pool, this));
+    },
+    metadata: (patch) => this.spread(patch),
+    checkValves: (params, { signal }) => this.plugin.call('checkValves', params, { signal }),
+  };
+
+  constructor(
+    private readonly api: ApiSession,
+    private readonly pool: ProcessPool,
+  ) {
+    api.onEnd(() => {
+      for (const plugin of this.plugins) plugin.close(CANCELLED);
+    });
+  }
+
+  /** Only a session for filters has several. */
+  get plugin(): HostedPlugin {
+    const [plugin] = this.plugins;
+    if (!plugin) throw new Fault('internal', 'A call came before `begin`.');
+    return plugin;
+  }
+
+  turn(): TurnContext | null {
+    return this.context;
+  }
+
+  source(hash: string): Promise<string> {
+    return this.api.call('source', { hash });
+  }
+
+  handlersFor(from: HostedPlugin): Handlers<typeof turnMethods> {
+    const { api } = this;
+    const plugin = from.binding.id;
+    return {
+      event: (event) => api.note('event', { plugin, event: from.scrub(event) }),
+      ask: (event, { signal }) =>
+        from.excuse(api.call('ask', { plugin, event: from.scrub(event) }, { signal })),
+      useTool: (params, { signal }) => from.excuse(api.call('useTool', params, { signal })),
+      conversation: () => api.call('conversation', null),
+      metadata: (patch) => {
+        this.spread(patch, from);
+        api.note('metadata', patch);
+      },
+    };
+  }
+
+  private spread(patch: MetadataPatch, author?: HostedPlugin): void {
+    if (this.context) this.context.metadata = patched(this.context.metadata, patch);
+    for (const plugin of this.plugins) if (plugin !== author) plugin.patchMetadata(patch);
+  }
+}

@@ -1,0 +1,51 @@
+import type { Chunk } from '@penstock/protocol';
+
+const MAX_WAITING_CHUNKS = 1024;
+
+type Task = () => Promise<void> | void;
+
+/**
+ * Handles a turn's chunks and events in the order in which they came, one step at a time. Chunks
+ * that arrive during a step make up the next batch, so slow stream hooks get fewer, larger calls.
+ */
+export class Sequencer {
+  /** Rejects with the first failure of a step. Nothing is handled after that. */
+  readonly failure: Promise<never>;
+  private readonly queue: (Chunk[] | Task)[] = [];
+  private fail!: (error: unknown) => void;
+  private working?: Promise<void>;
+  private waiting = 0;
+
+  constructor(private readonly handle: (chunks: Chunk[]) => Promise<void> | void) {
+    this.failure = new Promise((_, reject) => (this.fail = reject));
+    this.failure.catch(() => {});
+  }
+
+  /** Returns a promise when so much is waiting that the producer should pause. */
+  push(step: Chunk[] | Task): Promise<void> | void {
+    const last = this.queue.at(-1);
+    if (Array.isArray(step) && Array.isArray(last)) for (const chunk of step) last.push(chunk);
+    else this.queue.push(step);
+    this.waiting += Array.isArray(step) ? step.length : 1;
+    this.working ??= this.work();
+    return this.waiting > MAX_WAITING_CHUNKS ? this.working : undefined;
+  }
+
+  /** Resolves once all that was pushed has been handled. */
+  async settled(): Promise<void> {
+    await Promise.race([this.failure, this.working]);
+  }
+
+  private async work(): Promise<void> {
+    try {
+      for (let step; (step = this.queue.shift());) {
+        const size = Array.isArray(step) ? step.length : 1;
+        await (Array.isArray(step) ? this.handle(step) : step());
+        this.waiting -= size;
+      }
+      this.working = undefined;
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+}

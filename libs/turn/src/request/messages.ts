@@ -1,0 +1,26 @@
+import type { ChatRequest, Message } from '@penstock/protocol';
+
+/** Filters are written for strings, and text sent as a list of parts would slip past them. */
+export function flattenText(request: ChatRequest): ChatRequest {
+  const messages = request.messages.map((message) =>
+    Array.isArray(message.content) && message.content.every(({ type }) => type === 'text')
+      ? { ...message, content: textOf(message) }
+      : message,
+  );
+  return { ...request, messages };
+}
+
+export function textOf({ content }: Message): string {
+  if (!Array.isArray(content)) return content ?? '';
+  return content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
+}
+
+/** Adds text to a message, and keeps its images and files. */
+export function withText(message: Message, text: string, place: 'before' | 'after'): Message {
+  const around = <Part>(own: Part[], added: Part): Part[] =>
+    place === 'before' ? [added, ...own] : [...own, added];
+  const content = Array.isArray(message.content)
+    ? around(message.content, { type: 'text', text })
+    : around(message.content ? [message.content] : [], text).join('\n\n');
+  return { ...message, content };
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from 'node:crypto';
+
+import type { JsonObject, ToolCallDelta } from '@penstock/protocol';
+
+import { parsedJson } from './json.ts';
+
+export interface ToolCall extends JsonObject {
+  id: string;
+  type: string;
+  function: { name: string; arguments: string };
+}
+
+interface Draft {
+  index?: number;
+  id?: string;
+  name: string;
+  arguments: string;
+  /** Fields of the provider's own, such as a thought signature, which it expects back. */
+  extra: JsonObject;
+}
+
+/** Joins tool calls from their fragments, whichever of index, id and name those leave out. */
+export class CallAssembly {
+  private readonly drafts: Draft[] = [];
+
+  /** The offered names tell a name that was cut in two from the name of a second call. */
+  constructor(private readonly offered: string[] = []) {}
+
+  add({ index, id, function: called, ...extra }: ToolCallDelta): void {
+    const given = called?.arguments ?? '';
+    const piece: Draft = {
+      index: index ?? undefined,
+      id: id || undefined,
+      name: called?.name ?? '',
+      arguments: typeof given === 'string' ? given : JSON.stringify(given),
+      extra: Object.fromEntries(Object.entries(extra).filter(([, value]) => value != null)),
+    };
+    const draft = this.draftFor(piece);
+    if (!draft) return void this.drafts.push(piece);
+
+    draft.index ??= piece.index;
+    draft.id ??= piece.id;
+    if (piece.name !== draft.name) draft.name += piece.name;
+    draft.arguments += piece.arguments;
+    draft.extra = { ...draft.extra, ...piece.extra };
+  }
+
+  /** In the provider's order, each with an id of its own and arguments that are not empty. */
+  finish(): ToolCall[] {
+    const ids = new Set<string>();
+    const drafts = this.drafts.filter((draft) => draft.name || draft.arguments);
+    if (drafts.every(({ index }) => index !== undefined))
+      drafts.sort((a, b) => a.index! - b.index!);
+    return drafts.map((draft) => {
+      const id =
+        draft.id && !ids.has(draft.id) ? draft.id : `call_${randomBytes(12).toString('hex')}`;
+      ids.add(id);
+      const called = { name: draft.name || 'unnamed', arguments: draft.arguments.trim() || '{}' };
+      return { id, type: 'function', ...draft.extra, function: called };
+    });
+  }
+
+  private draftFor(piece: Draft): Draft | undefined {
+    const atIndex = ({ index }: Draft): boolean =>
+      piece.index === undefined || index === undefined || index === piece.index;
+    const same = piece.id && this.drafts.findLast((one) => one.id === piece.id && atIndex(one));
+    if (same) return same;
+
+    const latest =
+      this.drafts.findLast(({ index }) => index !== undefined && index === piece.index) ??
+      this.drafts.findLast(atIndex);
+    if (!latest || (piece.id && latest.id)) return undefined;
+    // A provider that numbers no fragment has nothing but the arguments to go on.
+    const numbered = piece.index !== undefined;
+    return this.startsAnother(piece, latest, numbered) ? undefined : latest;
+  }
+
+  private startsAnother(piece: Draft, draft: Draft, numbered: boolean): boolean {
+    if (!piece.name || !draft.name) return false;
+    if (piece.name === draft.name) {
+      return (!numbered || piece.arguments !== '') && isWhole(draft.arguments);
+    }
+    const joined = draft.name + piece.name;
+    if (this.offered.some((name) => name.startsWith(joined))) return false;
+    return this.offered.includes(draft.name) || isWhole(draft.arguments);
+  }
+}
+
+function isWhole(text: string): boolean {
+  return text.trimEnd().endsWith('}') && parsedJson(text) !== undefined;
+}

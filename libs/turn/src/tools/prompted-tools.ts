@@ -1,0 +1,79 @@
+import type { ChatRequest, ToolSpec } from '@penstock/protocol';
+import { z } from 'zod';
+
+import type { Answer } from '../answer/answer.ts';
+import { textOf, withText } from '../request/messages.ts';
+import type { Cast, Stage, ToolUse } from '../stage.ts';
+import { parsedJson } from './json.ts';
+
+const MESSAGES_SHOWN = 5;
+
+const choice = z
+  .object({
+    name: z.string(),
+    parameters: z.unknown().optional(),
+    arguments: z.unknown().optional(),
+  })
+  .transform(({ name, parameters, arguments: given = parameters ?? {} }) => ({
+    name,
+    arguments: typeof given === 'string' ? given : JSON.stringify(given),
+  }));
+const choices = z.union([
+  z.object({ tool_calls: z.array(choice) }).transform(({ tool_calls: calls }) => calls),
+  choice.transform((call) => [call]),
+]);
+
+/**
+ * Function calling for a model that has none: one call asks it to choose tools in JSON, and their
+ * results join the last question.
+ */
+export async function consultTools(
+  request: ChatRequest,
+  { filters }: Stage,
+  cast: Cast,
+  answer: Answer,
+): Promise<ChatRequest> {
+  if (cast.tools.length === 0) return request;
+  cast.show(request);
+  const question = await filters.request(choiceRequest(request, cast.tools));
+  const reply = await answer.overhear((listener) =>
+    cast.callModel(question, listener, 'function_calling'),
+  );
+  const calls = chosenTools(textOf(reply.main.message));
+  if (calls.length === 0) return request;
+
+  const results = await answer.hear((listener) => cast.runTools(calls, listener));
+  const report = calls.map(({ name }, at) => `<source name="${name}">\n${results[at]}\n</source>`);
+  const context = ['Tools were run for this question. Their results:', ...report].join('\n');
+  const last = request.messages.findLastIndex(({ role }) => role === 'user');
+  const messages =
+    last < 0
+      ? [...request.messages, { role: 'user', content: context }]
+      : request.messages.with(last, withText(request.messages[last]!, context, 'after'));
+  return { ...request, messages };
+}
+
+function choiceRequest({ model, messages }: ChatRequest, tools: ToolSpec[]): ChatRequest {
+  const instructions = [
+    `You can call these tools: ${JSON.stringify(tools)}`,
+    'Decide which of them the last message needs, if any. Reply with JSON and nothing else:',
+    '{"tool_calls": [{"name": "<tool>", "parameters": {"<parameter>": "<value>"}}]}',
+    'If it needs none, reply {"tool_calls": []}.',
+  ];
+  const recent = messages.slice(-MESSAGES_SHOWN).map((one) => `${one.role}: ${textOf(one)}`);
+  return {
+    model,
+    stream: false,
+    messages: [
+      { role: 'system', content: instructions.join('\n') },
+      { role: 'user', content: recent.join('\n') },
+    ],
+  };
+}
+
+/** Models wrap their JSON in prose, code fences or reasoning. */
+function chosenTools(text: string): ToolUse[] {
+  const said = text.split('</think>').at(-1)!;
+  const json = said.slice(said.indexOf('{'), said.lastIndexOf('}') + 1);
+  return choices.safeParse(parsedJson(json)).data ?? [];
+}
