@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { prepareEnvironment } from './environment.ts';
 
 const CONFIG = 'libs/python-host/pyproject.toml';
-const TYPED = ['libs/python-host/python', 'examples'];
+const TYPED = ['libs/python-host/python', 'libs/sandbox/python/penstock_sandbox', 'examples'];
 
 /** Runs the locked ruff or mypy over the project's Python, and says whether it passed. */
 export async function runCheck(name: string): Promise<boolean> {

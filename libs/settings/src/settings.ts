@@ -11,6 +11,10 @@ const count = z.coerce.number().int().positive();
 const seconds = z.coerce.number().positive().max(86_400);
 const megabytes = z.coerce.number().positive().max(128);
 const folder = z.string().transform((value) => path.resolve(value));
+const proxy = z
+  .string()
+  .transform((value) => (value.includes('://') ? value : `http://${value}`))
+  .pipe(z.url({ protocol: /^https?$/ }));
 
 const schema = z
   .object({
@@ -24,9 +28,19 @@ const schema = z
     PENSTOCK_DATA_DIR: folder.prefault('.penstock'),
     PENSTOCK_CACHE_DIR: folder.prefault(path.join(homedir(), '.cache', 'penstock')),
     PENSTOCK_PYTHON: z.string().default('python3'),
+    PENSTOCK_SANDBOX: z.enum(['on', 'off']).default('on'),
+    PENSTOCK_LANDLOCK_ABI: z.coerce.number().int().min(0).optional(),
+    HTTPS_PROXY: proxy.optional(),
+    HTTP_PROXY: proxy.optional(),
+    NO_PROXY: z.string().optional(),
+    SSL_CERT_FILE: z.string().optional(),
+    NODE_EXTRA_CA_CERTS: z.string().optional(),
     PENSTOCK_POOL: poolName.default('default'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
-    PENSTOCK_ADMIN_EMAIL: z.string().regex(/^\S+@\S+$/, 'Expected an e-mail address').optional(),
+    PENSTOCK_ADMIN_EMAIL: z
+      .string()
+      .regex(/^\S+@\S+$/, 'Expected an e-mail address')
+      .optional(),
     PENSTOCK_ADMIN_PASSWORD: z.string().optional(),
     PENSTOCK_SESSION_HOURS: z.coerce.number().positive().max(8760).default(168),
     PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
@@ -50,7 +64,10 @@ export const SETTINGS = Symbol('Settings');
 export class StartupError extends Error {}
 
 export function readSettings(environment: NodeJS.ProcessEnv): Settings {
-  const given = Object.entries(environment).filter(([, value]) => value !== '');
+  const { https_proxy: HTTPS_PROXY, http_proxy: HTTP_PROXY, no_proxy: NO_PROXY } = environment;
+  const given = [{ HTTPS_PROXY, HTTP_PROXY, NO_PROXY }, environment]
+    .flatMap((variables) => Object.entries(variables))
+    .filter(([, value]) => value);
   const { data, error } = schema.safeParse(Object.fromEntries(given));
   if (error) throw new StartupError(`Invalid settings:\n${z.prettifyError(error)}`);
   return data;

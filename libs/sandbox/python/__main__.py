@@ -1,0 +1,3 @@
+from penstock_sandbox.supervisor import main
+
+main()

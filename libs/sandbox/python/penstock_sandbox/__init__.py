@@ -1,0 +1,1 @@
+"""Applies the confinement that the worker describes, and asks it about everything else."""

@@ -1,0 +1,158 @@
+import { MEGABYTE } from '@penstock/settings';
+
+import type { Limit, Limits } from '../contract.ts';
+import { folderBytes, unnamedBytes } from './disk.ts';
+import { holdsSharedMappings, privateBytes } from './memory.ts';
+import { allProcesses, type ProcessState, readProcess } from './processes.ts';
+
+/** The worker runs first, and when memory runs out, dies last. */
+export const PRIORITY = { nice: 5, oomScore: 1000 };
+
+const DEFAULT_THREADS = 512;
+const THREAD_STACK_MB = 8;
+const OPEN_FILES = 4096;
+const DISK_INTERVAL_MS = 1000;
+/** What carrying one call to the worker and back costs, charged to the sandbox. */
+const QUESTION_MS = 0.5;
+/** Unused CPU time is kept up to this much, so that a short burst is never slowed. */
+const CPU_CREDIT_MS = 1000;
+/** Only a group that escapes being paused can owe this much. */
+const CPU_DEBT_MS = 30_000;
+
+interface Controls {
+  pause(): void;
+  resume(): void;
+  kill(limit: Limit): void;
+}
+
+/** Holds one process group to its limits. */
+export class Allowance {
+  private pids: number[];
+  /** Upper bounds: what the last census found, and what was allowed since. */
+  private counts = { processes: 1, threads: 1 };
+  private inspectionsSinceFork = NaN;
+  private sharedBytes = 0;
+  private cpu = { seenMs: 0, totalMs: 0, creditMs: CPU_CREDIT_MS, at: performance.now() };
+  private paused = false;
+  private diskDue = 0;
+  private mayHaveWritten = true;
+
+  constructor(
+    readonly group: number,
+    private readonly limits: Limits,
+    private readonly disk: { folders: string[]; bytesAtStart: number },
+    private readonly controls: Controls,
+  ) {
+    this.pids = [group];
+  }
+
+  /** Ceilings for each process, which hold between two inspections. */
+  static kernelLimits(limits: Limits, bytesAtStart: number): Record<string, number> {
+    const { memoryMb, diskMb, threads = DEFAULT_THREADS } = limits;
+    const quota = Math.ceil(diskMb * MEGABYTE);
+    return {
+      RLIMIT_DATA: Math.ceil((memoryMb + threads * THREAD_STACK_MB) * MEGABYTE),
+      // A sandbox that starts over its quota can read and delete, but not write.
+      RLIMIT_FSIZE: bytesAtStart > quota ? 0 : quota,
+      RLIMIT_NOFILE: OPEN_FILES,
+      RLIMIT_CORE: 0,
+    };
+  }
+
+  chargeForQuestion(judgingMs: number): void {
+    this.cpu.creditMs -= QUESTION_MS + judgingMs;
+  }
+
+  mayStart(kind: 'process' | 'thread'): boolean {
+    const added = kind === 'process' ? 1 : 0;
+    const fits = (): boolean => this.fits(this.counts.processes + added, this.counts.threads + 1);
+    if (!fits()) this.census(allProcesses());
+    if (!fits()) return this.exceed('processes');
+    this.counts.processes += added;
+    this.counts.threads += 1;
+    if (added) this.inspectionsSinceFork = 0;
+    return true;
+  }
+
+  /**
+   * A shared mapping can hold pages that no process shows as resident, so each is charged in full
+   * until the group has none left.
+   */
+  mayShare(bytes: number): boolean {
+    const total = (): number => this.sharedBytes + bytes;
+    const limit = this.limits.memoryMb * MEGABYTE;
+    if (total() > limit) this.releaseSharedMappings(this.census(allProcesses()));
+    if (total() > limit) return this.exceed('memory');
+    this.sharedBytes += bytes;
+    return true;
+  }
+
+  inspect(everyone: () => ProcessState[]): void {
+    // Reading all of /proc is slow, so after a fork it is done at ever longer intervals.
+    const search = Number.isInteger(Math.log2(++this.inspectionsSinceFork));
+    const members = this.census(
+      search ? everyone() : this.pids.flatMap((pid) => readProcess(pid) ?? []),
+    );
+    const active = this.accountCpu(members) > 0 || members.length > 1;
+    if (!this.fits(this.counts.processes, this.counts.threads)) this.exceed('processes');
+    if (active) this.checkMemory(members);
+    this.mayHaveWritten ||= active;
+    if (this.mayHaveWritten && performance.now() >= this.diskDue) void this.checkDisk(members);
+  }
+
+  private census(found: ProcessState[]): ProcessState[] {
+    const members = found.filter(({ group }) => group === this.group);
+    this.pids = members.map(({ pid }) => pid);
+    const threads = members.reduce((total, member) => total + member.threads, 0);
+    this.counts = { processes: members.length, threads };
+    return members;
+  }
+
+  private fits(processes: number, threads: number): boolean {
+    const { limits } = this;
+    return processes <= limits.processes && threads <= (limits.threads ?? DEFAULT_THREADS);
+  }
+
+  /** Returns the time used since the last inspection. */
+  private accountCpu(members: ProcessState[]): number {
+    const { cpuCores = 1, cpuSeconds = Infinity } = this.limits;
+    const at = performance.now();
+    const seenMs = members.reduce((total, { cpuMs }) => total + cpuMs, 0);
+    const usedMs = Math.max(seenMs - this.cpu.seenMs, 0);
+    const earnedMs = (at - this.cpu.at) * cpuCores;
+    const creditMs = Math.min(this.cpu.creditMs + earnedMs - usedMs, CPU_CREDIT_MS);
+    this.cpu = { seenMs, totalMs: this.cpu.totalMs + usedMs, creditMs, at };
+
+    if (this.cpu.totalMs > cpuSeconds * 1000 || creditMs < -CPU_DEBT_MS) this.exceed('cpu');
+    else if (creditMs < 0) this.controls.pause();
+    else if (this.paused) this.controls.resume();
+    this.paused = creditMs < 0;
+    return usedMs;
+  }
+
+  private checkMemory(members: ProcessState[]): void {
+    const exceeds = (precision: 'rough' | 'exact'): boolean =>
+      privateBytes(members, precision) + this.sharedBytes > this.limits.memoryMb * MEGABYTE;
+    if (!exceeds('rough')) return;
+    this.releaseSharedMappings(members);
+    if (exceeds(members.length > 1 ? 'exact' : 'rough')) this.exceed('memory');
+  }
+
+  private releaseSharedMappings(members: ProcessState[]): void {
+    if (this.sharedBytes > 0 && !holdsSharedMappings(members)) this.sharedBytes = 0;
+  }
+
+  private async checkDisk(members: ProcessState[]): Promise<void> {
+    this.diskDue = Infinity;
+    this.mayHaveWritten = false;
+    const ceiling = Math.max(this.limits.diskMb * MEGABYTE, this.disk.bytesAtStart);
+    const used = (await folderBytes(this.disk.folders, ceiling)) + (await unnamedBytes(members));
+    if (used > ceiling) this.exceed('disk');
+    this.diskDue = performance.now() + DISK_INTERVAL_MS;
+  }
+
+  private exceed(limit: Limit): false {
+    this.controls.kill(limit);
+    return false;
+  }
+}
