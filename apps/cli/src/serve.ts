@@ -2,9 +2,12 @@ import { randomBytes } from 'node:crypto';
 
 import { Bus, connectNats, MemoryWire, type Wire } from '@penstock/bus';
 import type { Database } from '@penstock/db';
+import type { JobQueue } from '@penstock/job-queue';
 import { workerNames, type ServiceName, type WorkerName } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
-import { preparePythonHost, type HostCommand } from '@penstock/python-host';
+import { jobs } from '@penstock/protocol';
+import { PluginEnvironments, preparePythonHost } from '@penstock/python-host';
+import { prepareSandbox } from '@penstock/sandbox';
 import { StartupError, type Settings } from '@penstock/settings';
 
 import type { Lifetime } from './lifetime.ts';
@@ -25,6 +28,11 @@ interface Host {
   wire: Wire;
 }
 
+interface Storage {
+  database: Database;
+  queue: JobQueue;
+}
+
 /** Runs one service of a cluster or, when none is named, all of them in this process. */
 export async function serve(
   service: ServiceName | undefined,
@@ -36,47 +44,65 @@ export async function serve(
   const host = { settings, lifetime, wire: lifetime.own(wire) };
 
   if (service === 'api') {
-    await serveApi(host, lifetime.own(await openDatabase(settings)));
+    await serveApi(host, await openStorage(host));
+  } else if (service === 'jobs') {
+    await serveJobs(host, await openStorage(host));
   } else if (service) {
-    await serveWorker(host, service, await preparePythonHost(settings));
+    await serveWorker(host, service, await preparePython(host));
   } else {
-    const [python, database] = await Promise.all([
-      preparePythonHost(settings),
-      openDatabase(settings).then((opened) => lifetime.own(opened)),
-    ]);
-    await Promise.all(workerNames.map((worker) => serveWorker(host, worker, python)));
-    await serveApi(host, database);
+    const [environments, storage] = await Promise.all([preparePython(host), openStorage(host)]);
+    await Promise.all(workerNames.map((worker) => serveWorker(host, worker, environments)));
+    await serveJobs(host, storage);
+    await serveApi(host, storage);
   }
 }
 
 function requireServers(service: ServiceName, settings: Settings): void {
   const needed: (keyof Settings)[] =
-    service === 'api' ? ['DATABASE_URL', 'NATS_URL'] : ['NATS_URL'];
+    service === 'api' || service === 'jobs' ? ['DATABASE_URL', 'NATS_URL', 'REDIS_URL'] : ['NATS_URL'];
   const missing = needed.filter((name) => !settings[name]);
   if (missing.length > 0) {
-    throw new StartupError(`Set ${missing.join(' and ')} to run ${service} on its own.`);
+    throw new StartupError(`Set ${new Intl.ListFormat('en-GB').format(missing)} to run ${service} on its own.`);
   }
 }
 
-async function openDatabase({ DATABASE_URL, PENSTOCK_DATA_DIR }: Settings): Promise<Database> {
+async function openStorage({ settings, lifetime }: Host): Promise<Storage> {
+  const { DATABASE_URL, REDIS_URL, PENSTOCK_DATA_DIR } = settings;
   const { openEmbedded, openPostgres } = await import('@penstock/db');
-  return DATABASE_URL ? openPostgres(DATABASE_URL) : openEmbedded(PENSTOCK_DATA_DIR);
+  const { DatabaseQueue, RedisQueue } = await import('@penstock/job-queue');
+  const database = lifetime.own(
+    await (DATABASE_URL ? openPostgres(DATABASE_URL) : openEmbedded(PENSTOCK_DATA_DIR)),
+  );
+  const queue = REDIS_URL ? new RedisQueue(jobs, REDIS_URL) : new DatabaseQueue(jobs, database);
+  return { database, queue: lifetime.own(queue) };
 }
 
-async function serveWorker(host: Host, service: WorkerName, python: HostCommand): Promise<void> {
+async function preparePython({ settings, lifetime }: Host): Promise<PluginEnvironments> {
+  const { command } = await preparePythonHost(settings);
+  const sandbox = lifetime.own(await prepareSandbox(settings, command));
+  return lifetime.own(await PluginEnvironments.prepare(settings, sandbox));
+}
+
+async function serveWorker(host: Host, service: WorkerName, environments: PluginEnvironments): Promise<void> {
   const { settings, lifetime, wire } = host;
   const start = await workerStarters[service]();
-  lifetime.own(await start({ settings, python, bus: lifetime.own(new Bus(wire)) }));
+  lifetime.own(await start({ settings, environments, bus: lifetime.own(new Bus(wire)) }));
   announcements.info({ service, pool: settings.PENSTOCK_POOL }, 'ready');
 }
 
-async function serveApi({ settings, lifetime, wire }: Host, database: Database): Promise<void> {
+async function serveJobs({ lifetime, wire }: Host, storage: Storage): Promise<void> {
+  const { startJobs } = await import('@penstock/jobs');
+  lifetime.own(await startJobs({ ...storage, bus: lifetime.own(new Bus(wire)) }));
+  announcements.info({ service: 'jobs' }, 'ready');
+}
+
+async function serveApi({ settings, lifetime, wire }: Host, storage: Storage): Promise<void> {
   const { startApi } = await import('@penstock/api');
   const { loadVault } = await import('@penstock/secrets');
   const vault = await loadVault(settings);
   // The embedded database admits one process, so its next start is the same replica again.
   const replicaId = settings.DATABASE_URL ? randomBytes(8).toString('hex') : 'embedded';
   const bus = lifetime.own(new Bus(wire));
-  const { url } = lifetime.own(await startApi({ settings, database, vault, bus, replicaId }));
+  const { url } = lifetime.own(await startApi({ settings, ...storage, vault, bus, replicaId }));
   announcements.info({ service: 'api', url }, `Listening on ${url}`);
 }

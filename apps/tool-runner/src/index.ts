@@ -1,9 +1,10 @@
 import { Module } from '@nestjs/common';
 import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plugin-runtime';
 
+import { BuildsController } from './builds.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
-@Module({ controllers: [ToolsController] })
+@Module({ controllers: [ToolsController, BuildsController] })
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {

@@ -1,4 +1,4 @@
-import type { HostCommand } from '@penstock/python-host';
+import type { PluginEnvironments } from '@penstock/python-host';
 import type { Settings } from '@penstock/settings';
 
 import { PluginProcess } from './process/plugin-process.ts';
@@ -9,15 +9,18 @@ import { type ApiSession, Hosting } from './session/hosting.ts';
 export class PluginRuntime {
   private readonly pool: ProcessPool;
 
-  constructor(settings: Settings, python: HostCommand) {
+  constructor(
+    settings: Settings,
+    private readonly environments: PluginEnvironments,
+  ) {
     this.pool = new ProcessPool(
-      (binding, source) => new PluginProcess({ binding, source, python, settings }),
+      (binding, code) => new PluginProcess({ binding, ...code, settings }),
     );
   }
 
   /** Takes on the plugins that a session with the API is about to name. */
   host(session: ApiSession): Hosting {
-    return new Hosting(session, this.pool);
+    return new Hosting(session, this.pool, this.environments);
   }
 
   close(): void {

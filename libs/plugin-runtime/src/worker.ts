@@ -3,7 +3,7 @@ import type { Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { type Bus, BusServer } from '@penstock/bus';
 import { nestLogger } from '@penstock/logging';
-import type { HostCommand } from '@penstock/python-host';
+import { PluginEnvironments } from '@penstock/python-host';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { PluginRuntime } from './plugin-runtime.ts';
@@ -11,7 +11,7 @@ import { PluginRuntime } from './plugin-runtime.ts';
 export interface WorkerParts {
   settings: Settings;
   bus: Bus;
-  python: HostCommand;
+  environments: PluginEnvironments;
 }
 
 export interface RunningWorker {
@@ -19,15 +19,16 @@ export interface RunningWorker {
   close(): Promise<void>;
 }
 
-/** Serves a module's controllers on the bus. They can inject `SETTINGS` and `PluginRuntime`. */
+/** Serves a module's controllers on the bus. They can inject the providers below. */
 export async function startWorker(
   module: Type,
-  { settings, bus, python }: WorkerParts,
+  { settings, bus, environments }: WorkerParts,
 ): Promise<RunningWorker> {
-  const runtime = new PluginRuntime(settings, python);
+  const runtime = new PluginRuntime(settings, environments);
   const providers = [
     { provide: SETTINGS, useValue: settings },
     { provide: PluginRuntime, useValue: runtime },
+    { provide: PluginEnvironments, useValue: environments },
   ];
   const strategy = new BusServer(bus, settings.PENSTOCK_POOL);
   const app = await NestFactory.createMicroservice(

@@ -8,6 +8,8 @@ import { prepareEnvironment, type PythonSettings } from './environment.ts';
 export interface HostCommand {
   command: string;
   args: string[];
+  /** What the sandbox must let it read: the host's code and its packages. */
+  readable: string[];
 }
 
 /** Builds the base environment unless it is already in the cache. */
@@ -15,9 +17,12 @@ export async function preparePythonHost(settings: PythonSettings): Promise<HostC
   return hostIn((await prepareEnvironment(settings, 'base')).folder);
 }
 
-export function hostIn(environment: string): HostCommand {
+/** An environment, and any that it lies on top of. */
+export function hostIn(environment: string, ...beneath: string[]): HostCommand {
+  const host = shippedPath('libs', 'python-host', 'python');
   return {
     command: path.join(environment, 'bin', 'python'),
-    args: ['-I', '-u', '-X', 'utf8', shippedPath('libs', 'python-host', 'python')],
+    args: ['-I', '-u', '-X', 'utf8', host],
+    readable: [host, environment, ...beneath],
   };
 }

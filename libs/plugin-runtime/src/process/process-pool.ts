@@ -3,9 +3,12 @@ import { createHash } from 'node:crypto';
 import { Fault, type PluginBinding } from '@penstock/protocol';
 
 import { CallSlots } from './call-slots.ts';
-import type { PluginProcess } from './plugin-process.ts';
+import type { Launch, PluginProcess } from './plugin-process.ts';
 
-type Launcher = (binding: PluginBinding, source: string) => PluginProcess;
+/** A version's source, and the Python that has its packages. */
+export type Code = Pick<Launch, 'source' | 'python'>;
+
+type Launcher = (binding: PluginBinding, code: Code) => PluginProcess;
 
 /** What a worker keeps of one plugin between sessions. */
 interface Resident {
@@ -32,20 +35,20 @@ export class ProcessPool {
     return process?.takesSessions && setup === setupOf(binding) ? process : undefined;
   }
 
-  start(binding: PluginBinding, source: string): PluginProcess {
+  start(binding: PluginBinding, code: Code): PluginProcess {
     const resident = this.resident(binding);
     resident.process?.retire();
     resident.setup = setupOf(binding);
-    resident.process = this.startApart(binding, source);
+    resident.process = this.startApart(binding, code);
     return resident.process;
   }
 
   /** A process that no other session will find. */
-  startApart(binding: PluginBinding, source: string): PluginProcess {
-    if (createHash('sha256').update(source).digest('hex') !== binding.hash) {
+  startApart(binding: PluginBinding, code: Code): PluginProcess {
+    if (createHash('sha256').update(code.source).digest('hex') !== binding.hash) {
       throw new Fault('internal', 'The source that arrived does not match its hash.');
     }
-    const process = this.launch(binding, source);
+    const process = this.launch(binding, code);
     this.alive.add(process);
     void process.ended.then(() => this.alive.delete(process));
     return process;
@@ -62,6 +65,6 @@ export class ProcessPool {
   }
 }
 
-function setupOf({ hash, policy }: PluginBinding): string {
-  return JSON.stringify([hash, policy.env, policy.state, policy.memory_mb, policy.egress]);
+function setupOf({ hash, lock, policy }: PluginBinding): string {
+  return JSON.stringify([hash, lock, policy.env, policy.state, policy.memory_mb, policy.egress]);
 }

@@ -11,10 +11,11 @@ import {
 } from '@penstock/protocol';
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
+import pTimeout from 'p-timeout';
 
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
-import type { ProcessPool } from '../process/process-pool.ts';
+import type { Code, ProcessPool } from '../process/process-pool.ts';
 import { Attempt } from './attempt.ts';
 
 type Host = typeof hostMethods;
@@ -24,7 +25,8 @@ export type HostedBinding = PluginBinding & { hooks: HookName[] };
 /** The session with the API, as one of its plugins needs it. */
 export interface Outside {
   turn(): TurnContext | null;
-  source(hash: string): Promise<string>;
+  /** Takes minutes, at worst, on a worker that has yet to install the plugin's packages. */
+  codeOf(binding: PluginBinding): Promise<Code>;
   handlersFor(plugin: HostedPlugin): Handlers<typeof turnMethods>;
 }
 
@@ -71,7 +73,7 @@ export class HostedPlugin {
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
     this.attempts.add(attempt);
     try {
-      await (this.connecting ??= this.connect());
+      await (this.connecting ??= this.connect(attempt.signal));
       attempt.signal.throwIfAborted();
       const slots = this.pool.slotsOf(this.binding);
       await slots.take(concurrency, seconds * 1000, attempt.signal);
@@ -86,8 +88,7 @@ export class HostedPlugin {
 
   /** Loads the plugin into a process that is then discarded. */
   async describe(): Promise<Description> {
-    const source = await this.outside.source(this.binding.hash);
-    const process = this.pool.startApart(this.binding, source);
+    const process = this.pool.startApart(this.binding, await this.outside.codeOf(this.binding));
     try {
       return await process.loaded;
     } catch (error) {
@@ -117,12 +118,12 @@ export class HostedPlugin {
     this.closeWhenQuiet();
   }
 
-  private async connect(): Promise<void> {
+  private async connect(signal: AbortSignal): Promise<void> {
     const { binding, pool, outside } = this;
     let process = pool.find(binding);
     if (!process) {
-      const source = await outside.source(binding.hash);
-      process = pool.find(binding) ?? pool.start(binding, source);
+      const code = await pTimeout(outside.codeOf(binding), { milliseconds: Infinity, signal });
+      process = pool.find(binding) ?? pool.start(binding, code);
     }
     this.process = process;
     const session = process.open(binding.secrets).serve(outside.handlersFor(this));

@@ -4,12 +4,14 @@ import {
   type hostingMethods,
   type MetadataPatch,
   patched,
+  type PluginBinding,
   type TurnContext,
   type turnMethods,
 } from '@penstock/protocol';
+import type { PluginEnvironments } from '@penstock/python-host';
 import type { Handlers, Session } from '@penstock/rpc';
 
-import type { ProcessPool } from '../process/process-pool.ts';
+import type { Code, ProcessPool } from '../process/process-pool.ts';
 import { HostedPlugin, type Outside } from './hosted-plugin.ts';
 
 export type ApiSession = Pick<
@@ -37,6 +39,7 @@ export class Hosting implements Outside {
   constructor(
     private readonly api: ApiSession,
     private readonly pool: ProcessPool,
+    private readonly environments: PluginEnvironments,
   ) {
     api.onEnd(() => {
       for (const plugin of this.plugins) plugin.close(CANCELLED);
@@ -54,8 +57,12 @@ export class Hosting implements Outside {
     return this.context;
   }
 
-  source(hash: string): Promise<string> {
-    return this.api.call('source', { hash });
+  async codeOf({ hash, lock }: PluginBinding): Promise<Code> {
+    const [source, python] = await Promise.all([
+      this.api.call('source', { hash }),
+      this.environments.hostFor(lock, (wanted) => this.api.call('lock', { hash: wanted })),
+    ]);
+    return { source, python };
   }
 
   handlersFor(from: HostedPlugin): Handlers<typeof turnMethods> {

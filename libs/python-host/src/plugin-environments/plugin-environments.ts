@@ -58,7 +58,7 @@ export class PluginEnvironments {
       const report: Report = (text) => log.info({ lock: hash, text }, 'Installing packages');
       await this.installOnce(hash, await fetchLock(hash), report);
     }
-    return hostIn(this.cache.folderOf(hash));
+    return hostIn(this.cache.folderOf(hash), this.base.folder);
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,20 @@
+import { Controller } from '@nestjs/common';
+import { type ServerSession, Serves } from '@penstock/bus';
+import { buildService } from '@penstock/protocol';
+import { PluginEnvironments } from '@penstock/python-host';
+
+@Controller()
+export class BuildsController {
+  constructor(private readonly environments: PluginEnvironments) {}
+
+  @Serves(buildService)
+  accept(session: ServerSession<typeof buildService>): void {
+    session.serve({
+      build: ({ requirements }, call) =>
+        this.environments.build(requirements, {
+          signal: call.signal,
+          report: (line) => void call.send(line, 'lazy'),
+        }),
+    });
+  }
+}
