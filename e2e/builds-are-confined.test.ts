@@ -10,12 +10,18 @@ import { environmentsIn, pipeWith, usePenstockWithIndex } from './requirements.f
 const { penstock, index, cache } = await usePenstockWithIndex({ PENSTOCK_BUILD_MEMORY_MB: '300' });
 
 const create = (id: string) =>
-  penstock.admin.request('POST', '/api/v1/functions/create', { id, name: id, content: pipeWith(id, id, '1') });
+  penstock.admin.request('POST', '/api/v1/functions/create', {
+    id,
+    name: id,
+    content: pipeWith(id, id, '1'),
+  });
 
 /** Builds a package from source, and gives what its build script left in `RESULT`. */
 async function resultOfBuild(name: string, script: string) {
   index.addSource(name, '1.0', script);
-  const pipe = await penstock.installPipe(pipeWith(name, `json, ${name}`, `json.dumps(${name}.RESULT)`));
+  const pipe = await penstock.installPipe(
+    pipeWith(name, `json, ${name}`, `json.dumps(${name}.RESULT)`),
+  );
   return { pipe, result: JSON.parse((await penstock.admin.chat('Hi', { model: pipe.id })).text) };
 }
 
@@ -24,7 +30,10 @@ describe.runIf(process.platform === 'linux')('a build script', () => {
     index.addWheel('neighbour', '1.0');
     await penstock.installPipe(pipeWith('neighbour', 'neighbour', '1'));
     const [neighbour] = await environmentsIn(cache);
-    const [secret, planted] = [path.join(penstock.dataDir, 'dummy'), path.join(neighbour!, 'planted')];
+    const [secret, planted] = [
+      path.join(penstock.dataDir, 'dummy'),
+      path.join(neighbour!, 'planted'),
+    ];
     await writeFile(secret, 'A dummy secret');
 
     const { pipe, result } = await resultOfBuild(
@@ -47,26 +56,36 @@ RESULT = {
 }`,
     );
 
-    expect(Object.keys(result).filter((attempt) => result[attempt])).toEqual(['writes its own folder']);
+    expect(Object.keys(result).filter((attempt) => result[attempt])).toEqual([
+      'writes its own folder',
+    ]);
     expect(existsSync(planted)).toBe(false);
     const [build] = await penstock.admin.get(`${pipe.path}/builds`);
     expect(build.log).toContain(`Denied ${penstock.witness.host}`);
   });
 
-  test("is not told the index's password", async () => {
+  test("is not told the index's password, and leaves no cache for the next", async () => {
     const { result } = await resultOfBuild('nosy', 'import os\nRESULT = dict(os.environ)');
     expect(result).toHaveProperty('PATH');
     expect(JSON.stringify(result)).not.toContain(INDEX_PASSWORD);
-    expect(result.UV_CACHE_DIR).not.toSatisfy(existsSync);
+    expect(result.UV_CACHE_DIR).toContain(cache);
+    expect(existsSync(result.UV_CACHE_DIR)).toBe(false);
   });
 
   test('is stopped at the memory limit, and the next build works', async () => {
-    index.addSource('greedy', '1.0', `import mmap, time
+    index.addSource(
+      'greedy',
+      '1.0',
+      `import mmap, time
 held = mmap.mmap(-1, 400 << 20)
 for page in range(0, len(held), 4096): held[page] = 1
-time.sleep(30)`);
+time.sleep(30)`,
+    );
     const { status, body } = await create('greedy');
-    expect([status, body.detail]).toEqual([400, expect.stringContaining('PENSTOCK_BUILD_MEMORY_MB')]);
+    expect([status, body.detail]).toEqual([
+      400,
+      expect.stringContaining('PENSTOCK_BUILD_MEMORY_MB'),
+    ]);
     expect((await resultOfBuild('modest', 'RESULT = 1')).result).toBe(1);
   });
 });

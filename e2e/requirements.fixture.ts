@@ -13,18 +13,25 @@ export interface WithIndex {
 }
 
 /** A Penstock with a package index of its own, and a cache that has only what was built before. */
-export async function usePenstockWithIndex(settings: Record<string, string> = {}): Promise<WithIndex> {
+export async function usePenstockWithIndex(
+  settings: Record<string, string> = {},
+): Promise<WithIndex> {
   const index = await PackageIndex.start();
-  const shared = readSettings({ PENSTOCK_CACHE_DIR: process.env['PENSTOCK_CACHE_DIR'] }).PENSTOCK_CACHE_DIR;
+  const shared = readSettings({
+    PENSTOCK_CACHE_DIR: process.env['PENSTOCK_CACHE_DIR'],
+  }).PENSTOCK_CACHE_DIR;
   const cache = await mkdtemp(path.join(tmpdir(), 'penstock-cache-'));
   for (const name of await readdir(shared)) {
-    if (/^python-(base|uv)-\w+$/.test(name)) await symlink(path.join(shared, name), path.join(cache, name));
+    if (/^python-(base|uv)-\w+$/.test(name))
+      await symlink(path.join(shared, name), path.join(cache, name));
   }
   afterAll(async () => {
     index.close();
     await rm(cache, { recursive: true });
   });
-  const penstock = usePenstock({ settings: { ...index.settings, PENSTOCK_CACHE_DIR: cache, ...settings } });
+  const penstock = usePenstock({
+    settings: { ...index.settings, PENSTOCK_CACHE_DIR: cache, ...settings },
+  });
   return { penstock, index, cache };
 }
 

@@ -62,7 +62,9 @@ class Tools:
 test('what the base set has needs no build, declared or not', async () => {
   const modules = `aiofiles, aiohttp, bs4, cryptography, fastapi, httpx, loguru, markdown, openai, PIL,\
     pydantic_core, PyPDF2, pytz, requests, sqlalchemy, starlette, websockets, yaml`;
-  const pipe = await penstock.installPipe(pipeWith('Requests>=2, pydantic[email]', modules, '"ok"'));
+  const pipe = await penstock.installPipe(
+    pipeWith('Requests>=2, pydantic[email]', modules, '"ok"'),
+  );
 
   expect(await answerOf(pipe)).toBe('ok');
   expect(await buildsOf(pipe.id)).toEqual([]);
@@ -73,7 +75,9 @@ test('one lock is one environment, and an edit of the code keeps its lock', asyn
   index.addWheel('steady', '1.0');
   const source = (answer: string) => pipeWith('steady', 'steady', answer);
   const before = await environmentsIn(cache);
-  const [first] = await Promise.all([source('1'), source('2')].map((one) => penstock.installPipe(one)));
+  const [first] = await Promise.all(
+    [source('1'), source('2')].map((one) => penstock.installPipe(one)),
+  );
   expect(await environmentsIn(cache)).toHaveLength(before.length + 1);
 
   index.addWheel('steady', '1.1');
@@ -136,7 +140,10 @@ test('a failed build says why, and leaves the previous version serving', async (
 
   for (const [requirements, reason] of Object.entries(failures)) {
     const { status, body } = await update(pipe, widgetPipe(requirements));
-    expect([status, body.detail.replace(/\s+/g, ' ')]).toEqual([400, expect.stringContaining(reason)]);
+    expect([status, body.detail.replace(/\s+/g, ' ')]).toEqual([
+      400,
+      expect.stringContaining(reason),
+    ]);
   }
 
   expect(await answerOf(pipe)).toBe('1.0');
@@ -147,12 +154,16 @@ test('a failed build says why, and leaves the previous version serving', async (
     { status: 'failed' },
     { status: 'succeeded' },
   ]);
-  expect(JSON.stringify([builds, await penstock.audit(), penstock.logs()])).not.toContain(INDEX_PASSWORD);
+  expect(JSON.stringify([builds, await penstock.audit(), penstock.logs()])).not.toContain(
+    INDEX_PASSWORD,
+  );
 });
 
 test("a plugin may pin a base package, within what the host's own needs allow", async () => {
   const { PENSTOCK_PYTHON } = process.env;
-  const { command } = await preparePythonHost(readSettings({ PENSTOCK_CACHE_DIR: cache, PENSTOCK_PYTHON }));
+  const { command } = await preparePythonHost(
+    readSettings({ PENSTOCK_CACHE_DIR: cache, PENSTOCK_PYTHON }),
+  );
   const lib = path.join(command, '..', '..', 'lib');
   await index.mirror(path.join(lib, (await readdir(lib))[0]!, 'site-packages'));
   index.addWheel('pytz', '1.0');
@@ -160,7 +171,10 @@ test("a plugin may pin a base package, within what the host's own needs allow", 
   index.addWheel('client', '1.0', { requires: ['requests', 'pytz<2'] });
   const source = (requirements: string) => pipeWith(requirements, 'pytz, requests', 'pytz.VERSION');
 
-  const [pinned, plain] = [await penstock.installPipe(source('client')), await penstock.installPipe(source(''))];
+  const [pinned, plain] = [
+    await penstock.installPipe(source('client')),
+    await penstock.installPipe(source('')),
+  ];
 
   expect(await answerOf(pinned)).toBe('1.0');
   expect(await answerOf(plain)).toMatch(/^20\d\d\./);
@@ -182,7 +196,9 @@ test('a worker that lacks an environment installs the very bytes of its lock, or
   const impatient = penstock.admin.begin('Hi', { model: kept.id });
   await held.reached;
   impatient.hangUp();
-  await expect.poll(() => penstock.lastTurn()).not.toContainEqual(expect.stringMatching(/started$/));
+  await expect
+    .poll(() => penstock.lastTurn())
+    .not.toContainEqual(expect.stringMatching(/started$/));
   held.open();
 
   expect(await answerOf(kept)).toBe('1.0');

@@ -59,10 +59,14 @@ export async function serve(
 
 function requireServers(service: ServiceName, settings: Settings): void {
   const needed: (keyof Settings)[] =
-    service === 'api' || service === 'jobs' ? ['DATABASE_URL', 'NATS_URL', 'REDIS_URL'] : ['NATS_URL'];
+    service === 'api' || service === 'jobs'
+      ? ['DATABASE_URL', 'NATS_URL', 'REDIS_URL']
+      : ['NATS_URL'];
   const missing = needed.filter((name) => !settings[name]);
   if (missing.length > 0) {
-    throw new StartupError(`Set ${new Intl.ListFormat('en-GB').format(missing)} to run ${service} on its own.`);
+    throw new StartupError(
+      `Set ${new Intl.ListFormat('en-GB').format(missing)} to run ${service} on its own.`,
+    );
   }
 }
 
@@ -83,7 +87,11 @@ async function preparePython({ settings, lifetime }: Host): Promise<PluginEnviro
   return lifetime.own(await PluginEnvironments.prepare(settings, sandbox));
 }
 
-async function serveWorker(host: Host, service: WorkerName, environments: PluginEnvironments): Promise<void> {
+async function serveWorker(
+  host: Host,
+  service: WorkerName,
+  environments: PluginEnvironments,
+): Promise<void> {
   const { settings, lifetime, wire } = host;
   const start = await workerStarters[service]();
   lifetime.own(await start({ settings, environments, bus: lifetime.own(new Bus(wire)) }));

@@ -36,11 +36,15 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
   }
 
   protected async consume(name: string, job: Job, run: Run): Promise<Stop> {
-    const worker = new Worker<{ payload?: unknown }>(name, ({ data }) => run(data.payload ?? null), {
-      prefix: PREFIX,
-      connection: { url: this.url },
-      concurrency: job.concurrency,
-    }).on('error', warn);
+    const worker = new Worker<{ payload?: unknown }>(
+      name,
+      ({ data }) => run(data.payload ?? null),
+      {
+        prefix: PREFIX,
+        connection: { url: this.url },
+        concurrency: job.concurrency,
+      },
+    ).on('error', warn);
     const schedule = async (): Promise<void> => {
       if (!job.everySeconds) return;
       const [queue, every] = [this.queue(name), job.everySeconds * 1000];

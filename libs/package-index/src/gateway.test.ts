@@ -34,7 +34,12 @@ async function upstream(answer: RequestListener) {
 
 async function gatewayWith(env: Record<string, string>) {
   const problems: string[] = [];
-  const settings = readIndexSettings({ HOME, PIP_CONFIG_FILE: '/dev/null', UV_NO_CONFIG: '1', ...env });
+  const settings = readIndexSettings({
+    HOME,
+    PIP_CONFIG_FILE: '/dev/null',
+    UV_NO_CONFIG: '1',
+    ...env,
+  });
   const gateway = await IndexGateway.open(settings, (problem) => problems.push(problem));
   onTestFinished(() => gateway.close());
   return { gateway, problems, index: gateway.options[0]!.replace('--index-url=', '') };
@@ -50,7 +55,9 @@ test('credentials go to the index alone, and the installer sees none', async () 
       <a data-requires-python=">=3" href="http://${store.host}/c.whl">c</a>`;
     reply.end(url === '/simple/a/' ? links : 'own');
   });
-  const { gateway, index } = await gatewayWith({ UV_INDEX_URL: `http://me:hunter2@${origin.host}/simple` });
+  const { gateway, index } = await gatewayWith({
+    UV_INDEX_URL: `http://me:hunter2@${origin.host}/simple`,
+  });
 
   const page = await textAt(`${index}a/`);
   expect(page + gateway.options.join()).not.toContain('hunter2');
@@ -87,6 +94,19 @@ test("only projects' pages and their files can be read", async () => {
   expect([denied.status, await denied.text()]).toEqual([401, '']);
 });
 
+test('requests for many files share connections', async () => {
+  const sockets = new Set<unknown>();
+  const origin = await upstream(({ socket }, reply) => {
+    sockets.add(socket);
+    reply.setHeader('content-length', 14).end('<a href=a.whl>');
+  });
+  const { index } = await gatewayWith({ UV_INDEX_URL: `http://${origin.host}` });
+  const [, file] = /"(.*)"/.exec(await textAt(`${index}a/`))!;
+  await Promise.all(Array.from({ length: 50 }, () => fetch(file!, { method: 'HEAD' })));
+  expect(origin.seen).toHaveLength(51);
+  expect(sockets.size).toBeLessThanOrEqual(16);
+});
+
 test('an index with a private authority is reached, directly or through a proxy', async () => {
   const [key, cert] = [path.join(HOME, 'key.pem'), path.join(HOME, 'cert.pem')];
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=index
@@ -100,7 +120,10 @@ test('an index with a private authority is reached, directly or through a proxy'
     tunnels.push([url, headers['proxy-authorization']]);
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     const onward = connect(Number(host.split(':')[1]), '127.0.0.1');
-    socket.on('error', () => {}).pipe(onward.on('error', () => {})).pipe(socket);
+    socket
+      .on('error', () => {})
+      .pipe(onward.on('error', () => {}))
+      .pipe(socket);
   });
   const HTTPS_PROXY = `http://me:pw@${await listen(proxy)}`;
   const outcome = async (env: Record<string, string>) => {
@@ -125,7 +148,12 @@ test('a link survives either form of page', () => {
   const pages = { 'text/html': '<a href=x>a</a>', 'application/json': '{"files":[{"url":"x"}]}' };
   fc.assert(
     fc.property(fc.string(), fc.constantFrom(...Object.entries(pages)), (link, [type, page]) => {
-      expect(linksIn(relink(page, type, () => link), type)).toEqual([link]);
+      expect(
+        linksIn(
+          relink(page, type, () => link),
+          type,
+        ),
+      ).toEqual([link]);
     }),
     { seed: 3 },
   );

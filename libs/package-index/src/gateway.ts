@@ -16,6 +16,7 @@ type Target = Pick<Source, 'url' | 'authorization'> & { isPage: boolean };
 
 const ROUTE = /^\/(\w+)\/(index|links|file)\/(\d+)\/([^/]*)\/?$/;
 const PROJECT = /^[a-z\d][\w.-]*$/i;
+const CONNECTIONS_PER_HOST = 16;
 const FILE_HEADERS = ['content-length', 'content-range', 'accept-ranges', 'content-type'];
 
 /**
@@ -43,7 +44,8 @@ export class IndexGateway {
         connect: { secureContext, rejectUnauthorized },
         headersTimeout: timeoutMs,
         bodyTimeout: timeoutMs,
-      });
+        connections: CONNECTIONS_PER_HOST,
+      }).compose(keepingAlive);
     this.agents = { checked: agent(true), unchecked: agent(false) };
   }
 
@@ -143,7 +145,9 @@ export class IndexGateway {
   /** `fetch` drops the credentials when it follows a redirect to another origin. */
   private ask(target: Target, method: string, range?: string): Promise<Response> {
     const { url, authorization, isPage } = target;
-    const isExempt = this.settings.insecureHosts.some((one) => [url.host, url.hostname].includes(one));
+    const isExempt = this.settings.insecureHosts.some((one) =>
+      [url.host, url.hostname].includes(one),
+    );
     return fetch(url, {
       method,
       dispatcher: this.agents[isExempt ? 'unchecked' : 'checked'],
@@ -169,12 +173,22 @@ export class IndexGateway {
   }
 }
 
-async function relayFile({ status, headers, body }: Response, reply: ServerResponse): Promise<void> {
+async function relayFile(
+  { status, headers, body }: Response,
+  reply: ServerResponse,
+): Promise<void> {
   // `fetch` undoes any content encoding, after which the sizes no longer hold.
   const names = headers.has('content-encoding') ? [] : FILE_HEADERS;
-  reply.writeHead(status, Object.fromEntries([...headers].filter(([name]) => names.includes(name))));
+  reply.writeHead(
+    status,
+    Object.fromEntries([...headers].filter(([name]) => names.includes(name))),
+  );
   await pipeline(body ?? [], reply);
 }
+
+/** undici hangs up after a HEAD request unless told not to, and a resolver sends hundreds. */
+const keepingAlive: Dispatcher.DispatcherComposeInterceptor = (dispatch) => (options, handler) =>
+  dispatch({ ...options, reset: false }, handler);
 
 function isLocal({ url }: Source): boolean {
   return url.protocol === 'file:';

@@ -82,7 +82,11 @@ test("variables win over files, and uv's settings over pip's", () => {
 
 test('.netrc supplies the credentials of its own machine only', () => {
   const netrc = 'machine x.test login x password y\nmachine a.test\n  login me\n  password pw\n';
-  const env = { PIP_CONFIG_FILE: '/dev/null', UV_INDEX: 'http://b.test', UV_INDEX_URL: 'http://a.test' };
+  const env = {
+    PIP_CONFIG_FILE: '/dev/null',
+    UV_INDEX: 'http://b.test',
+    UV_INDEX_URL: 'http://a.test',
+  };
   expect(settingsWith({ '.netrc': netrc }, env).sources).toEqual([
     'index http://b.test/',
     'index http://a.test/ me:pw',

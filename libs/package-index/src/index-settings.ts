@@ -41,7 +41,8 @@ export function readIndexSettings(variables: Variables): IndexSettings {
   const [pip, uv] = [pipOptions(env), uvOptions(env)];
   const either = (name: string): string | undefined => env[name.toLowerCase()] ?? env[name];
   const identity = env['SSL_CLIENT_CERT'] ?? pip.get('client-cert');
-  const wheelsOnly = isOn(env['UV_NO_BUILD']) || uv['no-build'] || pip.get('only-binary') === ':all:';
+  const wheelsOnly =
+    isOn(env['UV_NO_BUILD']) || uv['no-build'] || pip.get('only-binary') === ':all:';
   const rules = Object.entries({
     UV_NO_BUILD: wheelsOnly ? 'true' : undefined,
     UV_INDEX_STRATEGY: env['UV_INDEX_STRATEGY'] ?? uv['index-strategy'],

@@ -60,7 +60,8 @@ function read(file: string): UvOptions {
   } catch (error) {
     if (error instanceof z.ZodError) throw new StartupError(`${file}: ${z.prettifyError(error)}`);
     // The parser's own message quotes the line, which may hold a password.
-    if (error instanceof TomlError) throw new StartupError(`${file}: bad TOML, line ${error.line}.`);
+    if (error instanceof TomlError)
+      throw new StartupError(`${file}: bad TOML, line ${error.line}.`);
     throw error;
   }
 }

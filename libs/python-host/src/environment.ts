@@ -101,7 +101,9 @@ export function createVenv(uv: string, python: string, folder: string): Promise<
 /** Penstock's own locks are trusted, so this is not confined. */
 async function install(installer: string, args: string[]): Promise<void> {
   const problems = new Set<string>();
-  const gateway = await IndexGateway.open(readIndexSettings(process.env), (one) => problems.add(one));
+  const gateway = await IndexGateway.open(readIndexSettings(process.env), (one) =>
+    problems.add(one),
+  );
   try {
     await run(installer, [...args, '--require-hashes', ...gateway.options]);
   } catch (error) {
@@ -112,8 +114,18 @@ async function install(installer: string, args: string[]): Promise<void> {
 }
 
 async function run(program: string, args: string[]): Promise<void> {
-  const env = { PATH: process.env['PATH'], TMPDIR: tmpdir(), UV_NO_CACHE: 'true', ...INSTALLER_VARIABLES };
-  const result = await execa(program, args, { env, extendEnv: false, reject: false, stdin: 'ignore' });
+  const env = {
+    PATH: process.env['PATH'],
+    TMPDIR: tmpdir(),
+    UV_NO_CACHE: 'true',
+    ...INSTALLER_VARIABLES,
+  };
+  const result = await execa(program, args, {
+    env,
+    extendEnv: false,
+    reject: false,
+    stdin: 'ignore',
+  });
   if (!result.failed) return;
   throw new StartupError(`Cannot build the Python environment. ${result.stderr || result.message}`);
 }

@@ -22,9 +22,12 @@ export function declaredRequirements(field = ''): Requirement[] {
 
 /** A field runs on into any prose that follows it, which must not be taken for packages. */
 function linesOfList(field: string): string[] {
-  const lines = field
-    .split('\n')
-    .map((line) => line.replace(/\s+/g, ' ').replace(/(^| )#.*/, '').trim());
+  const lines = field.split('\n').map((line) =>
+    line
+      .replace(/\s+/g, ' ')
+      .replace(/(^| )#.*/, '')
+      .trim(),
+  );
   const isOneALine = lines[0] === '';
   const end = lines.findIndex((line, number) => {
     if (number === 0 || /[,[]$/.test(lines[number - 1]!)) return false;
@@ -37,7 +40,10 @@ function linesOfList(field: string): string[] {
 
 function itemsOf(line: string): string[] {
   // Some write a Python list. A closing bracket is the list's unless it ends a package's extras.
-  const list = line.replace(BULLET, '').replace(/^\[/, '').replace(/(?<!\[[^\]]*)\]$/, '');
+  const list = line
+    .replace(BULLET, '')
+    .replace(/^\[/, '')
+    .replace(/(?<!\[[^\]]*)\]$/, '');
   return (list.match(ITEM) ?? [])
     .map((item) => item.trim().replace(/^(["'`])(.*)\1$/, '$2'))
     .filter((item) => !NOTHING.test(item));

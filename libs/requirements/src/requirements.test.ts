@@ -64,7 +64,9 @@ test('a refusal does not repeat a password', () => {
 });
 
 test('whatever is accepted is one line without options, and reads back the same', () => {
-  const piece = fc.constantFrom(...'a|b1|-|--x| |,|\n|- |[|]|(|)|;|"|#|>=|==|1.0|/|@|\\'.split('|'));
+  const piece = fc.constantFrom(
+    ...'a|b1|-|--x| |,|\n|- |[|]|(|)|;|"|#|>=|==|1.0|/|@|\\'.split('|'),
+  );
   fc.assert(
     fc.property(fc.string({ unit: piece }), (field) => {
       let lines: string[] = [];

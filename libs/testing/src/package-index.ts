@@ -68,8 +68,13 @@ def build_wheel(folder, *_, **__):
     with zipfile.ZipFile(shutil.copy("${wheel}", folder), "a") as wheel:
         wheel.writestr("${name}.py", f"RESULT = {RESULT!r}")
     return "${wheel}"`;
-    const project = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]';
-    const files = { 'pyproject.toml': strToU8(project), 'backend.py': strToU8(backend), [wheel]: bytes };
+    const project =
+      '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]';
+    const files = {
+      'pyproject.toml': strToU8(project),
+      'backend.py': strToU8(backend),
+      [wheel]: bytes,
+    };
     this.files.set(`${folder}.zip`, zipSync({ [folder]: files }));
   }
 
@@ -108,7 +113,9 @@ def build_wheel(folder, *_, **__):
         const hash = createHash('sha256').update(bytes).digest('hex');
         return `<a href="/files/${file}#sha256=${hash}">${file}</a>`;
       });
-    reply.writeHead(links.length > 0 ? 200 : 404, { 'content-type': 'text/html' }).end(links.join(''));
+    reply
+      .writeHead(links.length > 0 ? 200 : 404, { 'content-type': 'text/html' })
+      .end(links.join(''));
   }
 }
 
@@ -117,7 +124,12 @@ function metadataOf(name: string, version: string, requires: string[]): string {
   return [...fields, ...requires.map((one) => `Requires-Dist: ${one}`), ''].join('\n');
 }
 
-function wheelOf(name: string, version: string, metadata: string, modules: Record<string, string>): [string, Uint8Array] {
+function wheelOf(
+  name: string,
+  version: string,
+  metadata: string,
+  modules: Record<string, string>,
+): [string, Uint8Array] {
   const info = `${name}-${version}.dist-info`;
   const texts = {
     ...modules,

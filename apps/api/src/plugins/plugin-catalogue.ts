@@ -22,7 +22,10 @@ const include = { version: { omit: { sealedSource: true } } } as const;
 type Row = Prisma.PluginGetPayload<{ include: typeof include }>;
 
 /** Enough of a plugin to run it. One that is being saved has no description yet. */
-export type Runnable = Pick<InstalledPlugin, 'kind' | 'id' | 'hash' | 'lock' | 'policy' | 'valves'> &
+export type Runnable = Pick<
+  InstalledPlugin,
+  'kind' | 'id' | 'hash' | 'lock' | 'policy' | 'valves'
+> &
   Partial<Pick<InstalledPlugin, 'description'>>;
 
 /** Reads the database on every call, and checks nobody's access. */

@@ -84,9 +84,16 @@ export class ConfinedUv {
     this.closing.abort(STOPPING);
   }
 
-  private async supervise(run: Run, folder: string, gateway: IndexGateway, transcript: Transcript): Promise<string> {
+  private async supervise(
+    run: Run,
+    folder: string,
+    gateway: IndexGateway,
+    transcript: Transcript,
+  ): Promise<string> {
     const failure = (reason: string): Fault =>
-      new Fault('build_failed', `${run.failure} ${reason}`.trim(), { traceback: transcript.ending });
+      new Fault('build_failed', `${run.failure} ${reason}`.trim(), {
+        traceback: transcript.ending,
+      });
     const seconds = this.parts.settings.PENSTOCK_BUILD_TIMEOUT_SECONDS;
     const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
     const signal = AbortSignal.any([deadline, this.closing.signal, run.signal ?? deadline]);
@@ -103,14 +110,20 @@ export class ConfinedUv {
       transcript.follow(uv.stderr, (line) => gateway.explain(line)),
     ]).finally(() => signal.removeEventListener('abort', kill));
 
-    if (deadline.aborted) throw failure(`It took over ${seconds} s (PENSTOCK_BUILD_TIMEOUT_SECONDS).`);
+    if (deadline.aborted)
+      throw failure(`It took over ${seconds} s (PENSTOCK_BUILD_TIMEOUT_SECONDS).`);
     signal.throwIfAborted();
     if (exit.code !== 0 || exit.limit) throw failure(exit.limit ? LIMITS[exit.limit] : '');
     if (output === undefined) throw failure('Its output is too large.');
     return output;
   }
 
-  private launch(run: Run, folder: string, gateway: IndexGateway, transcript: Transcript): Confined {
+  private launch(
+    run: Run,
+    folder: string,
+    gateway: IndexGateway,
+    transcript: Transcript,
+  ): Confined {
     const { program, python, settings, sandbox } = this.parts;
     const cores = String(CORES);
     return sandbox.launch({
@@ -120,6 +133,7 @@ export class ConfinedUv {
         ...INSTALLER_VARIABLES,
         ...this.index.rules,
         UV_CACHE_DIR: path.join(folder, 'cache'),
+        UV_LINK_MODE: 'copy',
         UV_CONCURRENT_BUILDS: cores,
         UV_CONCURRENT_INSTALLS: cores,
         // The gateway is on this machine, even where the sandbox is off and hands on a proxy.

@@ -15,7 +15,7 @@ import { type BuildStep, ConfinedUv } from './confined-uv.ts';
 import { EnvironmentCache } from './environment-cache.ts';
 import { resolve } from './resolution.ts';
 
-const INSTALL_OPTIONS = ['--require-hashes', '--no-deps', '--compile-bytecode', '--link-mode=copy'];
+const INSTALL_OPTIONS = ['--require-hashes', '--no-deps', '--compile-bytecode'];
 
 type Report = BuildStep['report'];
 
@@ -52,7 +52,10 @@ export class PluginEnvironments {
   }
 
   /** How to start a plugin with this lock, whose text is fetched only if it must be installed. */
-  async hostFor(hash: string | null, fetchLock: (hash: string) => Promise<string>): Promise<HostCommand> {
+  async hostFor(
+    hash: string | null,
+    fetchLock: (hash: string) => Promise<string>,
+  ): Promise<HostCommand> {
     if (hash === null) return hostIn(this.base.folder);
     if (!(await this.cache.claim(hash))) {
       const report: Report = (text) => log.info({ lock: hash, text }, 'Installing packages');
@@ -74,7 +77,10 @@ export class PluginEnvironments {
     }
     if (!this.installing.has(hash)) {
       const installation = this.install(hash, lock, report);
-      this.installing.set(hash, installation.finally(() => this.installing.delete(hash)));
+      this.installing.set(
+        hash,
+        installation.finally(() => this.installing.delete(hash)),
+      );
     }
     await this.installing.get(hash);
   }

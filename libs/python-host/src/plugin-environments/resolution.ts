@@ -1,4 +1,10 @@
-import { formatLock, formatRequirement, parseLock, type Pin, type Requirement } from '@penstock/requirements';
+import {
+  formatLock,
+  formatRequirement,
+  parseLock,
+  type Pin,
+  type Requirement,
+} from '@penstock/requirements';
 
 import { type BaseEnvironment, beyond } from './base-environment.ts';
 import type { BuildStep, ConfinedUv } from './confined-uv.ts';

@@ -8,10 +8,10 @@ import { Vault } from '@penstock/secrets';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { v7 as uuid } from 'uuid';
 
-import { Builds } from '../requirements/builds.ts';
 import { sealContext } from '../installed-plugin.ts';
 import type { Runnable } from '../plugin-catalogue.ts';
 import { PluginInspector } from '../plugin-inspector.ts';
+import { Builds } from '../requirements/builds.ts';
 import { requireCompatible } from './compatibility.ts';
 import { parseFrontmatter } from './frontmatter.ts';
 
