@@ -9,6 +9,7 @@ export interface Sandbox {
   close(): Promise<void>;
 }
 
+/** Links in these paths are followed, so none of them may lie inside a folder that a sandbox writes. */
 export interface Launch {
   command: string;
   args: string[];
@@ -58,7 +59,7 @@ export interface Exit {
   limit?: Limit;
 }
 
-/** Read or resume every stream: the command blocks on a full one. None throws on a lost peer. */
+/** Read or resume every stream: the command blocks on a full one. Each has an error listener. */
 export interface Confined {
   /** The command's descriptor 3, a socket. */
   channel: Duplex;

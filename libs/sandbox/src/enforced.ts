@@ -71,8 +71,9 @@ export class Enforced implements Sandbox {
 
   private refuseToExpose(granted: string[]): void {
     const { PENSTOCK_DATA_DIR: data } = this.settings;
-    for (const secret of [existsSync(data) ? realpathSync(data) : data, this.supervisor.folder]) {
-      const folder = granted.find((each) => isWithin(secret, each));
+    const real = (file: string): string => (existsSync(file) ? realpathSync(file) : file);
+    for (const secret of [real(data), this.supervisor.folder]) {
+      const folder = granted.find((each) => isWithin(secret, real(each)));
       if (!folder) continue;
       throw new StartupError(
         `Plugins can read ${folder}, which holds ${secret}. Keep PENSTOCK_DATA_DIR and TMPDIR outside it.`,

@@ -22,7 +22,8 @@ export type SandboxSettings = Pick<
 >;
 
 const ADVICE = `The sandbox needs Linux 5.13 or later with Landlock among its security modules (the \
-lsm= boot parameter), libseccomp 2.5 or later, and a container profile that allows the seccomp and \
+lsm= boot parameter), libseccomp 2.5 or later, kernel.yama.ptrace_scope below 2, \
+and a container profile that allows the seccomp and \
 landlock system calls, as containerd's default does. To try plugins that you trust without it, set \
 PENSTOCK_SANDBOX=off.`;
 

@@ -84,6 +84,14 @@ class Tools:
       const send: Carrier['send'] = (sent) =>
         Number(channel.write(`${JSON.stringify([0, sent])}\n`));
       const session = new Session({ blame: 'internal', send }, hostMethods, turnMethods);
+      const unused = (): never => expect.unreachable();
+      session.serve({
+        event: unused,
+        metadata: unused,
+        ask: unused,
+        conversation: unused,
+        useTool: unused,
+      });
       createInterface(channel).on('line', (line) =>
         session.receive(frame.parse(JSON.parse(line)[1])),
       );

@@ -77,6 +77,7 @@ const NETWORK = {
   'open a named socket': ['socket.socket(socket.AF_UNIX).connect(unix)', 'ENOSYS'],
   'make a pair of datagram sockets': ['socket.socketpair(type=socket.SOCK_DGRAM)', 'ENOSYS'],
   'connect by TCP Fast Open': ['socket.socket().sendto(b"x", socket.MSG_FASTOPEN, tcp)', 'ENOTSUP'],
+  'set routing options': ['socket.socket().setsockopt(0, socket.IP_OPTIONS, bytes(4))', 'ENOSYS'],
   'take a port': ['socket.socket().bind(("127.0.0.1", 0))', 'EPERM'],
 };
 
@@ -170,6 +171,12 @@ describe.runIf(LINUX).each(KERNELS)('under %s', (_name, environment) => {
     expect(statSync(`${dataDir}/copy`)).toMatchObject({ mode: 0o100750, mtimeMs: 7000 });
     expect(statSync(`${dataDir}/moved/run`).size).toBe(18);
     await expect.poll(() => existsSync(stdout.split(' ')[3]!)).toBe(false);
+  });
+
+  test("a child's exit does not interrupt a shell's next fork", async () => {
+    const args = ['-ec', 'for i in $(seq 100); do : | : | :; done'];
+    const outcome = await confined().run('', { command: '/bin/sh', args });
+    expect(outcome).toMatchObject({ code: 0, stderr: '' });
   });
 
   test('nonsense in a held call is an error for the caller alone', async () => {

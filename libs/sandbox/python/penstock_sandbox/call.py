@@ -32,6 +32,13 @@ class Call:
         with open(f"/proc/{self.thread}/mem", "rb", buffering=0) as memory:
             return os.pread(memory.fileno(), size, self.args[index])
 
+    def set_bits(self, index: int, offset: int, bits: int) -> None:
+        """Changes a 32-bit field of the structure that an argument points to."""
+        at = self.args[index] + offset
+        with open(f"/proc/{self.thread}/mem", "r+b", buffering=0) as memory:
+            field = int.from_bytes(os.pread(memory.fileno(), 4, at), "little")
+            os.pwrite(memory.fileno(), (field | bits).to_bytes(4, "little"), at)
+
     def text(self, index: int) -> bytes:
         text, end, _ = self.read(index, PATH_MAX).partition(b"\0")
         if not end:

@@ -11,6 +11,8 @@ from penstock_sandbox import connections, events
 from penstock_sandbox.call import CONTINUE, Call
 from penstock_sandbox.files import CHANGES, Change
 
+SA_FLAGS_OFFSET, SA_RESTART = 8, 0x10000000
+
 
 class Answer(TypedDict):
     sandbox: int
@@ -45,6 +47,9 @@ class Questions:
         try:
             match answer["verdict"]:
                 case "continue":
+                    self._finish(number, 0, CONTINUE)
+                case "make-restarting" if call.is_waiting():
+                    call.set_bits(1, SA_FLAGS_OFFSET, SA_RESTART)
                     self._finish(number, 0, CONTINUE)
                 case "change" if change and call.is_waiting():
                     change.make()

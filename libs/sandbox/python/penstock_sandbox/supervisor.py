@@ -45,6 +45,7 @@ class Supervisor:
         self._door = socket.socket(socket.AF_UNIX)
         self._door.bind(door)
         self._door.listen(socket.SOMAXCONN)
+        self._door.setblocking(False)
         self._streams: dict[str, int] = {}
         self._sandboxes: dict[int, Sandbox] = {}
         self._unread = b""
@@ -98,11 +99,13 @@ class Supervisor:
 
     def _launch(self, launch: child.Launch) -> None:
         number = launch["sandbox"]
-        streams = [self._claim(ticket) for ticket in launch["streams"]]
+        streams: list[int] = []
         try:
+            streams.extend(map(self._claim, launch["streams"]))
             pid, listener = child.start(launch, streams, self._filters)
         except OSError as error:
-            child.complain(streams[2], launch, error)
+            for stderr in streams[2:3]:
+                child.complain(stderr, launch, error)
             _report(type="exited", sandbox=number, code=child.CANNOT_RUN)
             return
         finally:

@@ -25,6 +25,8 @@ export function judge(question: Question, { allowance, egress, writable }: Asker
   } = question;
 
   if (call === 'connect') return egress.connect(question.address);
+  // A child's exit must not make its parent's held fork() fail, as it would in a shell's pipeline.
+  if (call === 'rt_sigaction') return second ? { verdict: 'make-restarting' } : CONTINUE;
   if (call === 'mmap') return allowance.mayShare(Number(second)) ? CONTINUE : refuse('ENOMEM');
   if (STARTS_A_TASK.includes(call)) return judgeTask(call === 'clone' ? first : 0n, allowance);
   if (SENDS_A_SIGNAL.includes(call)) {

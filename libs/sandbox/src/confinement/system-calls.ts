@@ -23,7 +23,8 @@ const fail = (error: Errno): number => PRETEND | constants.errno[error];
 
 const [AF_UNIX, AF_INET, AF_INET6] = [1, 2, 10];
 const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE] = [1, 5, 0xf];
-const [IPPROTO_IP, IPPROTO_TCP] = [0, 6];
+const [IPPROTO_IP, SOL_SOCKET, IPPROTO_TCP, IPPROTO_IPV6] = [0, 1, 6, 41];
+const [IP_TOS, IPV6_V6ONLY, IPV6_TCLASS] = [1, 26, 67];
 const MSG_FASTOPEN = 0x2000_0000;
 const [O_RDONLY, O_ACCMODE, O_TRUNC] = [0, 3, 0x200];
 const [MAP_SHARED, MAP_ANONYMOUS] = [1, 0x20];
@@ -64,8 +65,7 @@ const HARMLESS = `
   clock_getres gettimeofday time timerfd_create timerfd_settime timerfd_gettime eventfd eventfd2
   poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
 
-  sendto sendmsg sendmmsg recvfrom recvmsg recvmmsg shutdown getsockname getpeername getsockopt
-  setsockopt`;
+  sendto sendmsg sendmmsg recvfrom recvmsg recvmmsg shutdown getsockname getpeername getsockopt`;
 
 export const STARTS_A_TASK = ['clone', 'fork', 'vfork'];
 export const SENDS_A_SIGNAL = ['kill', 'tkill', 'tgkill', 'rt_sigqueueinfo', 'rt_tgsigqueueinfo'];
@@ -87,6 +87,7 @@ export function filters(abi: number): Filters {
     ...each(ASK, abi < SINCE.truncating ? ['truncate'] : []),
     // The first Landlock forbids every move between folders, even within a sandbox's own.
     ...each(ASK, abi < SINCE.moving ? names('rename renameat renameat2') : []),
+    rule(ASK, 'rt_sigaction', is(0, constants.signals.SIGCHLD)),
     rule(ASK, 'mmap', has(3, MAP_SHARED | MAP_ANONYMOUS)),
   ];
 
@@ -115,6 +116,11 @@ export function filters(abi: number): Filters {
         rule(ALLOW, 'socket', is(0, family), [1, SOCK_TYPE, SOCK_STREAM], is(2, protocol)),
       ),
     ),
+    // Not the IP options that route a packet through another host.
+    ...only('setsockopt', 1, { SOL_SOCKET, IPPROTO_TCP }),
+    rule(ALLOW, 'setsockopt', is(1, IPPROTO_IP), is(2, IP_TOS)),
+    rule(ALLOW, 'setsockopt', is(1, IPPROTO_IPV6), is(2, IPV6_V6ONLY)),
+    rule(ALLOW, 'setsockopt', is(1, IPPROTO_IPV6), is(2, IPV6_TCLASS)),
     // Not datagrams, which can be sent to any named socket.
     ...[SOCK_STREAM, SOCK_SEQPACKET].map((type) =>
       rule(ALLOW, 'socketpair', is(0, AF_UNIX), [1, SOCK_TYPE, type]),

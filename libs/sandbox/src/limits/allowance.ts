@@ -12,6 +12,8 @@ const DEFAULT_THREADS = 512;
 const THREAD_STACK_MB = 8;
 const OPEN_FILES = 4096;
 const DISK_INTERVAL_MS = 1000;
+/** A group that has been still for this many inspections has its memory and disk left alone. */
+const SETTLED = 15;
 /** What carrying one call to the worker and back costs, charged to the sandbox. */
 const QUESTION_MS = 0.5;
 /** Unused CPU time is kept up to this much, so that a short burst is never slowed. */
@@ -35,7 +37,8 @@ export class Allowance {
   private cpu = { seenMs: 0, totalMs: 0, creditMs: CPU_CREDIT_MS, at: performance.now() };
   private paused = false;
   private diskDue = 0;
-  private mayHaveWritten = true;
+  private stillFor = 0;
+  private overMemory = false;
 
   constructor(
     readonly group: number,
@@ -93,11 +96,13 @@ export class Allowance {
     const members = this.census(
       search ? everyone() : this.pids.flatMap((pid) => readProcess(pid) ?? []),
     );
-    const active = this.accountCpu(members) > 0 || members.length > 1;
     if (!this.fits(this.counts.processes, this.counts.threads)) this.exceed('processes');
-    if (active) this.checkMemory(members);
-    this.mayHaveWritten ||= active;
-    if (this.mayHaveWritten && performance.now() >= this.diskDue) void this.checkDisk(members);
+    const { seenMs } = this.cpu;
+    this.accountCpu(members);
+    this.stillFor = search || this.cpu.seenMs !== seenMs ? 0 : this.stillFor + 1;
+    if (this.stillFor >= SETTLED) return;
+    this.checkMemory(members);
+    if (performance.now() >= this.diskDue) void this.checkDisk(members);
   }
 
   private census(found: ProcessState[]): ProcessState[] {
@@ -113,8 +118,7 @@ export class Allowance {
     return processes <= limits.processes && threads <= (limits.threads ?? DEFAULT_THREADS);
   }
 
-  /** Returns the time used since the last inspection. */
-  private accountCpu(members: ProcessState[]): number {
+  private accountCpu(members: ProcessState[]): void {
     const { cpuCores = 1, cpuSeconds = Infinity } = this.limits;
     const at = performance.now();
     const seenMs = members.reduce((total, { cpuMs }) => total + cpuMs, 0);
@@ -127,15 +131,17 @@ export class Allowance {
     else if (creditMs < 0) this.controls.pause();
     else if (this.paused) this.controls.resume();
     this.paused = creditMs < 0;
-    return usedMs;
   }
 
   private checkMemory(members: ProcessState[]): void {
     const exceeds = (precision: 'rough' | 'exact'): boolean =>
       privateBytes(members, precision) + this.sharedBytes > this.limits.memoryMb * MEGABYTE;
-    if (!exceeds('rough')) return;
-    this.releaseSharedMappings(members);
-    if (exceeds(members.length > 1 ? 'exact' : 'rough')) this.exceed('memory');
+    const wasOver = this.overMemory;
+    const mayBeOver = exceeds('rough');
+    if (mayBeOver) this.releaseSharedMappings(members);
+    this.overMemory = mayBeOver && exceeds('exact');
+    // Between vfork() and exec(), two processes show the same memory: look twice.
+    if (this.overMemory && (wasOver || members.length === 1)) this.exceed('memory');
   }
 
   private releaseSharedMappings(members: ProcessState[]): void {
@@ -144,7 +150,6 @@ export class Allowance {
 
   private async checkDisk(members: ProcessState[]): Promise<void> {
     this.diskDue = Infinity;
-    this.mayHaveWritten = false;
     const ceiling = Math.max(this.limits.diskMb * MEGABYTE, this.disk.bytesAtStart);
     const used = (await folderBytes(this.disk.folders, ceiling)) + (await unnamedBytes(members));
     if (used > ceiling) this.exceed('disk');

@@ -44,6 +44,9 @@ export interface Route {
 export type Verdict =
   /** Only for a call judged by its registers, which cannot change while it is held. */
   | { verdict: 'continue' }
+  /** Adds SA_RESTART to the handler that is being installed, and continues. */
+  | { verdict: 'make-restarting' }
+  /** The supervisor makes the change to the files that it named. */
   | { verdict: 'change' }
   | { verdict: 'connect'; route: Route }
   | { verdict: 'refuse'; errno: number };
