@@ -69,5 +69,5 @@ export interface Confined {
   /** Never rejects. Settles once every descendant is gone; output may still be unread. */
   exited: Promise<Exit>;
   /** Kills the command and all its descendants. */
-  kill(): void;
+  kill: () => void;
 }

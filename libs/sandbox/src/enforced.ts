@@ -12,7 +12,7 @@ import { Egress, type Network } from './egress/egress.ts';
 import { Gateway } from './egress/gateway.ts';
 import type { Lookup } from './egress/names.ts';
 import { Watchdog } from './limits/watchdog.ts';
-import type { SandboxSettings } from './prepare.ts';
+import type { SandboxSettings } from './settings.ts';
 import { Supervisor } from './supervisor/supervisor.ts';
 import { isWithin } from './workspace.ts';
 

@@ -1,3 +1,4 @@
 export type * from './contract.ts';
 export { egressGrant } from './egress/grants.ts';
-export { prepareSandbox, type SandboxSettings } from './prepare.ts';
+export { prepareSandbox } from './prepare.ts';
+export type { SandboxSettings } from './settings.ts';

@@ -1,25 +1,13 @@
 import { text } from 'node:stream/consumers';
 
 import { log } from '@penstock/logging';
-import { type Settings, StartupError } from '@penstock/settings';
+import { StartupError } from '@penstock/settings';
 
 import type { Sandbox } from './contract.ts';
 import { type Lookup, systemLookup } from './egress/names.ts';
 import { Enforced } from './enforced.ts';
+import { NETWORK, type SandboxSettings } from './settings.ts';
 import { Unconfined } from './unconfined.ts';
-
-const NETWORK = [
-  'HTTPS_PROXY',
-  'HTTP_PROXY',
-  'NO_PROXY',
-  'SSL_CERT_FILE',
-  'NODE_EXTRA_CA_CERTS',
-] as const;
-
-export type SandboxSettings = Pick<
-  Settings,
-  'PENSTOCK_SANDBOX' | 'PENSTOCK_LANDLOCK_ABI' | 'PENSTOCK_DATA_DIR' | (typeof NETWORK)[number]
->;
 
 const ADVICE = `The sandbox needs Linux 5.13 or later with Landlock among its security modules (the \
 lsm= boot parameter), libseccomp 2.5 or later, kernel.yama.ptrace_scope below 2, \

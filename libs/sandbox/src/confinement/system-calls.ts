@@ -2,7 +2,6 @@
 // The constants are the same on x86-64 and arm64.
 import { constants } from 'node:os';
 
-import type { Errno } from '../supervisor/messages.ts';
 import { SINCE } from './files.ts';
 
 type Test = [argument: number, mask: number, value: number];
@@ -19,7 +18,7 @@ export type Filters = Record<'allowed' | 'refused' | 'asked', { otherwise: numbe
 const ALLOW = 0x7fff_0000;
 const ASK = 0x7fc0_0000;
 const PRETEND = 0x0005_0000;
-const fail = (error: Errno): number => PRETEND | constants.errno[error];
+const fail = (error: keyof typeof constants.errno): number => PRETEND | constants.errno[error];
 
 const [AF_UNIX, AF_INET, AF_INET6] = [1, 2, 10];
 const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE] = [1, 5, 0xf];
@@ -31,16 +30,37 @@ const [MAP_SHARED, MAP_ANONYMOUS] = [1, 0x20];
 
 /** Not F_SETOWN, which directs signals, nor leases, folder watches and larger pipes. */
 const FCNTL = {
-  ...{ DUPFD: 0, GETFD: 1, SETFD: 2, GETFL: 3, SETFL: 4, GETLK: 5, SETLK: 6, SETLKW: 7 },
-  ...{ OFD_GETLK: 36, OFD_SETLK: 37, OFD_SETLKW: 38, DUPFD_CLOEXEC: 1030, GETPIPE_SZ: 1032 },
+  DUPFD: 0,
+  GETFD: 1,
+  SETFD: 2,
+  GETFL: 3,
+  SETFL: 4,
+  GETLK: 5,
+  SETLK: 6,
+  SETLKW: 7,
+  OFD_GETLK: 36,
+  OFD_SETLK: 37,
+  OFD_SETLKW: 38,
+  DUPFD_CLOEXEC: 1030,
+  GETPIPE_SZ: 1032,
 };
 const IOCTL = {
-  ...{ TCGETS: 0x5401, TCGETS2: 0x802c_542a, TIOCGWINSZ: 0x5413 },
-  ...{ FIONREAD: 0x541b, FIONBIO: 0x5421, FIONCLEX: 0x5450, FIOCLEX: 0x5451 },
+  TCGETS: 0x5401,
+  TCGETS2: 0x802c_542a,
+  TIOCGWINSZ: 0x5413,
+  FIONREAD: 0x541b,
+  FIONBIO: 0x5421,
+  FIONCLEX: 0x5450,
+  FIOCLEX: 0x5451,
 };
 const PRCTL = {
-  ...{ SET_PDEATHSIG: 1, GET_DUMPABLE: 3, SET_NAME: 15, GET_NAME: 16, CAPBSET_READ: 23 },
-  ...{ SET_NO_NEW_PRIVS: 38, GET_NO_NEW_PRIVS: 39 },
+  SET_PDEATHSIG: 1,
+  GET_DUMPABLE: 3,
+  SET_NAME: 15,
+  GET_NAME: 16,
+  CAPBSET_READ: 23,
+  SET_NO_NEW_PRIVS: 38,
+  GET_NO_NEW_PRIVS: 39,
 };
 
 /** Landlock judges those that name a file; the others touch only the caller and what it holds. */

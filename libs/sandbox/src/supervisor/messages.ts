@@ -51,10 +51,9 @@ export type Verdict =
   | { verdict: 'connect'; route: Route }
   | { verdict: 'refuse'; errno: number };
 
-export type Errno = keyof typeof constants.errno;
 export type Signal = 'SIGKILL' | 'SIGSTOP' | 'SIGCONT';
 
-export function refuse(error: Errno): Verdict {
+export function refuse(error: keyof typeof constants.errno): Verdict {
   return { verdict: 'refuse', errno: constants.errno[error] };
 }
 
