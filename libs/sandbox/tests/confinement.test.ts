@@ -62,6 +62,10 @@ const PROCESSES = {
   'lower its limits': ['resource.prlimit(other, resource.RLIMIT_CORE, (0, 0))', 'ENOSYS'],
   'lower its priority': ['os.setpriority(os.PRIO_PROCESS, other, 19)', 'ENOSYS'],
   'pin it to a core': ['os.sched_setaffinity(other, os.sched_getaffinity(0))', 'ENOSYS'],
+  'start a child under another parent': [
+    'stack = ctypes.create_string_buffer(65536); c(libc.clone(libc._exit, ctypes.byref(stack, 65536), 0x8000, None))',
+    'EPERM',
+  ],
   'hide from the watchdog': ['c(libc.prctl(4, 0, 0, 0, 0))', 'ENOSYS'],
   'keep memory in a file': ['os.memfd_create("m")', 'ENOSYS'],
   'keep memory in System V': [

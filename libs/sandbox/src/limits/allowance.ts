@@ -27,11 +27,21 @@ interface Controls {
   kill(limit: Limit): void;
 }
 
+interface Counts {
+  processes: number;
+  threads: number;
+}
+
+function count(members: ProcessState[]): Counts {
+  const threads = members.reduce((total, member) => total + member.threads, 0);
+  return { processes: members.length, threads };
+}
+
 /** Holds one process group to its limits. */
 export class Allowance {
   private pids: number[];
-  /** Upper bounds: what the last census found, and what was allowed since. */
-  private counts = { processes: 1, threads: 1 };
+  /** What the last count found, and what was allowed since. */
+  private atMost: Counts = { processes: 1, threads: 1 };
   private inspectionsSinceFork = NaN;
   private sharedBytes = 0;
   private cpu = { seenMs: 0, totalMs: 0, creditMs: CPU_CREDIT_MS, at: performance.now() };
@@ -68,13 +78,14 @@ export class Allowance {
 
   mayStart(kind: 'process' | 'thread'): boolean {
     const added = kind === 'process' ? 1 : 0;
-    const fits = (): boolean => this.fits(this.counts.processes + added, this.counts.threads + 1);
-    if (!fits()) this.census(allProcesses());
-    if (!fits()) return this.exceed('processes');
-    this.counts.processes += added;
-    this.counts.threads += 1;
+    const oneMore = ({ processes, threads }: Counts): Counts => ({
+      processes: processes + added,
+      threads: threads + 1,
+    });
+    this.atMost = oneMore(this.atMost);
+    if (!this.fits(this.atMost)) this.atMost = oneMore(count(this.census(allProcesses())));
     if (added) this.inspectionsSinceFork = 0;
-    return true;
+    return this.fits(this.atMost) || this.exceed('processes');
   }
 
   /**
@@ -96,7 +107,8 @@ export class Allowance {
     const members = this.census(
       search ? everyone() : this.pids.flatMap((pid) => readProcess(pid) ?? []),
     );
-    if (!this.fits(this.counts.processes, this.counts.threads)) this.exceed('processes');
+    // Forks that were allowed at the same moment can pass the limit together.
+    if (!this.fits(count(members))) this.exceed('processes');
     const { seenMs } = this.cpu;
     this.accountCpu(members);
     this.stillFor = search || this.cpu.seenMs !== seenMs ? 0 : this.stillFor + 1;
@@ -108,12 +120,10 @@ export class Allowance {
   private census(found: ProcessState[]): ProcessState[] {
     const members = found.filter(({ group }) => group === this.group);
     this.pids = members.map(({ pid }) => pid);
-    const threads = members.reduce((total, member) => total + member.threads, 0);
-    this.counts = { processes: members.length, threads };
     return members;
   }
 
-  private fits(processes: number, threads: number): boolean {
+  private fits({ processes, threads }: Counts): boolean {
     const { limits } = this;
     return processes <= limits.processes && threads <= (limits.threads ?? DEFAULT_THREADS);
   }
