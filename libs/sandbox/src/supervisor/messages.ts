@@ -44,14 +44,16 @@ export interface Route {
 export type Verdict =
   /** Only for a call judged by its registers, which cannot change while it is held. */
   | { verdict: 'continue' }
+  /** Adds SA_RESTART to the handler that is being installed, and continues. */
+  | { verdict: 'make-restarting' }
+  /** The supervisor makes the change to the files that it named. */
   | { verdict: 'change' }
   | { verdict: 'connect'; route: Route }
   | { verdict: 'refuse'; errno: number };
 
-export type Errno = keyof typeof constants.errno;
 export type Signal = 'SIGKILL' | 'SIGSTOP' | 'SIGCONT';
 
-export function refuse(error: Errno): Verdict {
+export function refuse(error: keyof typeof constants.errno): Verdict {
   return { verdict: 'refuse', errno: constants.errno[error] };
 }
 
