@@ -9,7 +9,10 @@ export class CallSlots {
 
   /** Returns a promise only if the call has to wait. Each slot that is taken must be released. */
   take(concurrency: number, patienceMs: number, signal: AbortSignal): Promise<void> | void {
-    if (this.running < concurrency) return void this.running++;
+    if (this.running < concurrency) {
+      this.running++;
+      return;
+    }
     const full = new Fault('overloaded', `It is busy with ${concurrency} calls (concurrency).`, {
       retryAfter: '1',
     });
@@ -21,6 +24,7 @@ export class CallSlots {
         clearTimeout(timer);
       };
       const admit = (): void => {
+        this.queue.delete(admit);
         clearTimeout(timer);
         resolve();
       };
@@ -32,8 +36,7 @@ export class CallSlots {
 
   release(): void {
     const [admit] = this.queue;
-    if (!admit) return void this.running--;
-    this.queue.delete(admit);
-    admit();
+    if (admit) admit();
+    else this.running--;
   }
 }

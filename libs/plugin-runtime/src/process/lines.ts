@@ -4,9 +4,9 @@ const NEWLINE = 0x0a;
 
 export interface LineReader {
   maxBytes: number;
-  onLine(line: string): void;
+  onLine: (line: string) => void;
   /** The line is dropped, and reading goes on after it. */
-  onOverflow(): void;
+  onOverflow: () => void;
 }
 
 /** `readline` has no limit on a line, and `split2` takes quadratic time over a long one. */

@@ -19,7 +19,7 @@ export interface Outcome {
   unsent: string;
   /** If so, nothing leaves that the outlets have not read. */
   held: boolean;
-  forCaller(call: ToolCall): boolean;
+  forCaller: (call: ToolCall) => boolean;
 }
 
 export function totalUsage(replies: Reply[]): JsonObject | undefined {

@@ -8,7 +8,7 @@ import { parsedJson } from './json.ts';
 /** A round's calls are either run here or handed to the caller, never both. */
 export interface RoundCalls {
   forServer: ToolUse[];
-  forCaller(call: ToolCall): boolean;
+  forCaller: (call: ToolCall) => boolean;
 }
 
 /** Function calling as providers do it themselves. */

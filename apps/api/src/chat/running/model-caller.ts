@@ -14,7 +14,7 @@ export interface ModelCallerParts {
   ledger: Ledger;
   toolbox: Toolbox;
   /** Told just before a pipe may start. */
-  onAct(): void;
+  onAct: () => void;
 }
 
 /** Calls one turn's model, be it a provider's or a pipe, and audits each call. */

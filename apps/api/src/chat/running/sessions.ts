@@ -17,7 +17,7 @@ import { vetted } from './plugin-events.ts';
 import type { Questions } from './questions.ts';
 
 export interface PluginAbilities {
-  onEvent(event: PluginEvent): void;
+  onEvent: (event: PluginEvent) => void;
   /** Only a pipe has this. */
   useTool?: (use: ToolUse) => Promise<string>;
 }

@@ -35,9 +35,9 @@ interface Tool {
 export interface ToolboxParts {
   sessions: Sessions;
   ledger: Ledger;
-  currentPlans(): Promise<Plans>;
+  currentPlans: () => Promise<Plans>;
   /** Told just before a tool may start. */
-  onAct(): void;
+  onAct: () => void;
 }
 
 /** The tools of one turn. Each keeps its version, but access and valves are checked each round. */
