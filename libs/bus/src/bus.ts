@@ -95,7 +95,8 @@ export class Bus {
       accept(link.session);
       for (const entry of entries) link.receive(entry);
     };
-    const stop = this.wire.listen(serviceSubject(service, pool), guarded(onOpening));
+    const subject = serviceSubject(service, pool);
+    const stop = this.wire.listen(subject, guarded(onOpening), { shared: true });
     await this.wire.flush();
     return stop;
   }

@@ -20,9 +20,9 @@ class NatsWire implements Wire {
     if (!this.nats.isClosed()) this.nats.publish(subject, bytes, { reply: bounceTo });
   }
 
-  listen(subject: string, receive: Receiver): () => void {
+  listen(subject: string, receive: Receiver, { shared } = { shared: false }): () => void {
     const subscription = this.nats.subscribe(subject, {
-      queue: 'penstock',
+      queue: shared ? 'penstock' : undefined,
       callback: (error, message) => {
         if (error) log.error({ subject, reason: error.message }, 'NATS refused a subscription');
         else receive(message.data, message.subject);
