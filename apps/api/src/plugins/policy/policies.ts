@@ -40,7 +40,7 @@ export class Policies {
 
       const { env, ...others } = form;
       const restore = (value: unknown, name: string): unknown =>
-        unmasked(value, member(stored.value.env, name), ENVIRONMENT, `env.${name}`);
+        unmasked(value, member(stored.value.env, name), ENVIRONMENT.field(name), `env.${name}`);
       const changes = env ? { ...others, env: mapValues(env, restore) } : form;
       const choices = policyChoices.parse(withoutNulls({ ...stored.value, ...changes }));
       const seal = this.vault.seal(choices, sealContext(plugin, 'policy'));
