@@ -14,11 +14,11 @@ export async function conduct(request: ChatRequest, stage: Stage): Promise<Concl
   const answer = new Answer(stage);
   const filtered = await stage.filters.inlet(flattenText(request));
   const cast = await stage.cast(filtered);
-  refuseSeveralChoices(filtered, stage, cast);
 
   const prompted = usesPromptedTools(filtered, cast.params);
   const tools = new NativeTools(prompted ? [] : cast.tools);
   let conversation = tools.offerIn(forModel(filtered, cast.params));
+  refuseSeveralChoices(conversation, stage, cast);
   if (prompted) conversation = await consultTools(conversation, stage, cast, answer);
 
   for (let round = 0; ; round++) {

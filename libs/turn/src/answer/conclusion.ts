@@ -31,7 +31,8 @@ export function conclude({ replies, text, unsent, held, forCaller }: Outcome): C
   const last = replies.at(-1)!;
   const usage = totalUsage(replies);
   const fields = held ? {} : last.fields;
-  const endings = [...last.choices].map(([index, choice]) => {
+  const released = [...last.choices].filter(([index]) => !held || index === 0);
+  const endings = released.map(([index, choice]) => {
     const calls = choice.calls.filter(forCaller);
     const reason = choice.finishReason === 'tool_calls' ? undefined : choice.finishReason;
     const cutOff = reason === 'length' || reason === 'content_filter';
@@ -46,7 +47,7 @@ export function conclude({ replies, text, unsent, held, forCaller }: Outcome): C
         const said = held ? [] : replies.map((reply) => reply.choice(index).message);
         const content = index === 0 ? text : (choice.message.content ?? '');
         const message = {
-          ...said.reduce<JsonObject>(append, {}),
+          ...said.reduce<JsonObject>((whole, part) => append(whole, part), {}),
           role: 'assistant',
           content: content === '' && calls.length > 0 ? null : content,
           ...(calls.length > 0 && { tool_calls: calls }),
