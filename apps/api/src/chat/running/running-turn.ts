@@ -115,7 +115,7 @@ export class RunningTurn {
   ): Promise<Cast> {
     const { plans, filters } = admission;
     const model = await plans.model(filtered.model);
-    const plugins = await plans.tools(model, filtered.tool_ids);
+    const plugins = await plans.tools(model, filtered.tool_ids ?? []);
     const parts = { sessions, ledger: this.ledger, onAct: () => (this.mayHaveActed = true) };
     const toolbox = new Toolbox(plugins, offeredNames(filtered), {
       ...parts,
