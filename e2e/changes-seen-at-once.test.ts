@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import {
   callTools,
   type Client,
+  gate,
   MODEL_KEY,
   say,
   ScriptedModel,
@@ -12,7 +13,10 @@ import { expect, test } from 'vitest';
 
 // Each test warms the second replica with a turn, makes a change through the first, and at once
 // starts another turn on the second.
-const penstock = usePenstock({ replicas: 2 });
+const penstock = usePenstock({
+  replicas: 2,
+  extraWorkers: ['tool-runner', 'tool-runner', 'filter-worker'],
+});
 
 const ask = async (client: Client, fields = {}) => (await client.on(1).chat('Hi', fields)).text;
 
@@ -48,15 +52,48 @@ test("new code serves all of thirty calls, and the audit names each one's versio
     body.messages.length === 1 ? callTools({ name: 'number' }) : say(body.messages.at(-1).content),
   );
   const call = (replica: number) => penstock.admin.on(replica).chat('Hi', { tool_ids: [tool.id] });
-  expect((await Promise.all([0, 1].map(call))).map(({ text }) => text)).toEqual(['one', 'one']);
+  const thirtyAnswers = async () => {
+    const answers = await Promise.all(Array.from({ length: 30 }, (_, index) => call(index % 2)));
+    return answers.map(({ text }) => text);
+  };
+  expect(await thirtyAnswers()).toEqual(Array(30).fill('one'));
 
   await tool.update(toolReturning('two'));
-  const answers = await Promise.all(Array.from({ length: 30 }, (_, index) => call(index % 2)));
 
-  expect(answers.map(({ text }) => text)).toEqual(Array(30).fill('two'));
+  expect(await thirtyAnswers()).toEqual(Array(30).fill('two'));
   const runs = await penstock.audit({ plugin_id: tool.id, action: 'tool.run' });
   const hash = createHash('sha256').update(toolReturning('two')).digest('hex');
-  expect(runs.slice(2).map((run) => run.plugin_version)).toEqual(Array(30).fill(hash));
+  expect(runs.slice(30).map((run) => run.plugin_version)).toEqual(Array(30).fill(hash));
+});
+
+test('a running turn keeps its versions, and its one process of each filter', async () => {
+  const remembering = (version: string) => `
+import os
+class Filter:
+    def inlet(self, body):
+        self.pid = os.getpid()
+        return body
+
+    def outlet(self, body):
+        body["messages"][-1]["content"] += f" ${version} {self.pid == os.getpid()}"
+        return body`;
+  const filter = await penstock.installFilter(remembering('old'));
+  const tool = await penstock.installTool(toolReturning('old'));
+  const saved = gate();
+  const call = { index: 0, id: 'a', function: { name: 'number', arguments: '' } };
+  penstock.model.always(({ body }) =>
+    body.messages.length === 1 ? say(saved, { tool_calls: [call] }) : say(body.messages[2].content),
+  );
+  const turn = () => ask(penstock.admin, { tool_ids: [tool.id] });
+  const running = Array.from({ length: 8 }, turn);
+  await expect.poll(() => penstock.model.requests).toHaveLength(8);
+
+  await filter.update(remembering('new'));
+  await tool.update(toolReturning('new'));
+  saved.open();
+
+  expect(await turn()).toBe('new new True');
+  expect(await Promise.all(running)).toEqual(Array(8).fill('old old True'));
 });
 
 test("each change in a filter's life", async () => {
@@ -102,6 +139,22 @@ test('a tool that is no longer shared, or is switched off, is not offered to the
   expect(await isOffered()).toBe(true);
   await penstock.admin.post(`${tool.path}/toggle`);
   expect(await isOffered()).toBe(false);
+});
+
+test('a tool that is withdrawn while the model thinks is not run', async () => {
+  const user = await penstock.addUser();
+  const source = 'class Tools:\n  def pay(self): tell("paid")';
+  const tool = await penstock.installTool(source, { access: 'public', witnessed: true });
+  penstock.model.script(async () => {
+    await penstock.admin.post(`${tool.path}/access/update`, { access_grants: [] });
+    return callTools({ name: 'pay' });
+  });
+
+  const result = await ask(user, { model: await penstock.addPreset(), tool_ids: [tool.id] });
+
+  expect(JSON.parse(result)).toMatchObject({ error: { type: 'forbidden' } });
+  expect(penstock.witness.heard).toEqual([]);
+  expect(await penstock.lastTurn()).toContain('tool.run:pay denied');
 });
 
 test("a preset's prompt, and a model that did not exist a moment ago", async () => {

@@ -128,11 +128,11 @@ describe('users and roles', () => {
 
   test('every described route but the public ones needs a token', async () => {
     const { paths } = await penstock.anonymous.get<{ paths: object[] }>('/openapi.json');
-    const open = [];
+    const open: string[] = [];
     for (const [path, operations] of Object.entries(paths)) {
       for (const method of Object.keys(operations)) {
         const { status } = await penstock.anonymous.request(method.toUpperCase(), path);
-        if (status !== 401) open.push(path.split('/').at(-1));
+        if (status !== 401) open.push(path.split('/').at(-1)!);
       }
     }
     expect(open.toSorted()).toEqual(['health', 'ready', 'setup', 'signin', 'signup']);

@@ -111,4 +111,5 @@ test("a restart keeps an administrator's edits, but takes up a changed environme
   const keys = provider.requests.map(({ headers }) => headers.authorization);
   expect(keys).toEqual(['Bearer edited', 'Bearer rotated']);
   expect(await changed.admin.get('/api/v1/functions/')).toEqual([]);
+  await changed.daemon.stop();
 }, 120_000);

@@ -54,9 +54,9 @@ export class Penstock {
     this.witness?.close();
   }
 
-  async signIn(form: Pick<Account, 'email' | 'password'>): Promise<Client> {
-    const session = await this.anonymous.post<Account>('/api/v1/auths/signin', form);
-    return new Client(this.deployment.urls, { ...session, password: form.password });
+  async signIn({ email, password }: Pick<Account, 'email' | 'password'>): Promise<Client> {
+    const session = await this.anonymous.post<Account>('/api/v1/auths/signin', { email, password });
+    return new Client(this.deployment.urls, { ...session, password });
   }
 
   withToken(token: string): Client {
