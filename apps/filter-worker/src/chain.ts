@@ -3,6 +3,7 @@ import {
   chatRequest,
   type Chunk,
   chunk,
+  compiled,
   Fault,
   type FaultData,
   type HookName,
@@ -72,7 +73,7 @@ export class Chain {
 }
 
 function usable<Value>(hook: HookName, shape: z.ZodType<Value>, result: unknown): Value {
-  const { data, error } = shape.safeParse(result);
+  const { data, error } = compiled(shape).safeParse(result);
   if (!error) return data;
   throw new Fault('plugin_error', `\`${hook}\` gave an unusable result. ${z.prettifyError(error)}`);
 }

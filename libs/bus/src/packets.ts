@@ -12,7 +12,7 @@ import { z } from 'zod';
  */
 const entry = z.tuple([z.int(), z.int(), frame.optional().catch(closeSession)]);
 export type Entry = z.infer<typeof entry>;
-const packet = z.array(entry);
+const packet = z.compile(z.array(entry));
 
 const HEADER = /^(\w{1,64}) (\d+) (\d+) (\d+)$/;
 const MAX_HEADER_BYTES = 128;

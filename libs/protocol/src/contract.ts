@@ -20,5 +20,10 @@ export interface Service<Server extends Methods = Methods, Client extends Method
 
 export const nothing = z.null();
 
-/** What the API has already checked, and a worker only passes on. */
-export const trusted = <Value>(): z.ZodType<Value> => z.custom<Value>();
+const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+/** The same schema as generated code, for one that is used on every chunk or turn. */
+export function compiled<Schema extends z.ZodType>(schema: Schema): Schema {
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
+  return compiledSchemas.get(schema) as Schema;
+}

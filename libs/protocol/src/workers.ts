@@ -1,12 +1,15 @@
 import { z } from 'zod';
 
-import { type Chunk, chunk, jsonObject, pluginEvent } from './chat.ts';
-import { type Methods, nothing, type Service, trusted } from './contract.ts';
+import { type Chunk, jsonObject, pluginEvent } from './chat.ts';
+import { type Methods, nothing, type Service } from './contract.ts';
 import { faultData } from './fault.ts';
 import { checkValves, modelList, pipeParams, toolParams, turnMethods } from './host.ts';
 import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
 
 // Between the API and its workers. A worker's subject is the service's name, then its pool.
+
+/** A chunk is checked where it leaves a provider or a plugin, and not again on each hop. */
+const chunks = z.custom<Chunk[]>(Array.isArray);
 
 const fromPlugin = { plugin: z.string(), event: pluginEvent };
 
@@ -52,15 +55,12 @@ export const filterService = {
       params: z.object({ hook: hookName, body: jsonObject }),
       result: chainResult(jsonObject),
     },
-    stream: { params: trusted<Chunk[]>(), result: chainResult(z.array(chunk)) },
+    stream: { params: chunks, result: chainResult(chunks) },
   },
 } satisfies Service;
 
 /** What a model or a tool produces while it runs, in order. */
-export const output = z.union([
-  z.object({ chunks: z.array(chunk) }),
-  z.object({ event: pluginEvent }),
-]);
+export const output = z.union([z.object({ chunks }), z.object({ event: pluginEvent })]);
 export type Output = z.infer<typeof output>;
 
 export const toolService = {

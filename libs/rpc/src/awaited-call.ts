@@ -19,7 +19,7 @@ export class AwaitedCall {
       this.resolve = resolve;
       this.reject = reject;
     });
-    options.signal?.addEventListener('abort', cancel, { once: true });
+    options.signal?.addEventListener('abort', cancel);
   }
 
   /** Runs `step` after all earlier ones. If it throws, the call is cancelled and fails. */

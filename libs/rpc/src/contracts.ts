@@ -22,9 +22,17 @@ export type CallName<M extends Methods> = string &
   { [Name in keyof M]: M[Name] extends { result: z.ZodType } ? Name : never }[keyof M];
 export type NoteName<M extends Methods> = Exclude<keyof M & string, CallName<M>>;
 
+/** The part of `AbortSignal` that a call needs. Making a real one costs as much as the call. */
+export interface Cancellation {
+  readonly aborted: boolean;
+  readonly reason: unknown;
+  addEventListener(type: 'abort', listener: () => void): void;
+  removeEventListener(type: 'abort', listener: () => void): void;
+}
+
 export interface CallOptions<Item> {
   /** Asks the other side to stop. The call still settles only once it has. */
-  signal?: AbortSignal;
+  signal?: Cancellation;
   /** Items come one at a time, and the sender is held back while a returned promise is pending. */
   onItem?(item: Item): Promise<void> | void;
 }

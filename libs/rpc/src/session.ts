@@ -1,5 +1,5 @@
 import { log } from '@penstock/logging';
-import { Fault, type Frame, type Methods } from '@penstock/protocol';
+import { compiled, Fault, type Frame, type Methods } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { AwaitedCall } from './awaited-call.ts';
@@ -156,7 +156,7 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
   }
 
   private check(schema: z.ZodType = z.never(), value: unknown): unknown {
-    const { data, error } = schema.safeParse(value);
+    const { data, error } = compiled(schema).safeParse(value);
     if (!error) return data;
     throw this.malformed(z.prettifyError(error));
   }

@@ -1,5 +1,5 @@
 import { Body, Controller, Param, Post, Req, Res } from '@nestjs/common';
-import { type ChatRequest, chatRequest } from '@penstock/protocol';
+import { type ChatRequest, chatRequest, compiled } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
@@ -21,7 +21,7 @@ export class ChatController {
   @Post(['v1/chat/completions', 'api/chat/completions', 'api/v1/chat/completions'])
   @RechecksCaller()
   complete(
-    @Body({ schema: chatRequest }) body: ChatRequest,
+    @Body({ schema: compiled(chatRequest) }) body: ChatRequest,
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {

@@ -2,6 +2,7 @@ import { checkOutputSize, outputTooLarge } from '@penstock/plugin-runtime';
 import {
   type Chunk,
   chunk,
+  compiled,
   Fault,
   finishChunk,
   type JsonObject,
@@ -71,13 +72,17 @@ export class AnswerReader {
   }
 
   /** A chunk, a completion or an error. */
-  document({ event, ...document }: JsonObject): void {
+  document(document: JsonObject): void {
     if (document.error || document.object === 'error') {
       throw reportedError(document, this.options.scrub);
     }
-    const emitted = this.options.allowEvents ? pluginEvent.safeParse(event).data : undefined;
-    if (emitted) this.event(emitted);
-    const { data, error } = chunk.safeParse(asChunk(document));
+    if ('event' in document) {
+      const { event, ...rest } = document;
+      const emitted = this.options.allowEvents ? pluginEvent.safeParse(event).data : undefined;
+      if (emitted) this.event(emitted);
+      return this.document(rest);
+    }
+    const { data, error } = compiled(chunk).safeParse(asChunk(document));
     if (error) throw malformed();
     this.add(data);
   }

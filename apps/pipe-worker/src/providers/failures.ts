@@ -1,28 +1,25 @@
 import { Fault, faultData } from '@penstock/protocol';
 import type { Settings } from '@penstock/settings';
-import { type Dispatcher, errors } from 'undici';
+import { errors } from 'undici';
 
 import { reportedError } from '../answers/reported-error.ts';
+import type { ResponseHead } from './exchange.ts';
 
 export const CUT_SHORT = new Fault('provider_error', "The model's answer was cut short.");
 
 /** The caller gets the provider's own status, unless that would blame the caller's credentials. */
 export function refusal(
-  { statusCode, headers }: Dispatcher.ResponseData,
+  { status, headers }: ResponseHead,
   text: string,
   scrub: (text: string) => string,
 ): Fault {
-  if (statusCode === 401 || statusCode === 403) {
+  if (status === 401 || status === 403) {
     // Providers quote parts of the key here, which scrubbing would not recognise.
-    return new Fault(
-      'provider_error',
-      `The provider refused the connection's key (${statusCode}).`,
-    );
+    return new Fault('provider_error', `The provider refused the connection's key (${status}).`);
   }
-  const status = statusCode >= 400 && statusCode <= 599 ? statusCode : undefined;
   const retryAfter = faultData.shape.retryAfter.safeParse(headers['retry-after']).data;
-  return reportedError(jsonOr(text, `The provider answered ${statusCode}.`), scrub, {
-    status,
+  return reportedError(jsonOr(text, `The provider answered ${status}.`), scrub, {
+    status: status >= 400 && status <= 599 ? status : undefined,
     retryAfter,
   });
 }

@@ -14,9 +14,8 @@ import { type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { z } from 'zod';
 
 import { AnswerReader } from '../answers/answer-reader.ts';
+import { type BodyReader, exchange, type ResponseHead } from './exchange.ts';
 import { CUT_SHORT, jsonOr, refusal, transportFault } from './failures.ts';
-
-type Response = Dispatcher.ResponseData;
 
 const models = z.array(z.looseObject({ id: z.string(), name: z.string().optional().catch('') }));
 const listing = z.union([z.object({ data: models }).transform(({ data }) => data), models]);
@@ -32,77 +31,83 @@ export class OpenAiProvider implements OnApplicationShutdown {
   }
 
   models(connection: Connection, signal: AbortSignal): Promise<ModelList> {
-    return this.exchange(connection, { path: 'models', signal }, async (response) => {
-      const { data } = listing.safeParse(jsonOr(await this.wholeText(response), null));
-      if (!data) throw new Fault('provider_error', 'The provider did not answer with models.');
-      return data.map((model) => ({ ...model, name: model.name || model.id }));
-    });
+    return this.request(connection, { path: 'models', signal }, () =>
+      this.whole((text) => {
+        const { data } = listing.safeParse(jsonOr(text, null));
+        if (!data) throw new Fault('provider_error', 'The provider did not answer with models.');
+        return data.map((model) => ({ ...model, name: model.name || model.id }));
+      }),
+    );
   }
 
-  complete(connection: Connection, body: JsonObject, call: Served<Output>): Promise<void> {
+  async complete(connection: Connection, body: JsonObject, call: Served<Output>): Promise<void> {
     const scrub = scrubberOf(connection);
-    const reader = new AnswerReader(call, { settings: this.settings, scrub, allowEvents: false });
+    const answer = new AnswerReader(call, { settings: this.settings, scrub, allowEvents: false });
     const request = { path: 'chat/completions', body, signal: call.signal };
-    return this.exchange(connection, request, async (response) => {
-      if (String(response.headers['content-type']).toLowerCase().includes('json')) {
-        reader.data(await this.wholeText(response));
-      } else {
-        await readStream(response, reader);
-      }
-      reader.finish();
-    });
+    try {
+      await this.request(connection, request, ({ headers }) =>
+        /json/i.test(headers['content-type'] ?? '')
+          ? this.whole((text) => answer.data(text))
+          : streamed(answer),
+      );
+      answer.finish();
+    } finally {
+      void answer.flush();
+    }
   }
 
   async onApplicationShutdown(): Promise<void> {
     await this.dispatcher.destroy();
   }
 
-  private async exchange<Result>(
+  private async request<Result>(
     connection: Connection,
     { path, body, signal }: { path: string; body?: JsonObject; signal: AbortSignal },
-    read: (response: Response) => Promise<Result>,
+    readerFor: (head: ResponseHead) => BodyReader<Result>,
   ): Promise<Result> {
     const { origin, pathname, search } = new URL(connection.url);
-    try {
-      const response = await this.dispatcher.request({
-        origin,
-        path: `${pathname.replace(/\/+$/, '')}/${path}${search}`,
-        method: body ? 'POST' : 'GET',
-        headers: { 'content-type': 'application/json', authorization: authorization(connection) },
-        body: body && JSON.stringify(body),
-        signal,
+    const request = {
+      origin,
+      path: `${pathname.replace(/\/+$/, '')}/${path}${search}`,
+      method: body ? 'POST' : 'GET',
+      headers: { 'content-type': 'application/json', authorization: authorization(connection) },
+      body: body && JSON.stringify(body),
+    };
+    const refused = (head: ResponseHead): BodyReader<never> =>
+      this.whole((text) => {
+        throw refusal(head, text, scrubberOf(connection));
       });
-      if (response.statusCode < 300) return await read(response);
-      throw refusal(response, await this.wholeText(response), scrubberOf(connection));
+    try {
+      return await exchange(this.dispatcher, request, signal, (head) =>
+        head.status < 300 ? readerFor(head) : refused(head),
+      );
     } catch (error) {
       throw transportFault(error, this.settings);
     }
   }
 
-  private async wholeText({ body }: Response): Promise<string> {
-    const parts: Buffer[] = [];
-    let size = 0;
-    for await (const part of body as AsyncIterable<Buffer>) {
-      checkOutputSize("A provider's response", (size += part.length), this.settings);
-      parts.push(part);
-    }
-    return new TextDecoder().decode(Buffer.concat(parts));
+  private whole<Result>(use: (text: string) => Result): BodyReader<Result> {
+    let text = '';
+    return {
+      read: (part) =>
+        checkOutputSize("A provider's response", (text += part).length, this.settings),
+      end: () => use(text.trimStart()),
+    };
   }
 }
 
-async function readStream({ body }: Response, reader: AnswerReader): Promise<void> {
-  const decoder = new TextDecoder();
-  try {
-    for await (const bytes of body as AsyncIterable<Buffer>) {
-      reader.sse(decoder.decode(bytes, { stream: true }));
-      await reader.flush();
-    }
-    // Some servers leave out the blank line after their last event.
-    reader.sse('\n\n');
-  } finally {
-    void reader.flush();
-  }
-  if (!reader.complete) throw CUT_SHORT;
+function streamed(answer: AnswerReader): BodyReader<void> {
+  return {
+    read(text) {
+      answer.sse(text);
+      return answer.flush();
+    },
+    end() {
+      // Some servers leave out the blank line after their last event.
+      answer.sse('\n\n');
+      if (!answer.complete) throw CUT_SHORT;
+    },
+  };
 }
 
 function authorization({ url, key }: Connection): string | undefined {

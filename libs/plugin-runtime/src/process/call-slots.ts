@@ -1,4 +1,5 @@
 import { Fault } from '@penstock/protocol';
+import type { Cancellation } from '@penstock/rpc';
 
 const MIN_QUEUE = 64;
 
@@ -8,7 +9,7 @@ export class CallSlots {
   private readonly queue = new Set<() => void>();
 
   /** Returns a promise only if the call has to wait. Each slot that is taken must be released. */
-  take(concurrency: number, patienceMs: number, signal: AbortSignal): Promise<void> | void {
+  take(concurrency: number, patienceMs: number, signal: Cancellation): Promise<void> | void {
     if (this.running < concurrency) {
       this.running++;
       return;
@@ -29,7 +30,7 @@ export class CallSlots {
         resolve();
       };
       const timer = setTimeout(leave, patienceMs, full);
-      signal.addEventListener('abort', () => leave(signal.reason), { once: true });
+      signal.addEventListener('abort', () => leave(signal.reason));
       this.queue.add(admit);
     });
   }

@@ -8,7 +8,7 @@ import { readLines } from './lines.ts';
 
 export type HostSession = Session<typeof hostMethods, typeof turnMethods>;
 
-const line = z.tuple([z.int(), frame]);
+const line = z.compile(z.tuple([z.int(), frame]));
 
 export interface ChannelLimit {
   maxLineBytes: number;

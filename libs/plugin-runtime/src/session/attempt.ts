@@ -1,10 +1,13 @@
 import { Fault } from '@penstock/protocol';
+import type { Cancellation } from '@penstock/rpc';
 
 const GRACE_MS = 1000;
 
 /** One call of a plugin: its deadline, its cancellation, and what happens if it ignores both. */
-export class Attempt {
-  private readonly controller = new AbortController();
+export class Attempt implements Cancellation {
+  aborted = false;
+  reason: unknown;
+  private onAbort?: () => void;
   private timer?: NodeJS.Timeout;
   private remainingMs: number;
   private resumedAt = 0;
@@ -16,8 +19,13 @@ export class Attempt {
     this.remainingMs = seconds * 1000;
   }
 
-  get signal(): AbortSignal {
-    return this.controller.signal;
+  /** Only one party waits at a time: first the queue, then the call. */
+  addEventListener(_type: 'abort', listener: () => void): void {
+    this.onAbort = listener;
+  }
+
+  removeEventListener(): void {
+    this.onAbort = undefined;
   }
 
   /** Once cancelled, this fails when the call has stopped, or else after `onIgnored`. */
@@ -25,10 +33,10 @@ export class Attempt {
     return new Promise<Result>((resolve, reject) => {
       this.giveUp = () => {
         onIgnored();
-        reject(this.signal.reason);
+        reject(this.reason);
       };
       this.resume();
-      call.then(resolve, (error: unknown) => reject(this.signal.reason ?? error));
+      call.then(resolve, (error: unknown) => reject(this.reason ?? error));
     }).finally(() => {
       this.giveUp = undefined;
       clearTimeout(this.timer);
@@ -36,8 +44,10 @@ export class Attempt {
   }
 
   cancel(reason: unknown): void {
-    if (this.signal.aborted) return;
-    this.controller.abort(reason);
+    if (this.aborted) return;
+    this.aborted = true;
+    this.reason = reason;
+    this.onAbort?.();
     clearTimeout(this.timer);
     if (this.giveUp) this.timer = setTimeout(this.giveUp, GRACE_MS);
   }
@@ -50,13 +60,13 @@ export class Attempt {
   }
 
   pause(): void {
-    if (this.pauses++ > 0 || this.signal.aborted) return;
+    if (this.pauses++ > 0 || this.aborted) return;
     clearTimeout(this.timer);
     this.remainingMs -= performance.now() - this.resumedAt;
   }
 
   resume(): void {
-    if (--this.pauses > 0 || this.signal.aborted || !this.giveUp) return;
+    if (--this.pauses > 0 || this.aborted || !this.giveUp) return;
     this.resumedAt = performance.now();
     this.timer = setTimeout(() => this.expire(), Math.max(this.remainingMs, 0));
   }

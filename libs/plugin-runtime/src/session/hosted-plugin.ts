@@ -71,11 +71,15 @@ export class HostedPlugin {
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
     this.attempts.add(attempt);
     try {
-      await (this.connecting ??= this.connect());
-      attempt.signal.throwIfAborted();
+      if (!this.session) await (this.connecting ??= this.connect());
+      if (attempt.aborted) throw attempt.reason;
       const slots = this.pool.slotsOf(this.binding);
-      await slots.take(concurrency, seconds * 1000, attempt.signal);
-      return await this.send(name, params, options, attempt).finally(() => slots.release());
+      await slots.take(concurrency, seconds * 1000, attempt);
+      try {
+        return await this.send(name, params, options, attempt);
+      } finally {
+        slots.release();
+      }
     } catch (error) {
       throw this.scrubbed(error);
     } finally {
@@ -126,11 +130,8 @@ export class HostedPlugin {
     }
     this.process = process;
     const session = process.open(binding.secrets).serve(outside.handlersFor(this));
-    try {
-      await process.loaded;
-    } finally {
-      this.session = session;
-    }
+    await process.loaded;
+    this.session = session;
     const { valves, userValves } = binding;
     session.note('begin', { valves, userValves, turn: outside.turn() });
   }
@@ -142,7 +143,7 @@ export class HostedPlugin {
     attempt: Attempt,
   ): Promise<ResultOf<Host[Name]>> {
     const onItem = (item: ItemOf<Host[Name]>): Promise<void> | void => {
-      if (attempt.signal.aborted) return;
+      if (attempt.aborted) return;
       if (options.renewedByItems) attempt.renew();
       try {
         const behind = options.onItem?.(item);
@@ -151,7 +152,7 @@ export class HostedPlugin {
         attempt.cancel(error);
       }
     };
-    const call = this.session!.call(name, params, { signal: attempt.signal, onItem });
+    const call = this.session!.call(name, params, { signal: attempt, onItem });
     return attempt.watch(call, () => this.process!.condemn());
   }
 

@@ -1,4 +1,4 @@
-import { type Chunk, type ChunkChoice, textChunk } from '@penstock/protocol';
+import { type Chunk, textChunk } from '@penstock/protocol';
 
 import type { Audience } from '../stage.ts';
 
@@ -19,7 +19,7 @@ export class Delivery {
   /** Tool calls, finish reasons and usage are left out: they are the conclusion's to tell. */
   chunks(chunks: Chunk[]): Promise<void> | void {
     if (!this.live) return;
-    const visible = chunks.flatMap(visiblePart);
+    const visible = chunks.filter(trim);
     for (const { choices } of visible) {
       if (choices[0]?.index === 0) this.sent += choices[0].delta.content ?? '';
     }
@@ -49,11 +49,15 @@ export class Delivery {
   }
 }
 
-function visiblePart({ usage: _, choices, ...fields }: Chunk): Chunk[] {
-  const shown = choices.flatMap((choice): ChunkChoice[] => {
-    const { tool_calls: _calls, role: _role, ...delta } = choice.delta;
-    const saysSomething = Object.values(delta).some((value) => value != null && value !== '');
-    return saysSomething ? [{ ...choice, delta, finish_reason: null }] : [];
+/** Edits the chunk, which has been read by now. Returns whether anything is left to show. */
+function trim(chunk: Chunk): boolean {
+  if (chunk.usage) chunk.usage = undefined;
+  chunk.choices = chunk.choices.filter((choice) => {
+    const { delta } = choice;
+    choice.finish_reason = null;
+    if (delta.tool_calls) delta.tool_calls = undefined;
+    if (delta.role) delta.role = undefined;
+    return delta.content || Object.values(delta).some((value) => value != null && value !== '');
   });
-  return shown.length > 0 ? [{ ...fields, choices: shown }] : [];
+  return chunk.choices.length > 0;
 }

@@ -4,10 +4,11 @@ import type { JsonObject } from '@penstock/protocol';
 const REPEATED = new Set(['role', 'id', 'type', 'name', 'channel', 'format']);
 
 /** Adds a delta to what came before it: text and lists grow, and anything else is replaced. */
-export function append(whole: JsonObject, delta: JsonObject): JsonObject {
+export function append(whole: JsonObject, delta: JsonObject, except?: Set<string>): JsonObject {
   for (const key in delta) {
-    const [held, added] = [whole[key], delta[key]];
-    if (added == null || key === '__proto__') continue;
+    const added = delta[key];
+    if (added == null || except?.has(key) || key === '__proto__') continue;
+    const held = whole[key];
     if (typeof held === 'string' && typeof added === 'string' && !REPEATED.has(key)) {
       whole[key] = held + added;
     } else if (Array.isArray(added)) {

@@ -3,6 +3,10 @@ import type { Chunk, ChunkChoice, JsonObject, Message } from '@penstock/protocol
 import { CallAssembly, type ToolCall } from '../tools/call-assembly.ts';
 import { append } from './merge.ts';
 
+const CALLS = new Set(['tool_calls']);
+const KNOWN_IN_CHOICE = new Set(['index', 'delta', 'finish_reason']);
+const KNOWN_IN_CHUNK = new Set(['choices', 'usage', '__proto__']);
+
 /** One of a reply's alternatives. Unless the request sets `n`, there is only one. */
 export class Choice {
   readonly message: Message = { role: 'assistant', content: null };
@@ -19,11 +23,11 @@ export class Choice {
     return (this.assembled ??= this.assembly?.finish() ?? []);
   }
 
-  add({ index: _, delta, finish_reason: reason, ...fields }: ChunkChoice): void {
-    const { tool_calls: fragments, ...said } = delta;
-    append(this.message, said);
-    append(this.fields, fields);
-    for (const fragment of fragments ?? []) {
+  add(choice: ChunkChoice): void {
+    const { delta, finish_reason: reason } = choice;
+    append(this.message, delta, CALLS);
+    append(this.fields, choice, KNOWN_IN_CHOICE);
+    for (const fragment of delta.tool_calls ?? []) {
       (this.assembly ??= new CallAssembly(this.toolNames)).add(fragment);
     }
     if (reason) this.finishReason = reason;
@@ -34,7 +38,7 @@ export class Choice {
 export class Reply {
   readonly choices = new Map<number, Choice>();
   /** The provider's own fields, such as `system_fingerprint`. */
-  fields: JsonObject = {};
+  readonly fields: JsonObject = {};
   usage?: JsonObject;
 
   constructor(private readonly toolNames: string[] = []) {}
@@ -48,9 +52,10 @@ export class Reply {
     return this.choices.get(index)!;
   }
 
-  add({ choices, usage, ...fields }: Chunk): void {
+  add(chunk: Chunk): void {
+    const { choices, usage } = chunk;
     for (const choice of choices) this.choice(choice.index).add(choice);
-    this.fields = { ...this.fields, ...fields };
+    for (const key in chunk) if (!KNOWN_IN_CHUNK.has(key)) this.fields[key] = chunk[key];
     // Where several chunks report usage, each gives the total so far.
     if (usage) this.usage = usage;
   }

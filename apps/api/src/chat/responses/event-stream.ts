@@ -73,7 +73,7 @@ export class EventStream implements TurnResponse {
   private frames(chunks: Chunk[]): string {
     let text = '';
     for (const chunk of chunks) {
-      text += `data: ${JSON.stringify({ ...this.envelope, ...chunk, ...this.envelope })}\n\n`;
+      text += `data: ${JSON.stringify(Object.assign(chunk, this.envelope))}\n\n`;
     }
     return text;
   }

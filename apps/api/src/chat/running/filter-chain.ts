@@ -3,6 +3,7 @@ import {
   type ChatRequest,
   chatRequest,
   type Chunk,
+  compiled,
   Fault,
   filterService,
   type HookName,
@@ -97,7 +98,7 @@ export class FilterChain implements Filters {
     const output = await this.run<JsonObject>(hook, input, (session, body) =>
       session.call('hook', { hook, body }),
     );
-    return output === input ? input : shape.parse(output);
+    return output === input ? input : compiled(shape).parse(output);
   }
 
   private async run<Value>(hook: HookName, input: Value, send: Send<Value>): Promise<Value> {

@@ -1,0 +1,50 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { StringDecoder } from 'node:string_decoder';
+
+import type { Dispatcher } from 'undici';
+
+export interface ResponseHead {
+  status: number;
+  headers: IncomingHttpHeaders;
+}
+
+export interface BodyReader<Result> {
+  /** A returned promise pauses the response. */
+  read(text: string): Promise<void> | void;
+  end(): Result;
+}
+
+/** One HTTP request. The body goes straight to its reader: a stream would double the cost. */
+export function exchange<Result>(
+  dispatcher: Dispatcher,
+  request: Dispatcher.DispatchOptions,
+  signal: AbortSignal,
+  readerFor: (head: ResponseHead) => BodyReader<Result>,
+): Promise<Result> {
+  const decoder = new StringDecoder();
+  let reader: BodyReader<Result>;
+  return new Promise<void>((resolve, reject) => {
+    dispatcher.dispatch(request, {
+      onRequestStart(controller) {
+        const abort = (): void => controller.abort(signal.reason);
+        if (signal.aborted) abort();
+        else signal.addEventListener('abort', abort, { once: true });
+      },
+      onResponseStart(_controller, status, headers) {
+        reader = readerFor({ status, headers });
+      },
+      onResponseData(controller, bytes) {
+        try {
+          const behind = reader.read(decoder.write(bytes));
+          if (!behind) return;
+          controller.pause();
+          void behind.then(() => controller.resume());
+        } catch (error) {
+          controller.abort(error as Error);
+        }
+      },
+      onResponseEnd: () => resolve(),
+      onResponseError: (_controller, error) => reject(error),
+    });
+  }).then(() => reader.end());
+}
