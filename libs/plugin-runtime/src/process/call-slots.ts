@@ -1,4 +1,5 @@
 import { Fault } from '@penstock/protocol';
+import type { Cancellation } from '@penstock/rpc';
 
 const MIN_QUEUE = 64;
 
@@ -8,8 +9,11 @@ export class CallSlots {
   private readonly queue = new Set<() => void>();
 
   /** Returns a promise only if the call has to wait. Each slot that is taken must be released. */
-  take(concurrency: number, patienceMs: number, signal: AbortSignal): Promise<void> | void {
-    if (this.running < concurrency) return void this.running++;
+  take(concurrency: number, patienceMs: number, signal: Cancellation): Promise<void> | void {
+    if (this.running < concurrency) {
+      this.running++;
+      return;
+    }
     const full = new Fault('overloaded', `It is busy with ${concurrency} calls (concurrency).`, {
       retryAfter: '1',
     });
@@ -21,19 +25,19 @@ export class CallSlots {
         clearTimeout(timer);
       };
       const admit = (): void => {
+        this.queue.delete(admit);
         clearTimeout(timer);
         resolve();
       };
       const timer = setTimeout(leave, patienceMs, full);
-      signal.addEventListener('abort', () => leave(signal.reason), { once: true });
+      signal.addEventListener('abort', () => leave(signal.reason));
       this.queue.add(admit);
     });
   }
 
   release(): void {
     const [admit] = this.queue;
-    if (!admit) return void this.running--;
-    this.queue.delete(admit);
-    admit();
+    if (admit) admit();
+    else this.running--;
   }
 }

@@ -11,7 +11,6 @@ import {
 } from '@penstock/protocol';
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
-import pTimeout from 'p-timeout';
 
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
@@ -73,11 +72,15 @@ export class HostedPlugin {
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
     this.attempts.add(attempt);
     try {
-      await (this.connecting ??= this.connect(attempt.signal));
-      attempt.signal.throwIfAborted();
+      if (!this.session) await (this.connecting ??= this.connect(attempt));
+      if (attempt.aborted) throw attempt.reason;
       const slots = this.pool.slotsOf(this.binding);
-      await slots.take(concurrency, seconds * 1000, attempt.signal);
-      return await this.send(name, params, options, attempt).finally(() => slots.release());
+      await slots.take(concurrency, seconds * 1000, attempt);
+      try {
+        return await this.send(name, params, options, attempt);
+      } finally {
+        slots.release();
+      }
     } catch (error) {
       throw this.scrubbed(error);
     } finally {
@@ -118,20 +121,17 @@ export class HostedPlugin {
     this.closeWhenQuiet();
   }
 
-  private async connect(signal: AbortSignal): Promise<void> {
+  private async connect(attempt: Attempt): Promise<void> {
     const { binding, pool, outside } = this;
     let process = pool.find(binding);
     if (!process) {
-      const code = await pTimeout(outside.codeOf(binding), { milliseconds: Infinity, signal });
+      const code = await attempt.unlessCancelled(outside.codeOf(binding));
       process = pool.find(binding) ?? pool.start(binding, code);
     }
     this.process = process;
     const session = process.open(binding.secrets).serve(outside.handlersFor(this));
-    try {
-      await process.loaded;
-    } finally {
-      this.session = session;
-    }
+    await process.loaded;
+    this.session = session;
     const { valves, userValves } = binding;
     session.note('begin', { valves, userValves, turn: outside.turn() });
   }
@@ -143,7 +143,7 @@ export class HostedPlugin {
     attempt: Attempt,
   ): Promise<ResultOf<Host[Name]>> {
     const onItem = (item: ItemOf<Host[Name]>): Promise<void> | void => {
-      if (attempt.signal.aborted) return;
+      if (attempt.aborted) return;
       if (options.renewedByItems) attempt.renew();
       try {
         const behind = options.onItem?.(item);
@@ -152,7 +152,7 @@ export class HostedPlugin {
         attempt.cancel(error);
       }
     };
-    const call = this.session!.call(name, params, { signal: attempt.signal, onItem });
+    const call = this.session!.call(name, params, { signal: attempt, onItem });
     return attempt.watch(call, () => this.process!.condemn());
   }
 
