@@ -5,7 +5,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 import { openEmbedded } from '@penstock/db';
-import { DatabaseQueue, type JobQueue, RedisQueue } from '@penstock/job-queue';
+import { DatabaseQueue, type JobQueue } from '@penstock/job-queue';
+import { RedisQueue } from '@penstock/job-queue/redis';
 import { localServers } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
 import type { Job, Jobs } from '@penstock/protocol';
@@ -43,8 +44,12 @@ function define(job: Partial<Job> = {}) {
   return {
     queue,
     add: (payload: unknown) => queue.add(name, payload),
-    async work(handler: (payload: unknown, stopping: AbortSignal) => unknown) {
-      const worker = await queue.work({ [name]: async (...args) => void (await handler(...args)) });
+    work: async (handler: (payload: unknown, stopping: AbortSignal) => unknown) => {
+      const worker = await queue.work({
+        [name]: async (...args) => {
+          await handler(...args);
+        },
+      });
       onTestFinished(worker.close);
       return worker;
     },

@@ -73,11 +73,13 @@ function requireServers(service: ServiceName, settings: Settings): void {
 async function openStorage({ settings, lifetime }: Host): Promise<Storage> {
   const { DATABASE_URL, REDIS_URL, PENSTOCK_DATA_DIR } = settings;
   const { openEmbedded, openPostgres } = await import('@penstock/db');
-  const { DatabaseQueue, RedisQueue } = await import('@penstock/job-queue');
+  const { DatabaseQueue } = await import('@penstock/job-queue');
   const database = lifetime.own(
     await (DATABASE_URL ? openPostgres(DATABASE_URL) : openEmbedded(PENSTOCK_DATA_DIR)),
   );
-  const queue = REDIS_URL ? new RedisQueue(jobs, REDIS_URL) : new DatabaseQueue(jobs, database);
+  const queue = REDIS_URL
+    ? new (await import('@penstock/job-queue/redis')).RedisQueue(jobs, REDIS_URL)
+    : new DatabaseQueue(jobs, database);
   return { database, queue: lifetime.own(queue) };
 }
 

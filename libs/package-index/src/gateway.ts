@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { createSecureContext } from 'node:tls';
 import { fileURLToPath } from 'node:url';
 
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
@@ -17,6 +16,8 @@ type Target = Pick<Source, 'url' | 'authorization'> & { isPage: boolean };
 const ROUTE = /^\/(\w+)\/(index|links|file)\/(\d+)\/([^/]*)\/?$/;
 const PROJECT = /^[a-z\d][\w.-]*$/i;
 const CONNECTIONS_PER_HOST = 16;
+/** Far more than a large resolution sees. A build script could go on asking for pages. */
+const MAX_LINKS = 300_000;
 const FILE_HEADERS = ['content-length', 'content-range', 'accept-ranges', 'content-type'];
 
 /**
@@ -35,7 +36,7 @@ export class IndexGateway {
     private readonly report: (problem: string) => void,
   ) {
     const { proxy, tls, timeoutMs } = settings;
-    const secureContext = createSecureContext(tls);
+    const secureContext = tls();
     const agent = (rejectUnauthorized: boolean): Dispatcher =>
       new EnvHttpProxyAgent({
         ...proxy,
@@ -161,7 +162,9 @@ export class IndexGateway {
 
   private async relayPage(page: Target, response: Response, reply: ServerResponse): Promise<void> {
     const type = response.headers.get('content-type') ?? 'text/html';
-    const body = relink(await response.text(), type, (link) => {
+    const text = await response.text();
+    if (this.files.length > MAX_LINKS) throw Object.assign(new Error(), { code: 'TOO_MANY_LINKS' });
+    const body = relink(text, type, (link) => {
       const url = URL.parse(link, response.url);
       if (!url || !/^https?:$/.test(url.protocol)) return '';
       url.username = url.password = '';

@@ -1,12 +1,13 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { unescape } from 'node:querystring';
-import { rootCertificates } from 'node:tls';
+import type { SecureContext } from 'node:tls';
 import { pathToFileURL } from 'node:url';
 
 import { StartupError } from '@penstock/settings';
 
+import { tlsContext } from './certificates.ts';
 import { isOn, readIfPresent, type Variables } from './files.ts';
 import { pipOptions } from './pip-config.ts';
 import { uvOptions } from './uv-config.ts';
@@ -26,7 +27,8 @@ export interface IndexSettings {
   /** The first index that has a package supplies it, so the default one comes last. */
   sources: Source[];
   proxy: { httpProxy: string; httpsProxy: string; noProxy: string };
-  tls: { ca: string[]; cert?: string; key?: string };
+  /** Made on first use, as reading certificates takes a while and most starts build nothing. */
+  tls: () => SecureContext;
   /** Each a host, or a host and port, whose certificate is not checked. */
   insecureHosts: string[];
   timeoutMs: number;
@@ -40,7 +42,6 @@ export function readIndexSettings(variables: Variables): IndexSettings {
   const env: Variables = { HOME: homedir(), ...Object.fromEntries(given) };
   const [pip, uv] = [pipOptions(env), uvOptions(env)];
   const either = (name: string): string | undefined => env[name.toLowerCase()] ?? env[name];
-  const identity = env['SSL_CLIENT_CERT'] ?? pip.get('client-cert');
   const wheelsOnly =
     isOn(env['UV_NO_BUILD']) || uv['no-build'] || pip.get('only-binary') === ':all:';
   const rules = Object.entries({
@@ -49,6 +50,7 @@ export function readIndexSettings(variables: Variables): IndexSettings {
     UV_EXCLUDE_NEWER: env['UV_EXCLUDE_NEWER'] ?? uv['exclude-newer'],
     UV_PRERELEASE: env['UV_PRERELEASE'] ?? uv.prerelease,
   });
+  let context: SecureContext | undefined;
   return {
     sources: sourcesIn(env, pip, uv),
     proxy: {
@@ -56,10 +58,7 @@ export function readIndexSettings(variables: Variables): IndexSettings {
       httpsProxy: proxyUrl(pip.get('proxy') ?? either('HTTPS_PROXY') ?? either('ALL_PROXY')),
       noProxy: either('NO_PROXY') ?? '',
     },
-    tls: {
-      ca: [...rootCertificates, ...authoritiesIn(env, pip)],
-      ...(identity && { cert: readIfPresent(identity), key: readIfPresent(identity) }),
-    },
+    tls: () => (context ??= tlsContext(env, pip)),
     insecureHosts: words(
       env['UV_INSECURE_HOST'],
       pip.get('trusted-host'),
@@ -133,25 +132,6 @@ function netrcLogin({ NETRC, HOME = '' }: Variables, host: string): (string | un
   const machines = text.split(/(?:^|\s)(?:machine|default)\s/).map((one) => words(one));
   const [, ...fields] = machines.find(([name]) => name === host) ?? [];
   return ['login', 'password'].map((key) => fields.find((_, at) => fields[at - 1] === key));
-}
-
-function authoritiesIn(env: Variables, pip: Map<string, string>): string[] {
-  const named = ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'NODE_EXTRA_CA_CERTS'];
-  const places = [pip.get('cert'), ...named.map((name) => env[name])];
-  const statOf = (place: string): ReturnType<typeof statSync> =>
-    statSync(place, { throwIfNoEntry: false });
-  return [...new Set([...places, ...(env['SSL_CERT_DIR']?.split(':') ?? [])])]
-    .filter((place) => place !== undefined)
-    .flatMap((place) => (statOf(place)?.isDirectory() ? hashedFilesIn(place) : [place]))
-    .filter((file) => statOf(file)?.isFile())
-    .map((file) => readFileSync(file, 'utf8'));
-}
-
-/** OpenSSL reads only the files that are named for their subject's hash. */
-function hashedFilesIn(folder: string): string[] {
-  return readdirSync(folder)
-    .filter((name) => /^[\da-f]{8}\.\d+$/.test(name))
-    .map((name) => path.join(folder, name));
 }
 
 function proxyUrl(proxy = ''): string {

@@ -13,7 +13,7 @@ import { PluginCatalogue } from '../plugin-catalogue.ts';
 
 const POLL_MS = 200;
 /** Counted in this process's own polls, so that clocks need not agree. */
-const SILENT_POLLS_ALLOWED = 100;
+const SILENT_POLLS_ALLOWED = 75;
 const BUILDS_LISTED = 10;
 
 const UNATTENDED = new Fault('no_worker', 'No jobs service is attending to the build.');
