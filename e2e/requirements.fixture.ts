@@ -1,9 +1,7 @@
-import { mkdtemp, readdir, rm, symlink } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { readdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 
-import { readSettings } from '@penstock/settings';
-import { PackageIndex, type Penstock, usePenstock } from '@penstock/testing';
+import { PackageIndex, type Penstock, scratchCache, usePenstock } from '@penstock/testing';
 import { afterAll } from 'vitest';
 
 export interface WithIndex {
@@ -17,14 +15,7 @@ export async function usePenstockWithIndex(
   settings: Record<string, string> = {},
 ): Promise<WithIndex> {
   const index = await PackageIndex.start();
-  const shared = readSettings({
-    PENSTOCK_CACHE_DIR: process.env['PENSTOCK_CACHE_DIR'],
-  }).PENSTOCK_CACHE_DIR;
-  const cache = await mkdtemp(path.join(tmpdir(), 'penstock-cache-'));
-  for (const name of await readdir(shared)) {
-    if (/^python-(base|uv)-\w+$/.test(name))
-      await symlink(path.join(shared, name), path.join(cache, name));
-  }
+  const cache = await scratchCache();
   afterAll(async () => {
     index.close();
     await rm(cache, { recursive: true });

@@ -42,6 +42,8 @@
  *   `httpError(status, body?, headers?)`, `raw(...pieces)` with `sse(...events)` and `cutAt(…)`
  * - or any function `(request) => reply`
  *
+ * `PackageIndex.start()` serves wheels and source packages that a test makes; pass its `settings`.
+ *
  * After each test, whatever was killed or frozen runs again, what the test installed is removed
  * and the model is reset. What `beforeAll` installs stays for the file.
  */

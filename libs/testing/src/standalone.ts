@@ -8,4 +8,5 @@ export * from './model/steps.ts';
 export * from './package-index.ts';
 export * from './penstock.ts';
 export * from './plugins.ts';
+export * from './scratch-cache.ts';
 export * from './turn.ts';
