@@ -31,7 +31,7 @@ const command = new Command('npm run bench --')
   .description('Measures the CPU time of a chat turn, beside a bare relay.')
   .addOption(someOf('-w, --workload <names...>', 'what to run', workloads))
   .addOption(someOf('-t, --target <names...>', 'what to measure beside the relay', targets))
-  .option('-r, --rounds <count>', 'measured rounds, after one to warm up', count, 3)
+  .option('-r, --rounds <count>', 'measured rounds, after a warm-up', count, 3)
   .option('-s, --seconds <count>', 'how long each client keeps asking in a round', count, 6)
   .option('-p, --processes', 'show the CPU time of each process', false);
 const options = command.parse().opts<Options>();

@@ -7,6 +7,7 @@ import type { Workload } from './workloads.ts';
 
 /** Lets what a product does after answering, such as writing its audit, count towards its cost. */
 const SETTLE_MS = 250;
+const WARM_UP_SECONDS = 10;
 
 export interface Plan {
   rounds: number;
@@ -40,7 +41,8 @@ export async function measure(
       ]);
       return { ...load, cpuMs: new Map(perTurn) };
     };
-    await runRound(); // Warms up.
+    // Unpaced, because a JIT compiler needs thousands of turns to reach a server's steady state.
+    await applyLoad(endpoint, 'burst', WARM_UP_SECONDS, stopping);
     runs.push({ name, runRound, results: [] as Round[] });
   }
 

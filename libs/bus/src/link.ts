@@ -1,7 +1,6 @@
 import { Fault, type Frame, type Methods } from '@penstock/protocol';
-import { type Carrier, type Pace, Session } from '@penstock/rpc';
+import { type Carrier, type Outbox, type Pace, Session } from '@penstock/rpc';
 
-import type { Outbox } from './outbox.ts';
 import type { Entry } from './packets.ts';
 
 /** Counted in this process's own ticks, so that its own stalls are not blamed on the other side. */

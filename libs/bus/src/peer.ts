@@ -1,5 +1,6 @@
+import { Outbox } from '@penstock/rpc';
+
 import { type Link, LOST } from './link.ts';
-import { Outbox } from './outbox.ts';
 import { Reassembly } from './packets.ts';
 
 const IDLE_TICKS_KEPT = 30;

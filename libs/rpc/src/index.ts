@@ -1,2 +1,3 @@
 export type * from './contracts.ts';
 export * from './session.ts';
+export * from './outbox.ts';

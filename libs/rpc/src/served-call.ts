@@ -6,6 +6,8 @@ const WINDOW_BYTES = 256 * 1024;
 
 /** The serving end of a call: its cancellation, and the back-pressure on its items. */
 export class ServedCall implements Served<unknown> {
+  /** That of the latest item. The result travels with it. */
+  pace: Pace = 'prompt';
   private readonly controller = new AbortController();
   private unacknowledged = 0;
   private paused?: Promise<void>;
@@ -23,6 +25,7 @@ export class ServedCall implements Served<unknown> {
 
   send(item: unknown, pace: Pace = 'prompt'): Promise<void> | void {
     if (!this.open) return;
+    this.pace = pace;
     this.unacknowledged += this.carrier.send(['item', this.id, item], pace);
     if (this.unacknowledged >= WINDOW_BYTES && !this.paused) {
       this.paused = new Promise((resolve) => (this.unpause = resolve));

@@ -138,7 +138,8 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
     this.served.set(id, call);
     try {
       const checked = this.paramsFor(name, params, 'call');
-      this.send(['done', id, (await handlers[name]!(checked, call)) ?? null]);
+      const result = await handlers[name]!(checked, call);
+      this.send(['done', id, result ?? null], call.pace);
     } catch (error) {
       // Cancelled work often throws whatever its library makes of the signal.
       const wasCancelled = call.signal.aborted && !(error instanceof Fault);

@@ -35,7 +35,7 @@ export class AnswerReader {
   private pending: Chunk[] = [];
   private behind?: Promise<void> | void;
   private sawDone = false;
-  private sentText = false;
+  private spoken = false;
 
   constructor(
     private readonly call: Pick<Served<Output>, 'send'>,
@@ -98,8 +98,9 @@ export class AnswerReader {
     if (chunks.length === 0) return this.behind;
     this.pending = [];
     // The first words are what a person waits for. The rest can travel with other turns'.
-    this.behind = this.call.send({ chunks }, this.sentText ? 'lazy' : 'prompt');
-    this.sentText ||= chunks.some(({ choices }) => choices[0]?.delta.content);
+    const urgent = !this.spoken && chunks.some(saysSomething);
+    this.spoken ||= urgent;
+    this.behind = this.call.send({ chunks }, urgent ? 'prompt' : 'lazy');
     return this.behind;
   }
 
@@ -129,6 +130,10 @@ export class AnswerReader {
     if (typeof value !== 'object' || value === null || Array.isArray(value)) throw malformed();
     return value as JsonObject;
   }
+}
+
+function saysSomething({ choices }: Chunk): boolean {
+  return choices.some(({ delta, finish_reason: reason }) => delta.content || reason);
 }
 
 function malformed(): Fault {

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 
 import { Fault, frame, hostMethods, turnMethods } from '@penstock/protocol';
-import { type Carrier, Session } from '@penstock/rpc';
+import { type Carrier, Outbox, type Pace, Session } from '@penstock/rpc';
 import { z } from 'zod';
 
 import { readLines } from './lines.ts';
@@ -18,7 +18,9 @@ export interface ChannelLimit {
 /** The sessions with one plugin's process, as lines of JSON on a socket. */
 export class Channel {
   private readonly sessions = new Map<number, HostSession>();
-  private outgoing = '';
+  private readonly outbox = new Outbox((lines) => {
+    if (!this.ending) this.socket.write(`${lines.join('\n')}\n`);
+  });
   private lastSession = 0;
   private ending?: Fault;
 
@@ -40,7 +42,7 @@ export class Channel {
     const number = ++this.lastSession;
     const carrier: Carrier = {
       blame: 'plugin_error',
-      send: (sent) => this.write(JSON.stringify([number, sent])),
+      send: (sent, pace) => this.write(JSON.stringify([number, sent]), pace),
     };
     const session = new Session(carrier, hostMethods, turnMethods);
     this.sessions.set(number, session);
@@ -65,15 +67,8 @@ export class Channel {
     this.sessions.get(received[0])?.receive(received[1]);
   }
 
-  /** All that one pass of the event loop produces leaves in one system call. */
-  private write(text: string): number {
-    if (this.outgoing === '') setImmediate(this.flush);
-    this.outgoing += `${text}\n`;
+  private write(text: string, pace: Pace): number {
+    this.outbox.add(text, pace);
     return text.length;
   }
-
-  private readonly flush = (): void => {
-    if (!this.ending) this.socket.write(this.outgoing);
-    this.outgoing = '';
-  };
 }

@@ -1,6 +1,6 @@
-import type { Pace } from '@penstock/rpc';
+import type { Pace } from './contracts.ts';
 
-const BATCH_MS = 8;
+const BATCH_MS = 9;
 
 /**
  * Gathers all sessions' entries for one process into packets, because a message costs far more
