@@ -52,6 +52,7 @@ const schema = z
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),
+    PENSTOCK_SHUTDOWN_GRACE_SECONDS: seconds.max(20).default(10),
   })
   .refine((values) => !values.PENSTOCK_ADMIN_EMAIL === !values.PENSTOCK_ADMIN_PASSWORD, {
     error: 'PENSTOCK_ADMIN_EMAIL and PENSTOCK_ADMIN_PASSWORD must be set together',
