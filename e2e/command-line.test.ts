@@ -14,7 +14,7 @@ const machine = { PATH, HOME, PENSTOCK_CACHE_DIR, PENSTOCK_PYTHON };
 test.each([
   { args: ['serve'], env: { PORT: 'eighty' }, names: 'PORT' },
   { args: ['cluster'], env: { PENSTOCK_MAX_TOOL_ROUNDS: '0' }, names: 'PENSTOCK_MAX_TOOL_ROUNDS' },
-  { args: ['serve', 'api'], env: {}, names: 'DATABASE_URL and NATS_URL' },
+  { args: ['serve', 'api'], env: {}, names: 'DATABASE_URL, NATS_URL and REDIS_URL' },
   { args: ['serve', 'worker'], env: {}, names: 'filter-worker, tool-runner, pipe-worker' },
 ])('penstock $args refuses to start, and names $names', async ({ args, env, names }) => {
   const options = { env: { ...machine, ...env }, extendEnv: false, reject: false };

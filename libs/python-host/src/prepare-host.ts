@@ -1,3 +1,5 @@
+import path from 'node:path';
+
 import { shippedPath } from '@penstock/settings';
 
 import { prepareEnvironment, type PythonSettings } from './environment.ts';
@@ -6,13 +8,21 @@ import { prepareEnvironment, type PythonSettings } from './environment.ts';
 export interface HostCommand {
   command: string;
   args: string[];
+  /** What the sandbox must let it read: the host's code and its packages. */
+  readable: string[];
 }
 
 /** Builds the base environment unless it is already in the cache. */
 export async function preparePythonHost(settings: PythonSettings): Promise<HostCommand> {
-  const environment = await prepareEnvironment(settings, 'base');
+  return hostIn((await prepareEnvironment(settings, 'base')).folder);
+}
+
+/** An environment, and any that it lies on top of. */
+export function hostIn(environment: string, ...beneath: string[]): HostCommand {
+  const host = shippedPath('libs', 'python-host', 'python');
   return {
-    command: environment.program('python'),
-    args: ['-I', '-u', '-X', 'utf8', shippedPath('libs', 'python-host', 'python')],
+    command: path.join(environment, 'bin', 'python'),
+    args: ['-I', '-u', '-X', 'utf8', host],
+    readable: [host, environment, ...beneath],
   };
 }

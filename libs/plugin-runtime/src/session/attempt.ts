@@ -28,6 +28,14 @@ export class Attempt implements Cancellation {
     this.onAbort = undefined;
   }
 
+  /** For work that others share, which goes on without this call. */
+  unlessCancelled<Result>(work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.onAbort = () => reject(this.reason);
+      work.then(resolve, reject);
+    });
+  }
+
   /** Once cancelled, this fails when the call has stopped, or else after `onIgnored`. */
   watch<Result>(call: Promise<Result>, onIgnored: () => void): Promise<Result> {
     return new Promise<Result>((resolve, reject) => {

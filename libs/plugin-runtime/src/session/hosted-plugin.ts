@@ -14,7 +14,7 @@ import { type Scrubber, scrubber } from '@penstock/secrets';
 
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
-import type { ProcessPool } from '../process/process-pool.ts';
+import type { Code, ProcessPool } from '../process/process-pool.ts';
 import { Attempt } from './attempt.ts';
 
 type Host = typeof hostMethods;
@@ -24,7 +24,8 @@ export type HostedBinding = PluginBinding & { hooks: HookName[] };
 /** The session with the API, as one of its plugins needs it. */
 export interface Outside {
   turn(): TurnContext | null;
-  source(hash: string): Promise<string>;
+  /** Takes minutes, at worst, on a worker that has yet to install the plugin's packages. */
+  codeOf(binding: PluginBinding): Promise<Code>;
   handlersFor(plugin: HostedPlugin): Handlers<typeof turnMethods>;
 }
 
@@ -71,7 +72,7 @@ export class HostedPlugin {
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
     this.attempts.add(attempt);
     try {
-      if (!this.session) await (this.connecting ??= this.connect());
+      if (!this.session) await (this.connecting ??= this.connect(attempt));
       if (attempt.aborted) throw attempt.reason;
       const slots = this.pool.slotsOf(this.binding);
       await slots.take(concurrency, seconds * 1000, attempt);
@@ -90,8 +91,7 @@ export class HostedPlugin {
 
   /** Loads the plugin into a process that is then discarded. */
   async describe(): Promise<Description> {
-    const source = await this.outside.source(this.binding.hash);
-    const process = this.pool.startApart(this.binding, source);
+    const process = this.pool.startApart(this.binding, await this.outside.codeOf(this.binding));
     try {
       return await process.loaded;
     } catch (error) {
@@ -121,12 +121,12 @@ export class HostedPlugin {
     this.closeWhenQuiet();
   }
 
-  private async connect(): Promise<void> {
+  private async connect(attempt: Attempt): Promise<void> {
     const { binding, pool, outside } = this;
     let process = pool.find(binding);
     if (!process) {
-      const source = await outside.source(binding.hash);
-      process = pool.find(binding) ?? pool.start(binding, source);
+      const code = await attempt.unlessCancelled(outside.codeOf(binding));
+      process = pool.find(binding) ?? pool.start(binding, code);
     }
     this.process = process;
     const session = process.open(binding.secrets).serve(outside.handlersFor(this));
