@@ -21,7 +21,7 @@ export function exchange<Result>(
   signal: AbortSignal,
   readerFor: (head: ResponseHead) => BodyReader<Result>,
 ): Promise<Result> {
-  const decoder = new StringDecoder();
+  const decode = utf8Decoder();
   let reader: BodyReader<Result>;
   return new Promise<void>((resolve, reject) => {
     dispatcher.dispatch(request, {
@@ -35,7 +35,7 @@ export function exchange<Result>(
       },
       onResponseData(controller, bytes) {
         try {
-          const behind = reader.read(decoder.write(bytes));
+          const behind = reader.read(decode(bytes));
           if (!behind) return;
           controller.pause();
           void behind.then(() => controller.resume());
@@ -47,4 +47,16 @@ export function exchange<Result>(
       onResponseError: (_controller, error) => reject(error),
     });
   }).then(() => reader.end());
+}
+
+/** Decodes text that is cut anywhere, and drops a leading byte order mark. */
+function utf8Decoder(): (bytes: Buffer) => string {
+  const decoder = new StringDecoder();
+  let begun = false;
+  return (bytes) => {
+    const text = decoder.write(bytes);
+    if (begun) return text;
+    begun = text !== '';
+    return text.replace(/^\uFEFF/, '');
+  };
 }
