@@ -1,4 +1,4 @@
-import { callTools, cut, gate, hang, raw, say, sse, usePenstock } from '@penstock/testing';
+import { callTools, cut, gate, hang, MODEL, raw, say, sse, usePenstock } from '@penstock/testing';
 import { describe, expect, test } from 'vitest';
 
 const penstock = usePenstock();
@@ -119,6 +119,25 @@ describe('while text is held', () => {
     end.open();
     expect(await turn.ended).toBeUndefined();
     expect(turn.text).toContain('Harmless, or ***');
+  });
+
+  test('keep-alives flow', async () => {
+    await penstock.installFilter(outlet(MASK));
+    penstock.model.script(say('A secret', hang));
+    const messages = [{ role: 'user' as const, content: 'Hi' }];
+    const { completions } = penstock.admin.openai.chat;
+    const response = await completions
+      .create({ model: MODEL, messages, stream: true })
+      .asResponse();
+
+    let received = '';
+    for await (const text of response.body!.pipeThrough(new TextDecoderStream())) {
+      received += text;
+      if (/^:/m.test(received)) break;
+    }
+
+    expect(received).toMatch(/^:/m);
+    expect(received).not.toContain('secret');
   });
 
   test('a stop discards it', async () => {

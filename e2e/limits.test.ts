@@ -104,6 +104,23 @@ describe('input past a limit is refused by name', () => {
   });
 });
 
+test("calls beyond a plugin's concurrency queue, and beyond the queue are refused", async () => {
+  const source = 'class Pipe:\n  def pipe(self, body): tell("busy"); return "Done"';
+  const pipe = await penstock.installPipe(source, { witnessed: true, policy: { concurrency: 1 } });
+  const busy = penstock.witness.hold('busy');
+  const begin = () => penstock.admin.begin('Go', { model: pipe.id });
+  const turns = [begin()];
+  await busy.reached;
+
+  turns.push(...Array.from({ length: 64 + 1 }, begin));
+  const refusal = await Promise.race(turns.map(({ ended }) => ended));
+  busy.open();
+  await Promise.all(turns.map(({ ended }) => ended));
+
+  expect(refusal).toMatchObject({ status: 429, message: expect.stringContaining('concurrency') });
+  expect(turns.filter(({ text }) => text === 'Done')).toHaveLength(1 + 64);
+});
+
 test('a silent provider and an endless answer each meet their deadline', async () => {
   const endless = Array.from({ length: 600 }, () => ['.', pause(100)]).flat();
   penstock.model.always(({ body }) =>
