@@ -20,9 +20,13 @@ const folder = await mkdtemp(path.join(tmpdir(), 'penstock-queue-'));
 beforeAll(async () => {
   log.level = 'silent';
   if (inject('topology') === 'cluster') {
-    const { redis, urls } = await localServers(folder);
+    const jobsService = { role: 'jobs', pool: 'default' } as const;
+    const { redis, urlsFor } = await localServers(folder, [jobsService]);
     await redis.start();
-    [open, close] = [(known) => new RedisQueue(known, urls.REDIS_URL), () => redis.stop()];
+    [open, close] = [
+      (known) => new RedisQueue(known, urlsFor(jobsService).REDIS_URL),
+      () => redis.stop(),
+    ];
   } else {
     await cp(inject('build').template!, folder, { recursive: true });
     const database = await openEmbedded(folder);

@@ -1,7 +1,15 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { localServers, serviceDaemon, workerNames, type Daemon } from '@penstock/local-cluster';
+import type { Identity } from '@penstock/bus';
+import {
+  localServers,
+  serviceDaemon,
+  type ServiceName,
+  serviceNames,
+  workerNames,
+  type Daemon,
+} from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
 import type { Settings } from '@penstock/settings';
 
@@ -15,13 +23,16 @@ export async function runCluster(
   settings: Settings,
   lifetime: Lifetime,
 ): Promise<void> {
-  const { postgres, nats, redis, urls } = await localServers(
+  const identityOf = (role: ServiceName): Identity => ({ role, pool: settings.PENSTOCK_POOL });
+  const { postgres, nats, redis, urlsFor } = await localServers(
     path.join(settings.PENSTOCK_DATA_DIR, 'cluster'),
+    serviceNames.map(identityOf),
   );
-  const launch = { entry, env: { ...process.env, ...urls } };
+  const daemonOf = (name: ServiceName): Daemon =>
+    serviceDaemon(name, { entry, env: { ...process.env, ...urlsFor(identityOf(name)) } });
   const servers = [postgres, nats, redis];
-  const workers = [...workerNames, 'jobs' as const].map((name) => serviceDaemon(name, launch));
-  const api = serviceDaemon('api', launch);
+  const workers = [...workerNames, 'jobs' as const].map(daemonOf);
+  const api = daemonOf('api');
 
   for (const server of servers)
     server.on('line', (line) => log.debug({ server: server.name }, line));

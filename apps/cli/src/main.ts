@@ -3,6 +3,7 @@ import { Argument, program } from 'commander';
 
 import { runCluster } from './cluster.ts';
 import { runUntilStopped } from './lifetime.ts';
+import { natsConfig } from './nats-config.ts';
 import { serve } from './serve.ts';
 
 program
@@ -24,5 +25,11 @@ program
   .action(() =>
     runUntilStopped((settings, lifetime) => runCluster(import.meta.filename, settings, lifetime)),
   );
+
+program
+  .command('nats-config')
+  .description('print NATS users, each limited to the subjects of one service in one pool')
+  .argument('[service.pool...]', 'workers outside the default pool, such as pipe-worker.gpu')
+  .action((others: string[]) => console.log(natsConfig(others)));
 
 await program.parseAsync();

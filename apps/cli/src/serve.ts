@@ -3,8 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { Bus, connectNats, MemoryWire, type Wire } from '@penstock/bus';
 import type { Database } from '@penstock/db';
 import type { JobQueue } from '@penstock/job-queue';
-import { workerNames, type ServiceName, type WorkerName } from '@penstock/local-cluster';
+import { workerNames, type ServiceName } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
+import type { Facilities } from '@penstock/plugin-runtime';
 import { jobs } from '@penstock/protocol';
 import { PluginEnvironments, preparePythonHost } from '@penstock/python-host';
 import { prepareSandbox } from '@penstock/sandbox';
@@ -17,6 +18,7 @@ const workerStarters = {
   'filter-worker': async () => (await import('@penstock/filter-worker')).startFilterWorker,
   'tool-runner': async () => (await import('@penstock/tool-runner')).startToolRunner,
   'pipe-worker': async () => (await import('@penstock/pipe-worker')).startPipeWorker,
+  'provider-worker': async () => (await import('@penstock/pipe-worker')).startProviderWorker,
 };
 
 /** Supervisors wait for these lines, so they are written at every log level. */
@@ -47,11 +49,13 @@ export async function serve(
     await serveApi(host, await openStorage(host));
   } else if (service === 'jobs') {
     await serveJobs(host, await openStorage(host));
+  } else if (service === 'provider-worker') {
+    await serveWorker(host, service);
   } else if (service) {
-    await serveWorker(host, service, await preparePython(host));
+    await serveWorker(host, service, await prepareFacilities(host));
   } else {
-    const [environments, storage] = await Promise.all([preparePython(host), openStorage(host)]);
-    await Promise.all(workerNames.map((worker) => serveWorker(host, worker, environments)));
+    const [facilities, storage] = await Promise.all([prepareFacilities(host), openStorage(host)]);
+    await Promise.all(workerNames.map((worker) => serveWorker(host, worker, facilities)));
     await serveJobs(host, storage);
     await serveApi(host, storage);
   }
@@ -83,36 +87,44 @@ async function openStorage({ settings, lifetime }: Host): Promise<Storage> {
   return { database, queue: lifetime.own(queue) };
 }
 
-async function preparePython({ settings, lifetime }: Host): Promise<PluginEnvironments> {
+async function prepareFacilities({ settings, lifetime }: Host): Promise<Facilities> {
   const { command } = await preparePythonHost(settings);
   const sandbox = lifetime.own(await prepareSandbox(settings, command));
-  return lifetime.own(await PluginEnvironments.prepare(settings, sandbox));
+  return {
+    sandbox,
+    environments: lifetime.own(await PluginEnvironments.prepare(settings, sandbox)),
+  };
 }
 
 async function serveWorker(
   host: Host,
-  service: WorkerName,
-  environments: PluginEnvironments,
+  service: keyof typeof workerStarters,
+  facilities?: Facilities,
 ): Promise<void> {
-  const { settings, lifetime, wire } = host;
+  const { settings, lifetime } = host;
   const start = await workerStarters[service]();
-  lifetime.own(await start({ settings, environments, bus: lifetime.own(new Bus(wire)) }));
+  lifetime.own(await start({ settings, facilities, bus: joinBus(host, service) }));
   announcements.info({ service, pool: settings.PENSTOCK_POOL }, 'ready');
 }
 
-async function serveJobs({ lifetime, wire }: Host, storage: Storage): Promise<void> {
+async function serveJobs(host: Host, storage: Storage): Promise<void> {
   const { startJobs } = await import('@penstock/jobs');
-  lifetime.own(await startJobs({ ...storage, bus: lifetime.own(new Bus(wire)) }));
+  host.lifetime.own(await startJobs({ ...storage, bus: joinBus(host, 'jobs') }));
   announcements.info({ service: 'jobs' }, 'ready');
 }
 
-async function serveApi({ settings, lifetime, wire }: Host, storage: Storage): Promise<void> {
+async function serveApi(host: Host, storage: Storage): Promise<void> {
+  const { settings, lifetime } = host;
   const { startApi } = await import('@penstock/api');
   const { loadVault } = await import('@penstock/secrets');
   const vault = await loadVault(settings);
   // The embedded database admits one process, so its next start is the same replica again.
   const replicaId = settings.DATABASE_URL ? randomBytes(8).toString('hex') : 'embedded';
-  const bus = lifetime.own(new Bus(wire));
+  const bus = joinBus(host, 'api');
   const { url } = lifetime.own(await startApi({ settings, ...storage, vault, bus, replicaId }));
   announcements.info({ service: 'api', url }, `Listening on ${url}`);
+}
+
+function joinBus({ settings, lifetime, wire }: Host, role: ServiceName): Bus {
+  return lifetime.own(new Bus(wire, { role, pool: settings.PENSTOCK_POOL }));
 }

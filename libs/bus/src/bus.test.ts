@@ -40,7 +40,10 @@ const echo: Echo = async (texts, call) => {
 
 async function network({ maxPayload = 512, servers = 1, handler = echo } = {}) {
   const wire = new NarrowWire(maxPayload);
-  const [client, ...workers] = Array.from({ length: servers + 1 }, () => new Bus(wire));
+  const [client, ...workers] = Array.from(
+    { length: servers + 1 },
+    () => new Bus(wire, { role: 'api', pool: 'default' }),
+  );
   onTestFinished(() => [client!, ...workers].forEach((bus) => bus.close()));
   const served: { worker: Bus; ending?: Fault }[] = [];
   const listening = workers.map((worker) =>

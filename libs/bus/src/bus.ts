@@ -1,4 +1,4 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 
 import { log } from '@penstock/logging';
 import { Fault, type Service } from '@penstock/protocol';
@@ -7,6 +7,7 @@ import type { Handlers, Session } from '@penstock/rpc';
 import { Link } from './link.ts';
 import { type Entry, fragmentsOf, readEntries, readFragment } from './packets.ts';
 import { Peer } from './peer.ts';
+import { type Identity, inboxSubject, serviceSubject } from './subjects.ts';
 import type { Receiver, Wire } from './wire.ts';
 
 export type ClientSession<S extends Service> = Session<S['server'], S['client']>;
@@ -22,24 +23,23 @@ interface Opening {
 const TICK_MS = 1000;
 const MAX_BYTES_PER_CHARACTER = 3;
 
-const serviceSubject = (service: Service, pool: string): string =>
-  `penstock.v1.${service.name}.${pool}`;
-const inboxSubject = (address: string, topic: string): string =>
-  `penstock.inbox.${address}.${topic}`;
-
 /**
  * Sessions between services. Opening one picks any server of a pool; from then on its frames go
  * straight between the two processes' inboxes, whole and in order, or else the session ends.
  */
 export class Bus {
-  private readonly address = `p${randomBytes(12).toString('hex')}`;
+  private readonly address: string;
   private readonly peers = new Map<string, Peer>();
   private readonly opening = new Map<number, Opening>();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
   private readonly leave: () => void;
   private lastSession = 0;
 
-  constructor(private readonly wire: Wire) {
+  constructor(
+    private readonly wire: Wire,
+    { role, pool }: Identity,
+  ) {
+    this.address = `${role}.${pool}.p${randomBytes(12).toString('hex')}`;
     this.leave = wire.listen(inboxSubject(this.address, '*'), guarded(this.receive.bind(this)));
   }
 
@@ -49,8 +49,10 @@ export class Bus {
     pool: string,
     handlers: Handlers<S['client']>,
   ): ClientSession<S> {
+    // Unguessable, because whoever answers with this number gets the session.
+    this.lastSession = randomInt(1, 2 ** 48);
     const link = new Link<S['server'], S['client']>(
-      ++this.lastSession,
+      this.lastSession,
       service.server,
       service.client,
     );
@@ -137,7 +139,7 @@ export class Bus {
   private bounced(sessionOrPeer: string): void {
     const opening = this.opening.get(Number(sessionOrPeer));
     opening?.link.session.end(opening.unheard());
-    this.peers.get(sessionOrPeer)?.lose();
+    this.peers.get(sessionOrPeer.replaceAll('~', '.'))?.lose();
   }
 
   private deliver(peer: Peer, entry: Entry): void {
@@ -159,7 +161,9 @@ export class Bus {
   private peer(address: string): Peer {
     let peer = this.peers.get(address);
     if (!peer) {
-      peer = new Peer((entries) => this.publish(inboxSubject(address, 'in'), entries, address));
+      // A topic is one token of a subject, so it can hold no dot.
+      const bounce = address.replaceAll('.', '~');
+      peer = new Peer((entries) => this.publish(inboxSubject(address, 'in'), entries, bounce));
       this.peers.set(address, peer);
     }
     return peer;

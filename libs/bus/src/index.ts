@@ -3,3 +3,4 @@ export * from './bus-server.ts';
 export * from './memory-wire.ts';
 export * from './nats-wire.ts';
 export type * from './wire.ts';
+export { type Identity, natsAuthorization, natsUser, type Role } from './subjects.ts';

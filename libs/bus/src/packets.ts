@@ -14,8 +14,8 @@ const entry = z.tuple([z.int(), z.int(), frame.optional().catch(closeSession)]);
 export type Entry = z.infer<typeof entry>;
 const packet = z.compile(z.array(entry));
 
-const HEADER = /^(\w{1,64}) (\d+) (\d+) (\d+)$/;
-const MAX_HEADER_BYTES = 128;
+const HEADER = /^([\w-]{1,20}\.[\w-]{1,63}\.\w{1,32}) (\d+) (\d+) (\d+)$/;
+const MAX_HEADER_BYTES = 160;
 
 let lastSerial = 0;
 

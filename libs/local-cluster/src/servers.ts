@@ -1,7 +1,8 @@
-import { randomBytes } from 'node:crypto';
+import { createHmac, randomBytes } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 
+import { type Identity, natsAuthorization, natsUser } from '@penstock/bus';
 import getPort from 'get-port';
 
 import { Daemon } from './daemon.ts';
@@ -12,23 +13,32 @@ export interface LocalServers {
   postgres: Daemon;
   nats: Daemon;
   redis: Daemon;
-  urls: { DATABASE_URL: string; NATS_URL: string; REDIS_URL: string };
+  /** The settings with which one service reaches them. Each has a NATS user of its own. */
+  urlsFor: (service: Identity) => { DATABASE_URL: string; NATS_URL: string; REDIS_URL: string };
 }
 
 /**
  * Sets up PostgreSQL, NATS and Redis on free loopback ports, ready to be started. Their passwords
  * are generated, and go in files because any user of the machine can read a command line.
  */
-export async function localServers(folder: string, { durable = true } = {}): Promise<LocalServers> {
+export async function localServers(
+  folder: string,
+  services: Identity[],
+  { durable = true } = {},
+): Promise<LocalServers> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const nats = await natsServer(folder, await freePort());
+  const nats = await natsServer(folder, await freePort(), services);
   const redis = await redisServer(folder, await freePort());
   const postgres = postgresServer(path.join(folder, 'postgres'), await freePort(), durable);
   return {
     postgres: postgres.daemon,
     nats: nats.daemon,
     redis: redis.daemon,
-    urls: { DATABASE_URL: postgres.url, NATS_URL: nats.url, REDIS_URL: redis.url },
+    urlsFor: (service) => ({
+      DATABASE_URL: postgres.url,
+      NATS_URL: nats.urlFor(service),
+      REDIS_URL: redis.url,
+    }),
   };
 }
 
@@ -36,16 +46,23 @@ export function freePort(): Promise<number> {
   return getPort({ host: '127.0.0.1' });
 }
 
-async function natsServer(folder: string, port: number): Promise<{ daemon: Daemon; url: string }> {
-  const password = randomBytes(24).toString('hex');
+async function natsServer(
+  folder: string,
+  port: number,
+  services: Identity[],
+): Promise<{ daemon: Daemon; urlFor: (service: Identity) => string }> {
+  const secret = randomBytes(24);
+  const passwordOf = (user: string): string =>
+    createHmac('sha256', secret).update(user).digest('hex');
   const config = await writeConfig(folder, 'nats.conf', [
     `listen: "127.0.0.1:${port}"`,
-    `authorization { user: penstock, password: "${password}" }`,
+    natsAuthorization(services, (user) => `"${passwordOf(user)}"`),
   ]);
   const command = findProgram('nats-server');
   return {
     daemon: new Daemon({ name: 'nats', command, args: ['-c', config], ready: /Server is ready/ }),
-    url: `nats://penstock:${password}@127.0.0.1:${port}`,
+    urlFor: (service) =>
+      `nats://${natsUser(service)}:${passwordOf(natsUser(service))}@127.0.0.1:${port}`,
   };
 }
 

@@ -1,7 +1,7 @@
 import { Daemon } from './daemon.ts';
 
 export const workerNames = ['filter-worker', 'tool-runner', 'pipe-worker'] as const;
-export const serviceNames = ['api', 'jobs', ...workerNames] as const;
+export const serviceNames = ['api', 'jobs', ...workerNames, 'provider-worker'] as const;
 export type WorkerName = (typeof workerNames)[number];
 export type ServiceName = (typeof serviceNames)[number];
 
@@ -17,7 +17,7 @@ export interface Launch {
 
 /** `penstock serve` as a child process: one service, or `all` of them in one process. */
 export function serviceDaemon(name: ServiceName | 'all', { entry, env }: Launch): Daemon {
-  const isWorker = workerNames.some((worker) => worker === name);
+  const isWorker = name !== 'all' && name !== 'api' && name !== 'jobs';
   const variables = Object.entries(env).filter(([key]) => !(isWorker && API_ONLY.test(key)));
   return new Daemon({
     name,

@@ -1,4 +1,4 @@
-export { PluginRuntime } from './plugin-runtime.ts';
+export { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 export { checkOutputSize, outputTooLarge } from './output-limit.ts';
 export type { HostedPlugin } from './session/hosted-plugin.ts';
 export * from './worker.ts';

@@ -1,29 +1,40 @@
+import type { Bus } from '@penstock/bus';
 import type { PluginEnvironments } from '@penstock/python-host';
+import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
-import { PluginProcess } from './process/plugin-process.ts';
 import { ProcessPool } from './process/process-pool.ts';
+import { Reporter } from './reporter.ts';
 import { type ApiSession, Hosting } from './session/hosting.ts';
 
-/** Runs plugins for a worker, each in long-lived processes of its own. */
+/** What it takes to run plugins' code on this machine. */
+export interface Facilities {
+  sandbox: Sandbox;
+  environments: PluginEnvironments;
+}
+
+/** Runs plugins for a worker, each in long-lived, sandboxed processes of its own. */
 export class PluginRuntime {
+  private readonly reporter: Reporter;
   private readonly pool: ProcessPool;
 
   constructor(
     settings: Settings,
-    private readonly environments: PluginEnvironments,
+    bus: Bus,
+    private readonly facilities: Facilities,
   ) {
-    this.pool = new ProcessPool(
-      (binding, code) => new PluginProcess({ binding, ...code, settings }),
-    );
+    this.reporter = new Reporter(bus);
+    this.pool = new ProcessPool({ settings, sandbox: facilities.sandbox, reporter: this.reporter });
   }
 
   /** Takes on the plugins that a session with the API is about to name. */
   host(session: ApiSession): Hosting {
-    return new Hosting(session, this.pool, this.environments);
+    if (!this.facilities.sandbox.enforced) session.note('unconfined', null);
+    return new Hosting(session, this.pool, this.facilities.environments);
   }
 
-  close(): void {
+  async close(): Promise<void> {
     this.pool.close();
+    await this.reporter.close();
   }
 }

@@ -1,17 +1,18 @@
 import 'reflect-metadata';
-import type { Type } from '@nestjs/common';
+import type { Provider, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { type Bus, BusServer } from '@penstock/bus';
 import { nestLogger } from '@penstock/logging';
 import { PluginEnvironments } from '@penstock/python-host';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
-import { PluginRuntime } from './plugin-runtime.ts';
+import { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 
 export interface WorkerParts {
   settings: Settings;
   bus: Bus;
-  environments: PluginEnvironments;
+  /** Only a worker that loads no plugin has none. */
+  facilities?: Facilities;
 }
 
 export interface RunningWorker {
@@ -22,14 +23,16 @@ export interface RunningWorker {
 /** Serves a module's controllers on the bus. They can inject the providers below. */
 export async function startWorker(
   module: Type,
-  { settings, bus, environments }: WorkerParts,
+  { settings, bus, facilities }: WorkerParts,
 ): Promise<RunningWorker> {
-  const runtime = new PluginRuntime(settings, environments);
-  const providers = [
-    { provide: SETTINGS, useValue: settings },
-    { provide: PluginRuntime, useValue: runtime },
-    { provide: PluginEnvironments, useValue: environments },
-  ];
+  const runtime = facilities && new PluginRuntime(settings, bus, facilities);
+  const providers: Provider[] = [{ provide: SETTINGS, useValue: settings }];
+  if (facilities) {
+    providers.push(
+      { provide: PluginRuntime, useValue: runtime },
+      { provide: PluginEnvironments, useValue: facilities.environments },
+    );
+  }
   const strategy = new BusServer(bus, settings.PENSTOCK_POOL);
   const app = await NestFactory.createMicroservice(
     { module, providers },
@@ -41,7 +44,7 @@ export async function startWorker(
     async close() {
       await strategy.drain(settings.PENSTOCK_SHUTDOWN_GRACE_SECONDS * 1000);
       await app.close();
-      runtime.close();
+      await runtime?.close();
     },
   };
 }

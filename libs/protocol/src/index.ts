@@ -1,3 +1,4 @@
+export * from './activity.ts';
 export * from './chat.ts';
 export * from './contract.ts';
 export * from './fault.ts';

@@ -55,6 +55,10 @@ export const pluginBinding = z.object({
   hash: z.string(),
   /** Likewise for the lock of its packages. Null when the base set is all that it needs. */
   lock: z.hash('sha256').nullable(),
+  /** Tells the plugin from earlier ones with its id, whose files it must not get. Null for a trial. */
+  installation: z.int().nullable(),
+  /** Lets the worker report this version's activity. */
+  ticket: z.string(),
   policy,
   valves: jsonObject,
   userValves: jsonObject,

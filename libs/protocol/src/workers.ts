@@ -18,6 +18,8 @@ export const apiMethods = {
   ...turnMethods,
   event: { params: z.object(fromPlugin) },
   ask: { params: z.object(fromPlugin), result: z.unknown() },
+  /** The worker's sandbox is off, which the audit must show. */
+  unconfined: { params: nothing },
   source: { params: z.object({ hash: z.string() }), result: z.string() },
   lock: { params: z.object({ hash: z.string() }), result: z.string() },
 } satisfies Methods;

@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 
 import { log } from '@penstock/logging';
+import { certificateVariables } from '@penstock/outbound';
 import { MEGABYTE } from '@penstock/settings';
 
 import { landlockRules } from './confinement/files.ts';
 import { judge } from './confinement/questions.ts';
 import type { Confined, Exit, Launch, Limit } from './contract.ts';
-import { certificateVariables } from './egress/certificates.ts';
 import type { Egress } from './egress/egress.ts';
 import { RESOLVER_VARIABLES } from './egress/names.ts';
 import { Allowance, PRIORITY } from './limits/allowance.ts';

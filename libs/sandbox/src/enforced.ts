@@ -2,12 +2,12 @@ import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 
 import { log } from '@penstock/logging';
+import { readCertificates } from '@penstock/outbound';
 import { StartupError } from '@penstock/settings';
 
 import { ConfinedProcess } from './confined-process.ts';
 import { systemPaths } from './confinement/files.ts';
 import type { Confined, Launch, Sandbox } from './contract.ts';
-import { readCertificates } from './egress/certificates.ts';
 import { Egress, type Network } from './egress/egress.ts';
 import { Gateway } from './egress/gateway.ts';
 import type { Lookup } from './egress/names.ts';

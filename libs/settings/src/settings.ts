@@ -38,6 +38,12 @@ const schema = z
     NO_PROXY: z.string().optional(),
     SSL_CERT_FILE: z.string().optional(),
     NODE_EXTRA_CA_CERTS: z.string().optional(),
+    PENSTOCK_PLUGIN_DISK_MB: count.default(1024),
+    PENSTOCK_PLUGIN_PROCESSES: count.default(16),
+    PENSTOCK_PLUGIN_CPU_CORES: z.coerce.number().positive().default(1),
+    PENSTOCK_PLUGIN_COPIES: count.default(4),
+    PENSTOCK_PLUGIN_IDLE_SECONDS: seconds.default(600),
+    PENSTOCK_PROVIDER_POOL: poolName.default('default'),
     PENSTOCK_POOL: poolName.default('default'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_ADMIN_EMAIL: z

@@ -3,9 +3,11 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import type { Identity } from '@penstock/bus';
 import {
   type Daemon,
   freePort,
+  type LocalServers,
   localServers,
   serviceDaemon,
   type ServiceName,
@@ -21,7 +23,7 @@ export interface DeploymentOptions {
   entry: string;
   replicas?: 1 | 2;
   /** Workers for a cluster to run, beyond its one of each kind. */
-  extraWorkers?: ServiceName[];
+  extraWorkers?: (ServiceName | Identity)[];
   /** An empty string unsets a setting. */
   settings?: Record<string, string>;
   /** A data folder for the embedded topology to start from. */
@@ -44,6 +46,7 @@ export class Deployment {
   readonly servers = new Map<string, Daemon>();
   readonly services = new Map<string, Daemon>();
   databaseUrl?: string;
+  urlsFor?: LocalServers['urlsFor'];
 
   private constructor(
     readonly topology: Topology,
@@ -106,21 +109,35 @@ export class Deployment {
       const url = await addReplica('penstock', 'all');
       this.urls.push(url, url);
     } else {
-      const { urls, ...servers } = await localServers(path.join(this.dataDir, 'cluster'), {
+      const usual = (['api', 'jobs', ...workerNames] as const).map(identityOf);
+      const extras = extraWorkers.map(identityOf);
+      const folder = path.join(this.dataDir, 'cluster');
+      const { urlsFor, ...servers } = await localServers(folder, [...usual, ...extras], {
         durable,
       });
-      this.databaseUrl = urls.DATABASE_URL;
+      this.urlsFor = urlsFor;
       for (const server of Object.values(servers)) this.servers.set(server.name, server);
-      for (const name of [...workerNames, 'jobs'] as const) addService(name, name, urls);
-      for (const [index, name] of extraWorkers.entries()) addService(`extra-${index}`, name, urls);
-      this.urls.push(await addReplica('api', 'api', urls));
-      if (replicas === 2) this.urls.push(await addReplica('api-2', 'api', urls));
+      const [api, ...others] = usual.map((identity) => ({ ...identity, urls: urlsFor(identity) }));
+      this.databaseUrl = api!.urls.DATABASE_URL;
+      for (const { role, urls } of others) addService(role, role, urls);
+      for (const [index, worker] of extras.entries()) {
+        addService(`extra-${index}`, worker.role, {
+          ...urlsFor(worker),
+          PENSTOCK_POOL: worker.pool,
+        });
+      }
+      this.urls.push(await addReplica('api', 'api', api!.urls));
+      if (replicas === 2) this.urls.push(await addReplica('api-2', 'api', api!.urls));
     }
     this.urls.length = replicas;
     for (const daemon of [...this.servers.values(), ...this.services.values()]) {
       daemon.on('line', (line) => this.output.push(line));
     }
   }
+}
+
+function identityOf(service: ServiceName | Identity): Identity {
+  return typeof service === 'string' ? { role: service, pool: 'default' } : service;
 }
 
 /** Lets every start settle before it fails, so that none is still under way during clean-up. */

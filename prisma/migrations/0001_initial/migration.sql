@@ -1,7 +1,13 @@
+-- CreateEnum
 CREATE TYPE "user_role" AS ENUM ('admin', 'user', 'pending');
 
+-- CreateEnum
 CREATE TYPE "plugin_kind" AS ENUM ('tool', 'function');
 
+-- CreateEnum
+CREATE TYPE "build_status" AS ENUM ('queued', 'running', 'succeeded', 'failed');
+
+-- CreateTable
 CREATE TABLE "epoch" (
     "id" INTEGER NOT NULL,
     "value" BIGINT NOT NULL,
@@ -9,6 +15,7 @@ CREATE TABLE "epoch" (
     CONSTRAINT "epoch_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "replicas" (
     "id" TEXT NOT NULL,
     "seen_at" TIMESTAMPTZ(3) NOT NULL,
@@ -16,6 +23,7 @@ CREATE TABLE "replicas" (
     CONSTRAINT "replicas_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "audit_records" (
     "id" UUID NOT NULL,
     "time" TIMESTAMPTZ(3) NOT NULL,
@@ -33,12 +41,14 @@ CREATE TABLE "audit_records" (
     CONSTRAINT "audit_records_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "flags" (
     "name" TEXT NOT NULL,
 
     CONSTRAINT "flags_pkey" PRIMARY KEY ("name")
 );
 
+-- CreateTable
 CREATE TABLE "key_check" (
     "id" INTEGER NOT NULL,
     "sealed" TEXT NOT NULL,
@@ -46,6 +56,7 @@ CREATE TABLE "key_check" (
     CONSTRAINT "key_check_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "users" (
     "id" TEXT NOT NULL,
     "email" TEXT NOT NULL,
@@ -60,6 +71,7 @@ CREATE TABLE "users" (
     CONSTRAINT "users_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "sessions" (
     "token_hash" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
@@ -68,6 +80,7 @@ CREATE TABLE "sessions" (
     CONSTRAINT "sessions_pkey" PRIMARY KEY ("token_hash")
 );
 
+-- CreateTable
 CREATE TABLE "api_keys" (
     "user_id" TEXT NOT NULL,
     "token_hash" TEXT NOT NULL,
@@ -76,6 +89,7 @@ CREATE TABLE "api_keys" (
     CONSTRAINT "api_keys_pkey" PRIMARY KEY ("user_id")
 );
 
+-- CreateTable
 CREATE TABLE "groups" (
     "id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
@@ -89,6 +103,7 @@ CREATE TABLE "groups" (
     CONSTRAINT "groups_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "group_members" (
     "group_id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
@@ -96,6 +111,7 @@ CREATE TABLE "group_members" (
     CONSTRAINT "group_members_pkey" PRIMARY KEY ("group_id","user_id")
 );
 
+-- CreateTable
 CREATE TABLE "configuration" (
     "name" TEXT NOT NULL,
     "sealed" TEXT NOT NULL,
@@ -103,6 +119,7 @@ CREATE TABLE "configuration" (
     CONSTRAINT "configuration_pkey" PRIMARY KEY ("name")
 );
 
+-- CreateTable
 CREATE TABLE "models" (
     "id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
@@ -118,6 +135,7 @@ CREATE TABLE "models" (
     CONSTRAINT "models_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "plugins" (
     "kind" "plugin_kind" NOT NULL,
     "id" TEXT NOT NULL,
@@ -136,6 +154,7 @@ CREATE TABLE "plugins" (
     CONSTRAINT "plugins_pkey" PRIMARY KEY ("kind","id")
 );
 
+-- CreateTable
 CREATE TABLE "plugin_versions" (
     "id" TEXT NOT NULL,
     "kind" "plugin_kind" NOT NULL,
@@ -151,49 +170,7 @@ CREATE TABLE "plugin_versions" (
     CONSTRAINT "plugin_versions_pkey" PRIMARY KEY ("id")
 );
 
-CREATE TABLE "user_valves" (
-    "user_id" TEXT NOT NULL,
-    "kind" "plugin_kind" NOT NULL,
-    "plugin_id" TEXT NOT NULL,
-    "sealed" TEXT NOT NULL,
-
-    CONSTRAINT "user_valves_pkey" PRIMARY KEY ("user_id","kind","plugin_id")
-);
-
-CREATE INDEX "audit_records_turn_id_idx" ON "audit_records"("turn_id");
-
-CREATE INDEX "audit_records_open_on_idx" ON "audit_records"("open_on");
-
-CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
-
-CREATE INDEX "sessions_user_id_idx" ON "sessions"("user_id");
-
-CREATE UNIQUE INDEX "api_keys_token_hash_key" ON "api_keys"("token_hash");
-
-CREATE INDEX "group_members_user_id_idx" ON "group_members"("user_id");
-
-CREATE INDEX "plugin_versions_hash_idx" ON "plugin_versions"("hash");
-
-CREATE INDEX "plugin_versions_kind_plugin_id_idx" ON "plugin_versions"("kind", "plugin_id");
-
-CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_id");
-
-ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
-ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
-ALTER TABLE "group_members" ADD CONSTRAINT "group_members_group_id_fkey" FOREIGN KEY ("group_id") REFERENCES "groups"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
-ALTER TABLE "group_members" ADD CONSTRAINT "group_members_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
-ALTER TABLE "plugins" ADD CONSTRAINT "plugins_version_id_fkey" FOREIGN KEY ("version_id") REFERENCES "plugin_versions"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
-
-ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
-
-ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
-
-CREATE TYPE "build_status" AS ENUM ('queued', 'running', 'succeeded', 'failed');
-
+-- CreateTable
 CREATE TABLE "locks" (
     "hash" TEXT NOT NULL,
     "text" TEXT NOT NULL,
@@ -201,6 +178,7 @@ CREATE TABLE "locks" (
     CONSTRAINT "locks_pkey" PRIMARY KEY ("hash")
 );
 
+-- CreateTable
 CREATE TABLE "builds" (
     "id" TEXT NOT NULL,
     "kind" "plugin_kind" NOT NULL,
@@ -217,6 +195,7 @@ CREATE TABLE "builds" (
     CONSTRAINT "builds_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
 CREATE TABLE "jobs" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -227,13 +206,98 @@ CREATE TABLE "jobs" (
     CONSTRAINT "jobs_pkey" PRIMARY KEY ("id")
 );
 
+-- CreateTable
+CREATE TABLE "plugin_logs" (
+    "id" BIGSERIAL NOT NULL,
+    "kind" "plugin_kind" NOT NULL,
+    "plugin_id" TEXT NOT NULL,
+    "version" TEXT NOT NULL,
+    "time" TIMESTAMPTZ(3) NOT NULL,
+    "turn_id" TEXT,
+    "user_id" TEXT,
+    "sealed_text" TEXT NOT NULL,
+
+    CONSTRAINT "plugin_logs_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "user_valves" (
+    "user_id" TEXT NOT NULL,
+    "kind" "plugin_kind" NOT NULL,
+    "plugin_id" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+
+    CONSTRAINT "user_valves_pkey" PRIMARY KEY ("user_id","kind","plugin_id")
+);
+
+-- CreateIndex
+CREATE INDEX "audit_records_turn_id_idx" ON "audit_records"("turn_id");
+
+-- CreateIndex
+CREATE INDEX "audit_records_plugin_id_id_idx" ON "audit_records"("plugin_id", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_records_open_on_idx" ON "audit_records"("open_on");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
+
+-- CreateIndex
+CREATE INDEX "sessions_user_id_idx" ON "sessions"("user_id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "api_keys_token_hash_key" ON "api_keys"("token_hash");
+
+-- CreateIndex
+CREATE INDEX "group_members_user_id_idx" ON "group_members"("user_id");
+
+-- CreateIndex
+CREATE INDEX "plugin_versions_hash_idx" ON "plugin_versions"("hash");
+
+-- CreateIndex
+CREATE INDEX "plugin_versions_kind_plugin_id_idx" ON "plugin_versions"("kind", "plugin_id");
+
+-- CreateIndex
 CREATE INDEX "builds_kind_plugin_id_idx" ON "builds"("kind", "plugin_id");
 
+-- CreateIndex
 CREATE INDEX "jobs_name_due_at_idx" ON "jobs"("name", "due_at");
 
+-- CreateIndex
+CREATE INDEX "plugin_logs_kind_plugin_id_id_idx" ON "plugin_logs"("kind", "plugin_id", "id");
+
+-- CreateIndex
+CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_id");
+
+-- AddForeignKey
+ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "group_members" ADD CONSTRAINT "group_members_group_id_fkey" FOREIGN KEY ("group_id") REFERENCES "groups"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "group_members" ADD CONSTRAINT "group_members_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "plugins" ADD CONSTRAINT "plugins_version_id_fkey" FOREIGN KEY ("version_id") REFERENCES "plugin_versions"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "plugin_versions" ADD CONSTRAINT "plugin_versions_lock_hash_fkey" FOREIGN KEY ("lock_hash") REFERENCES "locks"("hash") ON DELETE RESTRICT ON UPDATE CASCADE;
 
+-- AddForeignKey
 ALTER TABLE "builds" ADD CONSTRAINT "builds_lock_hash_fkey" FOREIGN KEY ("lock_hash") REFERENCES "locks"("hash") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "plugin_logs" ADD CONSTRAINT "plugin_logs_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- API replicas cache what a turn reads, and check the epoch when they commit the turn's intent.
 INSERT INTO "epoch" ("id", "value") VALUES (1, 0);

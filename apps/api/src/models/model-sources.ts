@@ -1,14 +1,14 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
 import {
   type Connection,
-  DEFAULT_POOL,
   type Fault,
   type JsonObject,
   type ModelList,
   providerService,
 } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
 
 import type { Provider } from '../connections/connection-forms.ts';
 import { epochSeconds } from '../http/time.ts';
@@ -20,7 +20,7 @@ const PROVIDER_TIMEOUT_MS = 5000;
 const MANIFOLD_TIMEOUT_MS = 15_000;
 
 export type ModelTarget =
-  | { type: 'provider'; model: string; connection: Connection; connectionId: string }
+  | { type: 'provider'; model: string; connection: Connection; connectionId: string; pool: string }
   | { type: 'pipe'; model: string; plugin: InstalledPlugin };
 
 /** A model as a provider or a pipe offers it, before any preset. */
@@ -44,6 +44,7 @@ export class ModelSources {
     private readonly bus: Bus,
     private readonly inspector: PluginInspector,
     private readonly cache: ListCache,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   pipe(plugin: InstalledPlugin, actor: Actor): ModelSource {
@@ -83,12 +84,17 @@ export class ModelSources {
 
   provider({ id: connectionId, url, key, config }: Provider): ModelSource {
     const connection = { url, key: config.auth_type === 'none' ? '' : key };
+    const pool = this.settings.PENSTOCK_PROVIDER_POOL;
     const prefix = config.prefix_id ? `${config.prefix_id}.` : '';
     const offer = (model: ModelList[number]): Offer => {
       const id = prefix + model.id;
       const name = model.name === model.id ? id : model.name;
       const entry = { created: 0, owned_by: 'openai', ...model, id, name, object: 'model' };
-      return { id, entry, target: { type: 'provider', model: model.id, connection, connectionId } };
+      return {
+        id,
+        entry,
+        target: { type: 'provider', model: model.id, connection, connectionId, pool },
+      };
     };
     const request = {
       key: JSON.stringify(connection),
@@ -108,7 +114,7 @@ export class ModelSources {
   }
 
   private async askProvider(connection: Connection, signal: AbortSignal): Promise<ModelList> {
-    const session = this.bus.open(providerService, DEFAULT_POOL, {});
+    const session = this.bus.open(providerService, this.settings.PENSTOCK_PROVIDER_POOL, {});
     try {
       return await session.call('models', connection, { signal });
     } finally {

@@ -38,7 +38,15 @@ export interface InstalledPlugin extends PluginKey {
 /** Ties a sealed value to its plugin, so that it cannot be opened as another's. */
 export function sealContext(
   { kind, id }: PluginKey,
-  part: 'source' | 'description' | 'policy' | 'valves' | 'secret key' | `valves of ${string}`,
+  part:
+    | 'source'
+    | 'description'
+    | 'policy'
+    | 'valves'
+    | 'secret key'
+    | 'log'
+    | `valves of ${string}`
+    | `ticket for ${string}`,
 ): string {
   return `${kind} ${id}: ${part}`;
 }

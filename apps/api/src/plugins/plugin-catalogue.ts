@@ -26,7 +26,7 @@ export type Runnable = Pick<
   InstalledPlugin,
   'kind' | 'id' | 'hash' | 'lock' | 'policy' | 'valves'
 > &
-  Partial<Pick<InstalledPlugin, 'description'>>;
+  Partial<Pick<InstalledPlugin, 'description' | 'createdAt'>>;
 
 /** Reads the database on every call, and checks nobody's access. */
 @Injectable()
@@ -87,8 +87,14 @@ export class PluginCatalogue {
       ...secretsIn(env, Shape.of(null)),
     ]);
     const policy = { ...plugin.policy, env };
-    const binding = { kind, id, hash, lock, policy, valves, userValves, secrets: [...secrets] };
+    const installation = plugin.createdAt?.getTime() ?? null;
+    const identity = { kind, id, hash, lock, installation, ticket: this.ticketFor(plugin) };
+    const binding = { ...identity, policy, valves, userValves, secrets: [...secrets] };
     return { binding, hooks: description?.hooks ?? [], source, lock: () => this.lock(lock!) };
+  }
+
+  ticketFor(plugin: PluginKey & { hash: string }): string {
+    return this.vault.derive(sealContext(plugin, `ticket for ${plugin.hash}`));
   }
 
   private async select(where: Prisma.PluginWhereInput): Promise<InstalledPlugin[]> {

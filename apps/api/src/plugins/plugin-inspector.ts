@@ -95,8 +95,10 @@ export class PluginInspector {
     actor: Actor | null,
     question: (session: ClientSession<Service>) => Promise<Answer>,
   ): Promise<Answer> {
-    return this.audit.attempt(pluginEventOf(action, plugin.binding, actor), () =>
-      withPlugin(this.bus, service, plugin, question),
+    const event = pluginEventOf(action, plugin.binding, actor);
+    const unconfined = (): void => void Object.assign(event.detail!, { sandbox: 'off' });
+    return this.audit.attempt(event, () =>
+      withPlugin(this.bus, service, plugin, question, unconfined),
     );
   }
 }

@@ -23,6 +23,7 @@ import {
 } from './plugin-forms.ts';
 import { Key, Kind, PLUGIN_ROOTS } from './plugin-routes.ts';
 import { recordOf } from './plugin-views.ts';
+import { proposedGrants } from './policy/proposals.ts';
 import { ValveSchema } from './valves/valve-schema.ts';
 
 @Controller(PLUGIN_ROOTS)
@@ -63,7 +64,8 @@ export class PluginsController {
     @Body({ schema: newPluginForm }) form: NewPluginForm,
     @CurrentRequester() { caller, actor }: Requester,
   ): Promise<JsonObject> {
-    return recordOf(await this.editor.create(kind, form, actor), caller);
+    const plugin = await this.editor.create(kind, form, actor);
+    return { ...recordOf(plugin, caller), proposed_egress: proposedGrants(plugin, form.content) };
   }
 
   /** A source may hold keys, so those who may only use a tool do not get it. */
@@ -119,6 +121,11 @@ export class PluginsController {
   }
 
   private async withSource(plugin: InstalledPlugin, caller: Caller): Promise<JsonObject> {
-    return { ...recordOf(plugin, caller), content: await this.catalogue.source(plugin) };
+    const content = await this.catalogue.source(plugin);
+    return {
+      ...recordOf(plugin, caller),
+      content,
+      proposed_egress: proposedGrants(plugin, content),
+    };
   }
 }

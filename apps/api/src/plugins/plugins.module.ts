@@ -1,6 +1,10 @@
 import { Module } from '@nestjs/common';
 
 import { WorkerProbe } from '../workers/worker-probe.ts';
+import { ActivityIntake } from './activity/activity-intake.ts';
+import { ActivityController } from './activity/activity.controller.ts';
+import { EgressAdvice } from './activity/egress-advice.ts';
+import { PluginLogs } from './activity/plugin-logs.ts';
 import { PluginAccess } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import { PluginEditor } from './plugin-editor.ts';
@@ -16,9 +20,18 @@ import { Valves } from './valves/valves.ts';
 import { Welcome } from './welcome.ts';
 
 @Module({
-  controllers: [PluginsController, ValvesController, PolicyController, RequirementsController],
+  controllers: [
+    PluginsController,
+    ValvesController,
+    PolicyController,
+    ActivityController,
+    RequirementsController,
+  ],
   providers: [
     Builds,
+    ActivityIntake,
+    EgressAdvice,
+    PluginLogs,
     PluginAccess,
     PluginCatalogue,
     PluginEditor,

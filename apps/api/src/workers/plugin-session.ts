@@ -31,15 +31,12 @@ const outsideTurn = (): never => {
   throw new Fault('forbidden', 'That is only possible during a turn.');
 };
 
-const NO_TURN: Surroundings = {
-  turn: null,
-  handlers: {
-    event: () => {},
-    metadata: () => {},
-    ask: () => false,
-    conversation: outsideTurn,
-    useTool: outsideTurn,
-  },
+const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
+  event: () => {},
+  metadata: () => {},
+  ask: () => false,
+  conversation: outsideTurn,
+  useTool: outsideTurn,
 };
 
 /** Opens a session with one worker, for plugins that share a pool. It can fetch only their code. */
@@ -73,8 +70,10 @@ export async function withPlugin<S extends HostingService, Result>(
   service: S,
   plugin: BoundPlugin,
   work: (session: ClientSession<S>) => Promise<Result>,
+  unconfined: () => void,
 ): Promise<Result> {
-  const session = openPlugins(bus, service, [plugin], NO_TURN);
+  const handlers = { ...NO_TURN, unconfined };
+  const session = openPlugins(bus, service, [plugin], { turn: null, handlers });
   try {
     return await work(session);
   } finally {

@@ -1,4 +1,5 @@
-import { Inject, Injectable, type OnApplicationShutdown } from '@nestjs/common';
+import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import { outboundDispatcher } from '@penstock/outbound';
 import { checkOutputSize } from '@penstock/plugin-runtime';
 import {
   type Connection,
@@ -10,7 +11,7 @@ import {
 import type { Served } from '@penstock/rpc';
 import { scrubber } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
-import { type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 
 import { AnswerReader } from '../answers/answer-reader.ts';
@@ -22,12 +23,15 @@ const listing = z.union([z.object({ data: models }).transform(({ data }) => data
 
 /** Any server that speaks OpenAI's chat API. */
 @Injectable()
-export class OpenAiProvider implements OnApplicationShutdown {
-  private readonly dispatcher: Dispatcher;
+export class OpenAiProvider implements OnModuleInit, OnApplicationShutdown {
+  private dispatcher!: Dispatcher;
 
-  constructor(@Inject(SETTINGS) private readonly settings: Settings) {
-    const timeout = settings.PENSTOCK_PROVIDER_TIMEOUT_SECONDS * 1000;
-    this.dispatcher = new EnvHttpProxyAgent({ headersTimeout: timeout, bodyTimeout: timeout });
+  constructor(@Inject(SETTINGS) private readonly settings: Settings) {}
+
+  async onModuleInit(): Promise<void> {
+    const timeout = this.settings.PENSTOCK_PROVIDER_TIMEOUT_SECONDS * 1000;
+    const patience = { headersTimeout: timeout, bodyTimeout: timeout };
+    this.dispatcher = await outboundDispatcher(this.settings, patience);
   }
 
   models(connection: Connection, signal: AbortSignal): Promise<ModelList> {

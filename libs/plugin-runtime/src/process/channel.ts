@@ -8,6 +8,8 @@ import { readLines } from './lines.ts';
 
 export type HostSession = Session<typeof hostMethods, typeof turnMethods>;
 
+const QUIET_MS = 25;
+
 const line = z.compile(z.tuple([z.int(), frame]));
 
 export interface ChannelLimit {
@@ -23,6 +25,7 @@ export class Channel {
   });
   private lastSession = 0;
   private ending?: Fault;
+  private heardAt = 0;
 
   constructor(
     private readonly socket: Duplex,
@@ -30,12 +33,16 @@ export class Channel {
     private readonly onBroken: (fault: Fault) => void,
   ) {
     // A write fails only because the process has ended, and its exit tells why.
-    socket.on('error', () => {});
+    socket.on('error', () => {}).on('data', () => (this.heardAt = performance.now()));
     readLines(socket, {
       maxBytes: limit.maxLineBytes,
       onLine: (text) => this.receive(text),
       onOverflow: () => onBroken(limit.exceeded()),
     });
+  }
+
+  get isQuiet(): boolean {
+    return performance.now() - this.heardAt > QUIET_MS;
   }
 
   open(): HostSession {

@@ -1,61 +1,58 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 
-import { type Description, Fault, type PluginBinding, type turnMethods } from '@penstock/protocol';
-import type { HostCommand } from '@penstock/python-host';
+import { type Description, Fault, type turnMethods } from '@penstock/protocol';
 import type { Handlers } from '@penstock/rpc';
-import { MEGABYTE, type Settings } from '@penstock/settings';
+import type { Confined } from '@penstock/sandbox';
+import { MEGABYTE } from '@penstock/settings';
 
 import { outputTooLarge } from '../output-limit.ts';
+import type { Reporter } from '../reporter.ts';
+import { ActivityLog } from './activity-log.ts';
 import { Channel, type HostSession } from './channel.ts';
-import { PrintedOutput } from './printed-output.ts';
+import { confine, type Confinement, faultOfExit } from './confinement.ts';
 
 /** Importing takes time that a short deadline for calls was not meant to cover. */
 const MIN_LOAD_SECONDS = 30;
-const IDLE_MS = 10 * 60_000;
-const PING_MS = 2000;
+const LAST_PING_MS = 2000;
 
-const STOPPED = new Fault('plugin_crashed', 'Its process was stopped.');
+export const STOPPED = new Fault('plugin_crashed', 'Its process was stopped.');
 const STUCK = new Fault('plugin_crashed', 'Its process was ended, as a call would not stop.');
 
-export interface Launch {
-  binding: PluginBinding;
+export interface Launch extends Confinement {
   source: string;
-  python: HostCommand;
-  settings: Settings;
+  reporter: Reporter;
 }
 
-/** One version of one plugin, loaded into a process. */
+/** One version of one plugin, loaded into a sandboxed process. */
 export class PluginProcess {
   readonly loaded: Promise<Description>;
   /** Resolves as soon as the process has been given up, with the reason. */
   readonly ended: Promise<Fault>;
-  private readonly child: ChildProcess;
+  readonly activity: ActivityLog;
+  /** Calls that have been sent and have not ended. */
+  calls = 0;
+  /** Whether any call has been answered, which tells a process that works from one that cannot. */
+  hasAnswered = false;
+  private readonly confined: Confined;
   private readonly channel: Channel;
   private readonly control: HostSession;
-  private readonly output: PrintedOutput;
-  private readonly idleTimer = setTimeout(() => this.retire(), IDLE_MS).unref();
+  private readonly idleTimer: NodeJS.Timeout;
+  private readonly turns = new Map<HostSession, string | null>();
   private announceEnd!: (reason: Fault) => void;
-  private state: 'serving' | 'retired' | 'ended' = 'serving';
-  private sessions = 0;
+  private state: 'loading' | 'serving' | 'retired' | 'ended' = 'loading';
+  private pinging?: Promise<boolean>;
 
   constructor(private readonly launch: Launch) {
-    const { binding, python, settings } = launch;
+    const { binding, settings, reporter } = launch;
     this.ended = new Promise((resolve) => (this.announceEnd = resolve));
-    this.child = spawn(python.command, python.args, {
-      env: binding.policy.env,
-      stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    this.activity = new ActivityLog(binding, reporter);
+    this.confined = confine(launch, (attempt) => this.activity.connection(attempt));
+    this.activity.capture(this.confined.stdout);
+    this.activity.capture(this.confined.stderr);
+    void this.confined.exited.then((exit) => {
+      if (exit.limit) this.activity.killed(exit.limit);
+      this.kill(faultOfExit(exit, launch));
     });
-    this.child.on('error', (error) => this.kill(Fault.from(error)));
-    this.child.on('exit', (code, signal) => {
-      const how = signal ? `on ${signal}` : `with status ${code}`;
-      this.kill(new Fault('plugin_crashed', `Its process ended ${how}.`));
-    });
-
-    this.output = new PrintedOutput(binding);
-    this.output.conceal(binding.secrets);
-    this.output.capture(this.child.stdout!);
-    this.output.capture(this.child.stderr!);
 
     // An inlet sends back a whole request, with whatever it has added.
     const megabytes = settings.PENSTOCK_MAX_REQUEST_MB + settings.PENSTOCK_MAX_OUTPUT_MB;
@@ -63,48 +60,71 @@ export class PluginProcess {
       maxLineBytes: megabytes * MEGABYTE,
       exceeded: () => outputTooLarge("A plugin's output", settings),
     };
-    this.channel = new Channel(this.child.stdio[3] as Duplex, limit, (fault) => this.kill(fault));
+    this.channel = new Channel(this.confined.channel, limit, (fault) => this.kill(fault));
     this.control = this.channel.open().serve({} as Handlers<typeof turnMethods>);
+    const idleMs = settings.PENSTOCK_PLUGIN_IDLE_SECONDS * 1000;
+    this.idleTimer = setTimeout(() => this.sessions === 0 && this.kill(), idleMs).unref();
     this.loaded = this.load();
+    // Whoever waits for it hears of the failure, and there may be nobody left.
+    this.loaded.catch(() => {});
   }
 
   get takesSessions(): boolean {
-    return this.state === 'serving';
+    return this.state === 'loading' || this.state === 'serving';
   }
 
-  open(secrets: string[]): HostSession {
-    this.output.conceal(secrets);
-    this.idleTimer.refresh();
-    this.sessions++;
+  get sessions(): number {
+    return this.turns.size;
+  }
+
+  /** Whether a call may be blocking the process. Only a ping can tell. */
+  get isSuspect(): boolean {
+    return this.state === 'serving' && this.calls > 0 && this.channel.isQuiet;
+  }
+
+  open(secrets: string[], turn: string | null): HostSession {
     const session = this.channel.open();
+    this.turns.set(session, turn);
+    this.activity.conceal(secrets);
+    this.attribute();
     session.onEnd(() => {
-      if (--this.sessions === 0 && this.state === 'retired') this.kill(STOPPED);
+      this.turns.delete(session);
+      this.attribute();
+      if (this.sessions > 0) return;
+      if (this.state === 'retired') this.kill();
+      else if (this.state !== 'ended') this.idleTimer.refresh();
     });
     return session;
   }
 
+  /** Whether the process answers within `ms` of the oldest ping that it has yet to answer. */
+  answersWithin(ms: number): Promise<boolean> {
+    return (this.pinging ??= Promise.race([
+      this.ping().finally(() => (this.pinging = undefined)),
+      sleep(ms, false, { ref: false }),
+    ]));
+  }
+
   /** Takes no more sessions, and stops after the last. */
   retire(): void {
-    if (this.state === 'serving') this.state = 'retired';
-    if (this.sessions === 0) this.kill(STOPPED);
+    if (this.takesSessions) this.state = 'retired';
+    if (this.sessions === 0) this.kill();
   }
 
   /** A call ignores its cancellation. Other sessions may finish, if the process still serves them. */
   condemn(): void {
     this.retire();
-    const lastChance = this.killAfter(PING_MS, STUCK);
-    this.control.call('ping', null).then(
-      () => clearTimeout(lastChance),
-      () => {},
-    );
-    this.killAfter(this.launch.binding.policy.timeout_seconds * 1000 + PING_MS, STUCK);
+    const lastChance = this.killAfter(LAST_PING_MS, STUCK);
+    void this.ping().then(() => clearTimeout(lastChance));
+    this.killAfter(this.launch.binding.policy.timeout_seconds * 1000 + LAST_PING_MS, STUCK);
   }
 
   kill(reason = STOPPED): void {
     if (this.state === 'ended') return;
     this.state = 'ended';
     clearTimeout(this.idleTimer);
-    this.child.kill('SIGKILL');
+    if (reason !== STOPPED) this.activity.print(reason.data.traceback ?? `[${reason.message}]`);
+    this.confined.kill();
     this.channel.end(reason);
     this.announceEnd(reason);
   }
@@ -116,13 +136,29 @@ export class PluginProcess {
     const late = new Fault('timeout', `It did not load within ${seconds} s (timeout_seconds).`);
     const deadline = this.killAfter(seconds * 1000, late);
     try {
-      return await this.control.call('load', { kind, id, source, valves, state: policy.state });
+      const params = { kind, id, source, valves, state: policy.state };
+      const description = await this.control.call('load', params);
+      if (this.state === 'loading') this.state = 'serving';
+      return description;
     } catch (error) {
       this.kill(Fault.from(error));
       throw error;
     } finally {
       clearTimeout(deadline);
     }
+  }
+
+  private ping(): Promise<boolean> {
+    return this.control.call('ping', null).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  /** A session's last lines may be read after its end, so with none open the last turn stays. */
+  private attribute(): void {
+    const [only] = this.turns.values();
+    if (only !== undefined) this.activity.turn = this.sessions === 1 ? only : null;
   }
 
   private killAfter(ms: number, reason: Fault): NodeJS.Timeout {

@@ -3,44 +3,43 @@ import { createHash } from 'node:crypto';
 import { Fault, type PluginBinding } from '@penstock/protocol';
 
 import { CallSlots } from './call-slots.ts';
-import type { Launch, PluginProcess } from './plugin-process.ts';
+import { type Launch, PluginProcess } from './plugin-process.ts';
+import { Resident } from './resident.ts';
 
-/** A version's source, and the Python that has its packages. */
-export type Code = Pick<Launch, 'source' | 'python'>;
-
-type Launcher = (binding: PluginBinding, code: Code) => PluginProcess;
+/** A version's source, and the host that can run it. */
+export type Code = Pick<Launch, 'source' | 'host'>;
 
 /** What a worker keeps of one plugin between sessions. */
-interface Resident {
+interface Tenant {
   slots: CallSlots;
-  /** All that is fixed once the process has started. */
+  /** All that is fixed once a process has started. */
   setup?: string;
-  process?: PluginProcess;
+  resident?: Resident;
 }
 
 /** Starts plugins' processes on demand, and replaces those that a change has outdated. */
 export class ProcessPool {
-  private readonly residents = new Map<string, Resident>();
+  private readonly tenants = new Map<string, Tenant>();
   private readonly alive = new Set<PluginProcess>();
 
-  constructor(private readonly launch: Launcher) {}
+  constructor(private readonly worker: Omit<Launch, keyof Code | 'binding'>) {}
 
   slotsOf(binding: PluginBinding): CallSlots {
-    return this.resident(binding).slots;
+    return this.tenant(binding).slots;
   }
 
-  /** The process that new sessions of this version and policy go to, if it is running. */
-  find(binding: PluginBinding): PluginProcess | undefined {
-    const { setup, process } = this.resident(binding);
-    return process?.takesSessions && setup === setupOf(binding) ? process : undefined;
-  }
-
-  start(binding: PluginBinding, code: Code): PluginProcess {
-    const resident = this.resident(binding);
-    resident.process?.retire();
-    resident.setup = setupOf(binding);
-    resident.process = this.startApart(binding, code);
-    return resident.process;
+  /** Hands `use` a process for a new session, in the same tick in which it was chosen. */
+  async assign<Result>(
+    binding: PluginBinding,
+    fetchCode: () => Promise<Code>,
+    use: (process: PluginProcess) => Result,
+  ): Promise<Result> {
+    await this.residentOf(binding).checkForBlocking();
+    const running = this.residentOf(binding).choose();
+    if (running) return use(running);
+    const code = await fetchCode();
+    const resident = this.residentOf(binding);
+    return use(resident.choose() ?? resident.start(() => this.startApart(binding, code)));
   }
 
   /** A process that no other session will find. */
@@ -48,23 +47,40 @@ export class ProcessPool {
     if (createHash('sha256').update(code.source).digest('hex') !== binding.hash) {
       throw new Fault('internal', 'The source that arrived does not match its hash.');
     }
-    const process = this.launch(binding, code);
+    const process = new PluginProcess({ ...this.worker, ...code, binding });
     this.alive.add(process);
     void process.ended.then(() => this.alive.delete(process));
     return process;
   }
 
   close(): void {
-    for (const process of this.alive) process.kill();
+    for (const process of this.alive) {
+      process.kill();
+      process.activity.flush();
+    }
   }
 
-  private resident({ kind, id }: PluginBinding): Resident {
+  private residentOf(binding: PluginBinding): Resident {
+    const tenant = this.tenant(binding);
+    const setup = setupOf(binding);
+    if (tenant.setup !== setup) {
+      tenant.resident?.retire();
+      tenant.setup = setup;
+      // `shared` promises one instance.
+      const copies = this.worker.settings.PENSTOCK_PLUGIN_COPIES;
+      tenant.resident = new Resident(binding.policy.state === 'shared' ? 1 : copies);
+    }
+    return tenant.resident!;
+  }
+
+  private tenant({ kind, id }: PluginBinding): Tenant {
     const key = `${kind} ${id}`;
-    if (!this.residents.has(key)) this.residents.set(key, { slots: new CallSlots() });
-    return this.residents.get(key)!;
+    if (!this.tenants.has(key)) this.tenants.set(key, { slots: new CallSlots() });
+    return this.tenants.get(key)!;
   }
 }
 
-function setupOf({ hash, lock, policy }: PluginBinding): string {
-  return JSON.stringify([hash, lock, policy.env, policy.state, policy.memory_mb, policy.egress]);
+function setupOf({ hash, lock, installation, policy }: PluginBinding): string {
+  const { env, state, memory_mb: memory, egress } = policy;
+  return JSON.stringify([hash, lock, installation, env, state, memory, egress]);
 }

@@ -55,7 +55,9 @@ export class HostedPlugin {
     return (this.scrubber ??= scrubber(this.binding.secrets))(value);
   }
 
+  /** Also writes its traceback to the plugin's log, for the author. */
   scrubFault(fault: FaultData): FaultData {
+    if (fault.traceback && this.session) this.process!.activity.print(fault.traceback);
     const message = this.scrub(fault.message);
     return { ...fault, message, traceback: this.scrub(fault.traceback) };
   }
@@ -76,9 +78,14 @@ export class HostedPlugin {
       if (attempt.aborted) throw attempt.reason;
       const slots = this.pool.slotsOf(this.binding);
       await slots.take(concurrency, seconds * 1000, attempt);
+      const process = this.process!;
+      process.calls++;
       try {
-        return await this.send(name, params, options, attempt);
+        const result = await this.send(name, params, options, attempt);
+        process.hasAnswered = true;
+        return result;
       } finally {
+        process.calls--;
         slots.release();
       }
     } catch (error) {
@@ -91,7 +98,8 @@ export class HostedPlugin {
 
   /** Loads the plugin into a process that is then discarded. */
   async describe(): Promise<Description> {
-    const process = this.pool.startApart(this.binding, await this.outside.codeOf(this.binding));
+    const trial = { ...this.binding, installation: null };
+    const process = this.pool.startApart(trial, await this.outside.codeOf(trial));
     try {
       return await process.loaded;
     } catch (error) {
@@ -123,13 +131,13 @@ export class HostedPlugin {
 
   private async connect(attempt: Attempt): Promise<void> {
     const { binding, pool, outside } = this;
-    let process = pool.find(binding);
-    if (!process) {
-      const code = await attempt.unlessCancelled(outside.codeOf(binding));
-      process = pool.find(binding) ?? pool.start(binding, code);
-    }
+    const [process, session] = await pool.assign(
+      binding,
+      () => attempt.unlessCancelled(outside.codeOf(binding)),
+      (chosen) => [chosen, chosen.open(binding.secrets, outside.turn()?.id ?? null)] as const,
+    );
     this.process = process;
-    const session = process.open(binding.secrets).serve(outside.handlersFor(this));
+    session.serve(outside.handlersFor(this));
     await process.loaded;
     this.session = session;
     const { valves, userValves } = binding;

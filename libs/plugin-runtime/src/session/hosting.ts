@@ -58,11 +58,11 @@ export class Hosting implements Outside {
   }
 
   async codeOf({ hash, lock }: PluginBinding): Promise<Code> {
-    const [source, python] = await Promise.all([
+    const [source, host] = await Promise.all([
       this.api.call('source', { hash }),
       this.environments.hostFor(lock, (wanted) => this.api.call('lock', { hash: wanted })),
     ]);
-    return { source, python };
+    return { source, host };
   }
 
   handlersFor(from: HostedPlugin): Handlers<typeof turnMethods> {

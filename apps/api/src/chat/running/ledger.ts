@@ -49,6 +49,7 @@ export class Ledger {
   private readonly intents: AuditEntry[] = [];
   private runs: Run[] = [];
   private readonly commits = new Set<Promise<unknown>>();
+  private readonly unconfined = new Set<string | undefined>();
   private settled = false;
 
   constructor(
@@ -87,6 +88,11 @@ export class Ledger {
     return runs.map((run) => run ?? late.shift()!);
   }
 
+  /** These plugins run on a worker whose sandbox is off. */
+  markUnconfined(pluginIds: string[]): void {
+    for (const id of pluginIds) this.unconfined.add(id);
+  }
+
   /** Commits every outcome. What is still running is recorded as having met `fault`. */
   async settle(fault = INTERRUPTED): Promise<void> {
     this.settled = true;
@@ -121,9 +127,10 @@ export class Ledger {
   private takeOutcomes(isOver: (run: Run) => boolean): AuditEntry[] {
     const over = this.runs.filter(isOver);
     this.runs = this.runs.filter((run) => !isOver(run));
-    return over.map(({ intent, ending, detail }) =>
-      ended(intent, { ...ending, detail: { ...detail, ...ending?.detail } }),
-    );
+    return over.map(({ intent, ending, detail }) => {
+      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : undefined;
+      return ended(intent, { ...ending, detail: { ...detail, ...ending?.detail, sandbox } });
+    });
   }
 
   private refuseOnceSettled(): void {

@@ -38,7 +38,7 @@ export class ModelCaller {
 
     try {
       if (target.type === 'pipe') await this.callPipe(pipe!, body, vetting(pipe, metering), task);
-      else await this.callProvider(target.connection, body, vetting(undefined, metering));
+      else await this.callProvider(target, body, vetting(undefined, metering));
       run.end();
     } catch (error) {
       const fault = Fault.from(error);
@@ -48,11 +48,11 @@ export class ModelCaller {
   }
 
   private async callProvider(
-    connection: Connection,
+    { connection, pool }: { connection: Connection; pool: string },
     body: ChatRequest,
     onItem: Listener,
   ): Promise<void> {
-    const session = this.parts.sessions.withProvider();
+    const session = this.parts.sessions.withProvider(pool);
     await session.call('complete', { connection, body }, { onItem }).finally(() => session.close());
   }
 

@@ -94,7 +94,9 @@ export class RunningTurn {
     // Inlets find the model's own tools in the request, and can add to them or take them away.
     const body = { ...this.request.body, ...(toolIds.length > 0 && { tool_ids: toolIds }) };
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
-    const sessions = (this.sessions = new Sessions(bus, this.questions, context, body));
+    const sessions = (this.sessions = new Sessions(bus, this.questions, context, body, (plugins) =>
+      this.ledger.markUnconfined(plugins.map(({ plugin }) => plugin.id)),
+    ));
     return conduct(body, {
       audience,
       limits: settings,

@@ -1,7 +1,6 @@
 import type { Bus, ClientSession } from '@penstock/bus';
 import {
   type ChatRequest,
-  DEFAULT_POOL,
   Fault,
   type MetadataPatch,
   patched,
@@ -33,6 +32,7 @@ export class Sessions {
     private readonly questions: Questions,
     readonly context: TurnContext,
     public conversation: ChatRequest,
+    private readonly onUnconfined: (plugins: Performer[]) => void,
   ) {}
 
   withPlugins<Service extends HostingService>(
@@ -58,6 +58,7 @@ export class Sessions {
           return allowed ? this.questions.ask(allowed, signal) : false;
         },
         metadata: (patch) => this.editMetadata(patch, hosting),
+        unconfined: () => this.onUnconfined(plugins),
         conversation: () => this.conversation,
         useTool,
       },
@@ -68,9 +69,9 @@ export class Sessions {
     return session;
   }
 
-  withProvider(): ClientSession<typeof providerService> {
+  withProvider(pool: string): ClientSession<typeof providerService> {
     if (this.ending) throw this.ending;
-    const session = this.bus.open(providerService, DEFAULT_POOL, {});
+    const session = this.bus.open(providerService, pool, {});
     this.opened.push(session);
     return session;
   }

@@ -1,21 +1,9 @@
 import { DEFAULT_POOL, type Description, type Policy, policy } from '@penstock/protocol';
+import { egressGrant } from '@penstock/sandbox';
 import { z } from 'zod';
 
-const HOST_AND_PORT = /^(?:(?:\*\.)?[\w-]+(?:\.[\w-]+)*|\[[\da-f:.]+\]):(\d{1,5})$/i;
-const network = z.union([z.cidrv4(), z.cidrv6()]);
-
-function isDestination(text: string): boolean {
-  const port = Number(HOST_AND_PORT.exec(text)?.[1]);
-  return (port >= 1 && port <= 65_535) || text === 'public' || network.safeParse(text).success;
-}
-
-const destination = z
-  .string()
-  .max(300)
-  .refine(isDestination, 'Expected host:port, *.domain:port, a CIDR range or "public"');
-
 /** The fields that an administrator has set. The others follow the defaults. */
-export const policyChoices = policy.extend({ egress: z.array(destination) }).partial();
+export const policyChoices = policy.extend({ egress: z.array(egressGrant) }).partial();
 export type PolicyChoices = z.infer<typeof policyChoices>;
 
 export type PolicyForm = { [Field in keyof Policy]?: Policy[Field] | null };

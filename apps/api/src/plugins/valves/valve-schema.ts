@@ -58,6 +58,11 @@ export class ValveSchema {
     return member(stored, key) ?? member(member(this.fields, key), 'default');
   }
 
+  /** The defaults that stored values have taken the place of. */
+  overriddenDefaults(stored: JsonObject): unknown[] {
+    return Object.keys(stored).map((name) => this.valueOf(name, {}));
+  }
+
   /** Those that are stored, and those that the source has as defaults. */
   secrets(stored: JsonObject): string[] {
     const definitions = this.schema?.['$defs'];

@@ -1,0 +1,71 @@
+import {
+  activityService,
+  buildService,
+  DEFAULT_POOL,
+  filterService,
+  pipeService,
+  providerService,
+  type Service,
+  toolService,
+} from '@penstock/protocol';
+
+/** Who a process is on the bus. Its inboxes lie under this, so that NATS can keep others out. */
+export interface Identity {
+  role: Role;
+  pool: string;
+}
+
+const SERVED = {
+  'filter-worker': [filterService],
+  'tool-runner': [toolService, buildService],
+  'pipe-worker': [pipeService, providerService],
+  'provider-worker': [providerService],
+} satisfies Record<string, Service[]>;
+
+export type Role = keyof typeof SERVED | 'api' | 'jobs';
+
+export const serviceSubject = (service: Pick<Service, 'name'>, pool: string): string =>
+  `penstock.v1.${service.name}.${pool}`;
+export const inboxSubject = (address: string, topic: string): string =>
+  `penstock.inbox.${address}.${topic}`;
+
+const inboxesOf = (owner: string): string => inboxSubject(owner, '>');
+
+/** The subjects that a NATS user of this identity needs, and no others. */
+export function permissionsOf({ role, pool }: Identity): {
+  publish: string[];
+  subscribe: string[];
+} {
+  if (role === 'api') {
+    const served = ['turns', activityService.name].map((name) => serviceSubject({ name }, '*'));
+    return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
+  }
+  if (role === 'jobs') {
+    const publish = [serviceSubject(buildService, '*'), inboxesOf('tool-runner')];
+    return { publish, subscribe: [inboxesOf('jobs')] };
+  }
+  const served = SERVED[role].map((service) => serviceSubject(service, pool));
+  const reports = role === 'provider-worker' ? [] : [serviceSubject(activityService, DEFAULT_POOL)];
+  const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
+  return {
+    publish: [inboxesOf('api'), ...reports, ...builds],
+    subscribe: [inboxesOf(`${role}.${pool}`), ...served],
+  };
+}
+
+export const natsUser = ({ role, pool }: Identity): string => `${role}.${pool}`;
+
+/** The `authorization` block of a NATS configuration. `passwordOf` gives a value in its syntax. */
+export function natsAuthorization(
+  services: Identity[],
+  passwordOf: (user: string) => string,
+): string {
+  const users = new Map(services.map((service) => [natsUser(service), permissionsOf(service)]));
+  const entries = [...users].flatMap(([user, { publish, subscribe }]) => [
+    `    { user: "${user}", password: ${passwordOf(user)}, permissions: {`,
+    `      publish: ${JSON.stringify(publish)}`,
+    `      subscribe: ${JSON.stringify(subscribe)}`,
+    '    } }',
+  ]);
+  return ['authorization {', '  users: [', ...entries, '  ]', '}'].join('\n');
+}

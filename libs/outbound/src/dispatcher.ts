@@ -1,0 +1,29 @@
+import type { Settings } from '@penstock/settings';
+import { type Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+
+import { readCertificates } from './certificates.ts';
+
+export type OutboundSettings = Pick<
+  Settings,
+  'HTTP_PROXY' | 'HTTPS_PROXY' | 'NO_PROXY' | 'SSL_CERT_FILE' | 'NODE_EXTRA_CA_CERTS'
+>;
+
+const NEVER_PROXIED = ['localhost', '127.0.0.1', '[::1]'];
+
+/** For all of the platform's own HTTP: it goes through the operator's proxy, and trusts their CA. */
+export async function outboundDispatcher(
+  settings: OutboundSettings,
+  options: Pick<Agent.Options, 'headersTimeout' | 'bodyTimeout'> = {},
+): Promise<Dispatcher> {
+  const tls = { ca: await readCertificates(settings) };
+  const { NO_PROXY: direct = '' } = settings;
+  return new EnvHttpProxyAgent({
+    ...options,
+    httpProxy: settings.HTTP_PROXY ?? '',
+    httpsProxy: settings.HTTPS_PROXY ?? '',
+    noProxy: direct.trim() === '*' ? '*' : [direct, ...NEVER_PROXIED].join(','),
+    connect: tls,
+    requestTls: tls,
+    proxyTls: tls,
+  });
+}

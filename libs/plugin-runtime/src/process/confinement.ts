@@ -1,0 +1,61 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+
+import { Fault, type PluginBinding } from '@penstock/protocol';
+import type { HostCommand } from '@penstock/python-host';
+import type { Confined, Connection, Exit, Limit, Sandbox } from '@penstock/sandbox';
+import type { Settings } from '@penstock/settings';
+
+export interface Confinement {
+  binding: PluginBinding;
+  host: HostCommand;
+  sandbox: Sandbox;
+  settings: Settings;
+}
+
+/** Starts a plugin's host in the sandbox that its policy describes. */
+export function confine(
+  { binding, host, sandbox, settings }: Confinement,
+  onConnection: (attempt: Connection) => void,
+): Confined {
+  const { kind, id, installation, policy } = binding;
+  const name = installation === null ? `trial-${randomUUID()}` : `${kind}-${id}-${installation}`;
+  const dataDir = path.join(settings.PENSTOCK_DATA_DIR, 'plugins', name);
+  const confined = sandbox.launch({
+    ...host,
+    env: policy.env,
+    dataDir,
+    egress: policy.egress,
+    limits: {
+      memoryMb: policy.memory_mb,
+      processes: settings.PENSTOCK_PLUGIN_PROCESSES,
+      diskMb: settings.PENSTOCK_PLUGIN_DISK_MB,
+      cpuCores: settings.PENSTOCK_PLUGIN_CPU_CORES,
+    },
+    onConnection,
+  });
+  confined.stdin.end();
+  if (installation === null) {
+    // A plugin can make its folder impossible to remove, which must not stop the worker.
+    void confined.exited.then(() => rm(dataDir, { recursive: true, force: true }).catch(() => {}));
+  }
+  return confined;
+}
+
+export function faultOfExit(
+  { code, signal, limit }: Exit,
+  { binding, settings }: Confinement,
+): Fault {
+  const excess: Record<Limit, string> = {
+    memory: `${binding.policy.memory_mb} MB of memory (memory_mb)`,
+    disk: `${settings.PENSTOCK_PLUGIN_DISK_MB} MB of disk (PENSTOCK_PLUGIN_DISK_MB)`,
+    processes: `its share of processes and threads (PENSTOCK_PLUGIN_PROCESSES)`,
+    cpu: 'its share of CPU time',
+  };
+  const how = signal ? `on ${signal}` : `with status ${code}`;
+  const message = limit
+    ? `It was killed for using more than ${excess[limit]}.`
+    : `Its process ended ${how}.`;
+  return new Fault('plugin_crashed', message);
+}
