@@ -45,7 +45,7 @@ test.runIf(inject('topology') === 'cluster')(
 
     const children = await readFile(`/proc/${cluster.pid}/task/${cluster.pid}/children`, 'utf8');
     const pids = children.trim().split(' ').map(Number);
-    expect(pids).toHaveLength(7);
+    expect(pids).toHaveLength(8);
     await cluster.stop();
     expect(await cluster.exited).toBe(0);
     for (const pid of pids) expect(() => process.kill(pid, 0)).toThrow('ESRCH');
