@@ -8,7 +8,9 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { AuditModule } from './audit/audit.module.ts';
 import { ChatModule } from './chat/chat.module.ts';
+import { ChatsModule } from './chats/index.ts';
 import { ConnectionsModule } from './connections/connections.module.ts';
+import { FilesModule } from './files/index.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
@@ -35,6 +37,8 @@ interface Infrastructure {
     ModelsModule,
     PluginsModule,
     ChatModule,
+    ChatsModule,
+    FilesModule,
     AuditModule,
   ],
 })

@@ -50,6 +50,7 @@ const schema = z
     PENSTOCK_MAX_REQUEST_MB: megabytes.default(32),
     PENSTOCK_MAX_OUTPUT_MB: megabytes.default(16),
     PENSTOCK_MAX_SOURCE_MB: megabytes.default(2),
+    PENSTOCK_MAX_UPLOAD_MB: z.coerce.number().positive().max(2000).default(100),
     PENSTOCK_MAX_JSON_DEPTH: count.max(500).default(100),
     PENSTOCK_MAX_TOOL_ROUNDS: count.default(30),
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),

@@ -217,6 +217,68 @@ CREATE TABLE "builds" (
     CONSTRAINT "builds_pkey" PRIMARY KEY ("id")
 );
 
+CREATE TABLE "chats" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "tags" TEXT[],
+    "pinned" BOOLEAN NOT NULL DEFAULT false,
+    "archived" BOOLEAN NOT NULL DEFAULT false,
+    "current_id" TEXT,
+    "fields" JSONB NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "chats_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "chat_messages" (
+    "chat_id" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "parent_id" TEXT,
+    "position" SERIAL NOT NULL,
+    "fields" JSONB NOT NULL,
+    "turn_id" TEXT,
+
+    CONSTRAINT "chat_messages_pkey" PRIMARY KEY ("chat_id","id")
+);
+
+CREATE TABLE "files" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "content_type" TEXT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "hash" TEXT,
+    "text" TEXT,
+    "error" TEXT,
+    "meta" JSONB NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "files_pkey" PRIMARY KEY ("id")
+);
+
+CREATE TABLE "file_parts" (
+    "file_id" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "bytes" BYTEA NOT NULL,
+
+    CONSTRAINT "file_parts_pkey" PRIMARY KEY ("file_id","position")
+);
+
+CREATE INDEX "chats_user_id_updated_at_idx" ON "chats"("user_id", "updated_at");
+
+CREATE INDEX "files_user_id_created_at_idx" ON "files"("user_id", "created_at");
+
+ALTER TABLE "chats" ADD CONSTRAINT "chats_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "chat_messages" ADD CONSTRAINT "chat_messages_chat_id_fkey" FOREIGN KEY ("chat_id") REFERENCES "chats"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "files" ADD CONSTRAINT "files_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+ALTER TABLE "file_parts" ADD CONSTRAINT "file_parts_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
 CREATE TABLE "jobs" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,

@@ -1,2 +1,3 @@
 export * from './grants.ts';
 export * from './sharing.ts';
+export * from './reach.ts';

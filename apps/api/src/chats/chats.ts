@@ -1,0 +1,206 @@
+import { Injectable, NotFoundException } from '@nestjs/common';
+import { type Chat, Database, type Prisma, type Transaction } from '@penstock/db';
+import type { JsonObject } from '@penstock/protocol';
+
+import { ownedWithin, type Reach } from '../access/index.ts';
+import { storableJson } from '../http/storable.ts';
+import {
+  type ChatDocument,
+  descendantsOf,
+  type History,
+  historyIn,
+  ownFields,
+  type SavedMessage,
+} from './history.ts';
+
+export const UNTITLED = 'New Chat';
+
+export interface SavedChat extends Chat {
+  messages: SavedMessage[];
+}
+
+export interface ChatSearch {
+  archived?: boolean;
+  pinned?: boolean;
+  tag?: string;
+  /** Sought in titles and in messages' text, in any letter case. */
+  text?: string;
+  skip?: number;
+  take?: number;
+}
+
+export type ChatLabels = Partial<Pick<Chat, 'title' | 'tags' | 'pinned' | 'archived'>>;
+
+/** Fields to set on a message, `parentId` among them. The others stay. */
+export type MessageEdit = (saved: SavedMessage | undefined) => JsonObject | undefined;
+
+/** Someone else's chat is reported like one that does not exist. */
+export class NoSuchChat extends NotFoundException {
+  constructor() {
+    super('You have no such chat.');
+  }
+}
+
+const include = { messages: { orderBy: { position: 'asc' } } } as const;
+
+@Injectable()
+export class Chats {
+  constructor(private readonly database: Database) {}
+
+  async create(
+    owner: { id: string },
+    document: ChatDocument,
+    labels: ChatLabels & Partial<Pick<Chat, 'createdAt' | 'updatedAt'>> = {},
+  ): Promise<SavedChat> {
+    const { id } = await this.database.prisma.$transaction(async (tx) => {
+      const data = { userId: owner.id, title: UNTITLED, tags: [], fields: {} };
+      const chat = await tx.chat.create({ data });
+      await save(tx, chat, document);
+      return tx.chat.update({ where: { id: chat.id }, data: labels });
+    });
+    return this.get(owner, id);
+  }
+
+  async find(reach: Reach, id: string): Promise<SavedChat | undefined> {
+    const where = { id, ...ownedWithin(reach) };
+    const chat = await this.database.prisma.chat.findUnique({ where, include });
+    return (chat as SavedChat | null) ?? undefined;
+  }
+
+  async get(reach: Reach, id: string): Promise<SavedChat> {
+    const chat = await this.find(reach, id);
+    if (!chat) throw new NoSuchChat();
+    return chat;
+  }
+
+  /** The latest first, without their messages. */
+  list(reach: Reach, search: ChatSearch = {}): Promise<Chat[]> {
+    return this.database.prisma.chat.findMany(queryFor(reach, search));
+  }
+
+  listWhole(reach: Reach, search: ChatSearch = {}): Promise<SavedChat[]> {
+    const query = { ...queryFor(reach, search), include };
+    return this.database.prisma.chat.findMany(query) as Promise<SavedChat[]>;
+  }
+
+  /** Replaces the fields that the document names. */
+  async update(reach: Reach, id: string, document: ChatDocument): Promise<SavedChat> {
+    await this.change(reach, id, (tx, chat) => save(tx, chat, document));
+    return this.get(reach, id);
+  }
+
+  label(reach: Reach, id: string, labels: (chat: Chat) => ChatLabels): Promise<Chat> {
+    return this.change(reach, id, (tx, chat) => {
+      const data = storableJson(labels(chat));
+      return tx.chat.update({
+        where: { id },
+        data: { ...data, tags: data.tags && tagIds(data.tags) },
+      });
+    });
+  }
+
+  /** Edits a message, or adds it. A new one is shown, and by default follows what was shown. */
+  saveMessage(reach: Reach, chatId: string, id: string, edit: MessageEdit): Promise<void> {
+    return this.change(reach, chatId, async (tx, { currentId }) => {
+      const where = { chatId_id: { chatId, id } };
+      const saved = (await tx.chatMessage.findUnique({ where })) as SavedMessage | null;
+      const edited = edit(saved ?? undefined);
+      if (!edited) return;
+      const fields = asJson({ ...saved?.fields, ...ownFields(edited) });
+      if (saved) return void (await tx.chatMessage.update({ where, data: { fields } }));
+      const { parentId = currentId } = edited as { parentId?: string | null };
+      await tx.chatMessage.create({ data: { chatId, id, parentId, fields } });
+      await tx.chat.update({ where: { id: chatId }, data: { currentId: id } });
+    });
+  }
+
+  /** Deletes a message with all that follows from it. */
+  deleteMessage(reach: Reach, chatId: string, id: string): Promise<void> {
+    return this.change(reach, chatId, async (tx, { currentId }) => {
+      const messages = (await tx.chatMessage.findMany({ where: { chatId } })) as SavedMessage[];
+      const message = messages.find((one) => one.id === id);
+      if (!message) throw new NotFoundException('The chat has no such message.');
+      const gone = [id, ...descendantsOf(id, messages)];
+      await tx.chatMessage.deleteMany({ where: { chatId, id: { in: gone } } });
+      if (!gone.includes(currentId!)) return;
+      await tx.chat.update({ where: { id: chatId }, data: { currentId: message.parentId } });
+    });
+  }
+
+  async delete(reach: Reach, id: string, tx: Transaction = this.database.prisma): Promise<void> {
+    const { count } = await tx.chat.deleteMany({ where: { id, ...ownedWithin(reach) } });
+    if (count === 0) throw new NoSuchChat();
+  }
+
+  /** Touches the chat first, so that changes to it take turns. */
+  change<Result>(
+    reach: Reach,
+    id: string,
+    work: (tx: Transaction, chat: Chat) => Promise<Result>,
+  ): Promise<Result> {
+    return this.database.prisma.$transaction(async (tx) => {
+      const where = { id, ...ownedWithin(reach) };
+      const [chat] = await tx.chat.updateManyAndReturn({ where, data: { updatedAt: new Date() } });
+      if (!chat) throw new NoSuchChat();
+      return work(tx, chat);
+    });
+  }
+}
+
+/** Open WebUI files a chat under its tags' names in lower case, with underscores for spaces. */
+export function tagIds(names: string[]): string[] {
+  const ids = names.map((name) => name.trim().toLowerCase().replace(/\s+/g, '_'));
+  return [...new Set(ids)].filter(Boolean);
+}
+
+export function asJson(fields: JsonObject): Prisma.InputJsonObject {
+  return storableJson(fields) as Prisma.InputJsonObject;
+}
+
+function queryFor(reach: Reach, { archived, pinned, tag, text, skip, take }: ChatSearch) {
+  const mode = 'insensitive';
+  const literal = text?.replace(/[\\%_]/g, '\\$&');
+  const inMessage = { fields: { path: ['content'], string_contains: literal, mode } } as const;
+  const where: Prisma.ChatWhereInput = {
+    ...ownedWithin(reach),
+    archived,
+    pinned,
+    ...(tag && { tags: { hasSome: tagIds([tag]) } }),
+    ...(text && {
+      OR: [{ title: { contains: literal, mode } }, { messages: { some: inMessage } }],
+    }),
+  };
+  return { where, skip, take, orderBy: [{ updatedAt: 'desc' as const }, { id: 'asc' as const }] };
+}
+
+async function save(tx: Transaction, chat: Chat, given: ChatDocument): Promise<void> {
+  const document = storableJson(given);
+  const { id: _, title, history: _tree, messages: _branch, ...named } = document;
+  const history = historyIn(document);
+  if (history) await replaceMessages(tx, chat.id, history);
+  const fields = asJson({ ...(chat.fields as JsonObject), ...named });
+  await tx.chat.update({
+    where: { id: chat.id },
+    data: { title, fields, currentId: history?.currentId },
+  });
+}
+
+/** An answer that a turn is still writing is the turn's, whatever a client last saw of it. */
+async function replaceMessages(tx: Transaction, chatId: string, history: History): Promise<void> {
+  const ids = history.messages.map(({ id }) => id);
+  const before = await tx.chatMessage.findMany({ where: { chatId }, omit: { fields: true } });
+  const positions = new Map(before.map(({ id, position }) => [id, position]));
+  await tx.chatMessage.deleteMany({
+    where: { chatId, OR: [{ turnId: null }, { id: { notIn: ids } }] },
+  });
+  await tx.chatMessage.createMany({
+    data: history.messages.map(({ id, parentId, fields }) => ({
+      chatId,
+      id,
+      parentId,
+      position: positions.get(id),
+      fields: fields as Prisma.InputJsonObject,
+    })),
+    skipDuplicates: true,
+  });
+}

@@ -1,0 +1,4 @@
+export { chatRecord, chatSummary } from './chat-views.ts';
+export { ChatsModule } from './chats.module.ts';
+export { Chats, type ChatSearch, NoSuchChat, type SavedChat } from './chats.ts';
+export { branchTo, type ChatDocument, chatDocument, type SavedMessage } from './history.ts';

@@ -1,0 +1,40 @@
+import type { File } from '@penstock/db';
+import type { JsonObject } from '@penstock/protocol';
+
+import { epochSeconds } from '../http/time.ts';
+
+type ListedFile = Omit<File, 'text'> & Partial<Pick<File, 'text'>>;
+
+/** A file in Open WebUI's shape. */
+export function fileRecord(file: ListedFile): JsonObject {
+  const { id, name, hash, size, text, error } = file;
+  return {
+    id,
+    user_id: file.userId,
+    hash,
+    filename: name,
+    data: {
+      status: error ? 'failed' : 'completed',
+      ...(error && { error }),
+      ...(text !== undefined && { content: text ?? '' }),
+    },
+    meta: { ...(file.meta as JsonObject), name, content_type: file.contentType, size },
+    created_at: epochSeconds(file.createdAt),
+    updated_at: epochSeconds(file.updatedAt),
+  };
+}
+
+/** An entry of a message's `files`, or of `__files__`. */
+export function attachment(file: ListedFile): JsonObject {
+  const { id, name, size, contentType } = file;
+  return {
+    type: 'file',
+    id,
+    name,
+    size,
+    content_type: contentType,
+    url: `/api/v1/files/${encodeURIComponent(id)}/content`,
+    status: 'uploaded',
+    file: fileRecord(file),
+  };
+}

@@ -1,0 +1,158 @@
+import { createHash } from 'node:crypto';
+
+import { Inject, Injectable, NotFoundException } from '@nestjs/common';
+import { Database, type File, type Prisma, type Transaction } from '@penstock/db';
+import { Fault, type JsonObject } from '@penstock/protocol';
+import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
+import { lookup } from 'mime-types';
+
+import { ownedWithin, type Reach } from '../access/index.ts';
+import { storableJson, storableText } from '../http/storable.ts';
+
+const PART_BYTES = MEGABYTE / 2;
+const UNKNOWN_TYPE = 'application/octet-stream';
+const MEDIA_TYPE = /^[\w.+-]{1,127}\/[\w.+-]{1,127}/;
+
+type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+export interface NewFile {
+  /** For a plugin that has chosen one. */
+  id?: string;
+  name: string;
+  /** By default, what the name suggests. */
+  contentType?: string;
+  bytes: Bytes;
+  meta?: JsonObject;
+}
+
+export type FileChanges = Partial<Pick<File, 'name' | 'text' | 'error'> & { meta: JsonObject }>;
+
+export class NoSuchFile extends NotFoundException {
+  constructor() {
+    super('You have no such file.');
+  }
+}
+
+@Injectable()
+export class Files {
+  constructor(
+    private readonly database: Database,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  async create(owner: { id: string }, file: NewFile): Promise<File> {
+    const { prisma } = this.database;
+    const name = baseName(file.name);
+    const { id } = await prisma.file.create({
+      data: {
+        id: file.id,
+        userId: owner.id,
+        name,
+        contentType: typeOf(name, file.contentType),
+        size: 0,
+        meta: storableJson(file.meta ?? {}) as Prisma.InputJsonObject,
+      },
+    });
+    try {
+      return await prisma.file.update({ where: { id }, data: await this.store(id, file.bytes) });
+    } catch (error) {
+      await prisma.file.deleteMany({ where: { id } });
+      throw error;
+    }
+  }
+
+  async find(reach: Reach, id: string): Promise<File | undefined> {
+    const where = { id, ...visibleWithin(reach) };
+    return (await this.database.prisma.file.findFirst({ where })) ?? undefined;
+  }
+
+  async get(reach: Reach, id: string): Promise<File> {
+    const file = await this.find(reach, id);
+    if (!file) throw new NoSuchFile();
+    return file;
+  }
+
+  /** The latest first, without their text. */
+  list(reach: Reach, ids?: string[]): Promise<Omit<File, 'text'>[]> {
+    return this.database.prisma.file.findMany({
+      where: { ...visibleWithin(reach), id: ids && { in: ids } },
+      omit: { text: true },
+      orderBy: { createdAt: 'desc' },
+    });
+  }
+
+  /** The content of a file that `get` or `find` gave, a part at a time. */
+  async *bytes({ id: fileId, size }: Pick<File, 'id' | 'size'>): AsyncGenerator<Uint8Array> {
+    for (let position = 0, read = 0; read < size; position++) {
+      const where = { fileId_position: { fileId, position } };
+      const part = await this.database.prisma.filePart.findUnique({ where });
+      if (!part) throw new NoSuchFile();
+      read += part.bytes.length;
+      yield part.bytes;
+    }
+  }
+
+  /** Replaces the fields that are named. */
+  async update(reach: Reach, id: string, changes: FileChanges): Promise<File> {
+    const data = storableJson({ ...changes, name: changes.name && baseName(changes.name) });
+    const [file] = await this.database.prisma.file.updateManyAndReturn({
+      where: { id, ...visibleWithin(reach) },
+      data: data as Prisma.FileUpdateInput,
+    });
+    if (!file) throw new NoSuchFile();
+    return file;
+  }
+
+  async delete(reach: Reach, id: string, tx: Transaction = this.database.prisma): Promise<void> {
+    const { count } = await tx.file.deleteMany({ where: { id, ...ownedWithin(reach) } });
+    if (count === 0) throw new NoSuchFile();
+  }
+
+  private async store(fileId: string, content: Bytes): Promise<Pick<File, 'size' | 'hash'>> {
+    const limit = this.settings.PENSTOCK_MAX_UPLOAD_MB;
+    const hash = createHash('sha256');
+    let [size, position] = [0, 0];
+    for await (const bytes of inParts(content)) {
+      size += bytes.length;
+      if (size > limit * MEGABYTE) throw tooLarge(limit);
+      hash.update(bytes);
+      const data = [{ fileId, position: position++, bytes }];
+      await this.database.prisma.filePart.createMany({ data });
+    }
+    return { size, hash: hash.digest('hex') };
+  }
+}
+
+export function tooLarge(limit: number): Fault {
+  return new Fault('limit_exceeded', `A file may be at most ${limit} MB (PENSTOCK_MAX_UPLOAD_MB).`);
+}
+
+function visibleWithin(reach: Reach): Prisma.FileWhereInput {
+  return { ...ownedWithin(reach), hash: { not: null } };
+}
+
+function baseName(path: string): string {
+  return storableText(path.split(/[\\/]/).at(-1)!.slice(-255)) || 'file';
+}
+
+function typeOf(name: string, declared = UNKNOWN_TYPE): string {
+  const type = MEDIA_TYPE.exec(declared)?.[0].toLowerCase() ?? UNKNOWN_TYPE;
+  return type === UNKNOWN_TYPE ? lookup(name) || type : type;
+}
+
+async function* inParts(content: Bytes): AsyncGenerator<Buffer<ArrayBuffer>> {
+  let part = Buffer.allocUnsafe(PART_BYTES);
+  let filled = 0;
+  for await (const piece of content) {
+    for (let taken = 0; taken < piece.length;) {
+      const slice = piece.subarray(taken, taken + PART_BYTES - filled);
+      part.set(slice, filled);
+      taken += slice.length;
+      filled += slice.length;
+      if (filled < PART_BYTES) continue;
+      yield part;
+      [part, filled] = [Buffer.allocUnsafe(PART_BYTES), 0];
+    }
+  }
+  if (filled > 0) yield part.subarray(0, filled);
+}
