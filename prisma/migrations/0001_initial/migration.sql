@@ -230,6 +230,60 @@ CREATE TABLE "user_valves" (
     CONSTRAINT "user_valves_pkey" PRIMARY KEY ("user_id","kind","plugin_id")
 );
 
+-- CreateTable
+CREATE TABLE "chats" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "tags" TEXT[],
+    "pinned" BOOLEAN NOT NULL DEFAULT false,
+    "archived" BOOLEAN NOT NULL DEFAULT false,
+    "current_id" TEXT,
+    "fields" JSONB NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "chats_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "chat_messages" (
+    "chat_id" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "parent_id" TEXT,
+    "position" SERIAL NOT NULL,
+    "fields" JSONB NOT NULL,
+    "turn_id" TEXT,
+
+    CONSTRAINT "chat_messages_pkey" PRIMARY KEY ("chat_id","id")
+);
+
+-- CreateTable
+CREATE TABLE "files" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "content_type" TEXT NOT NULL,
+    "size" INTEGER NOT NULL,
+    "hash" TEXT,
+    "text" TEXT,
+    "error" TEXT,
+    "meta" JSONB NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "files_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "file_parts" (
+    "file_id" TEXT NOT NULL,
+    "position" INTEGER NOT NULL,
+    "bytes" BYTEA NOT NULL,
+
+    CONSTRAINT "file_parts_pkey" PRIMARY KEY ("file_id","position")
+);
+
 -- CreateIndex
 CREATE INDEX "audit_records_turn_id_idx" ON "audit_records"("turn_id");
 
@@ -269,6 +323,12 @@ CREATE INDEX "plugin_logs_kind_plugin_id_id_idx" ON "plugin_logs"("kind", "plugi
 -- CreateIndex
 CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_id");
 
+-- CreateIndex
+CREATE INDEX "chats_user_id_updated_at_idx" ON "chats"("user_id", "updated_at");
+
+-- CreateIndex
+CREATE INDEX "files_user_id_created_at_idx" ON "files"("user_id", "created_at");
+
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -298,6 +358,18 @@ ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_user_id_fkey" FOREIGN KEY 
 
 -- AddForeignKey
 ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chats" ADD CONSTRAINT "chats_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chat_messages" ADD CONSTRAINT "chat_messages_chat_id_fkey" FOREIGN KEY ("chat_id") REFERENCES "chats"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "files" ADD CONSTRAINT "files_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "file_parts" ADD CONSTRAINT "file_parts_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- API replicas cache what a turn reads, and check the epoch when they commit the turn's intent.
 INSERT INTO "epoch" ("id", "value") VALUES (1, 0);
