@@ -37,6 +37,8 @@ class SessionHandler:
         self._turn: Turn | None = None
 
     async def call(self, method: str, params: Any, call: Call) -> object:
+        if method == "ping":
+            return None
         if method == "load":
             self._host.plugin = Plugin(params)
             return describe(self._host.plugin)
