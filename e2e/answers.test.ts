@@ -200,3 +200,20 @@ class Pipe:
     expect(await sequence(false)).toEqual(['One', ' two']);
   });
 });
+
+test("all of a filter's message events join the answer, however fast they come", async () => {
+  await penstock.installFilter(`
+class Filter:
+    async def inlet(self, body, __event_emitter__):
+        for word in ("one ", "two ", "three "):
+            await __event_emitter__({"type": "message", "data": {"content": word}})
+    def stream(self, event):
+        return event
+`);
+  expect((await penstock.admin.chat('four', { stream: true })).text).toBe('one two three four');
+});
+
+test('`params` are checked like the fields that they become', async () => {
+  const error = await penstock.admin.begin('Hi', { params: { tools: [null] } }).ended;
+  expect(error).toMatchObject({ status: 400, message: expect.stringContaining('tools') });
+});

@@ -233,3 +233,41 @@ describe.runIf(penstock.topology === 'cluster')('in a cluster', () => {
     await expect.poll(runs, { timeout: 30_000 }).toMatchObject({ items: [{ outcome: 'failure' }] });
   });
 });
+
+test('a cut stream is still cut when a pipe relays it', async () => {
+  const pipe = await penstock.installPipe(`
+class Pipe:
+    def pipe(self, body):
+        yield 'data: {"id": "a", "choices": [{"delta": {"role": "assistant", "content": "half"}}]}'
+`);
+  const turn = penstock.admin.begin('Hi', { model: pipe.id });
+  expect((await turn.ended).message).toContain('cut short');
+});
+
+test("a call that ignores its caller's leaving does not take other turns with it", async () => {
+  await penstock.installFilter(
+    `
+class Filter:
+    async def inlet(self, body):
+        if body["messages"][-1]["content"] == "block":
+            tell("blocking")
+    def outlet(self, body):
+        body["messages"][-1]["content"] += "!"
+`,
+    { witnessed: true },
+  );
+  const [midAnswer, blocking] = [gate(), penstock.witness.hold('blocking')];
+  penstock.model.script(say('Hel', midAnswer, 'lo'));
+  const bystander = penstock.admin.begin('Hi');
+  await expect.poll(() => bystander.id).not.toBe('');
+
+  const leaver = penstock.admin.begin('block');
+  await expect.poll(() => penstock.witness.heard).toEqual(['blocking']);
+  leaver.hangUp();
+  // Past the grace for cancelling, and past the wait for a ping that would follow it.
+  await new Promise((resolve) => setTimeout(resolve, 3500));
+  blocking.open();
+  midAnswer.open();
+  expect(await bystander.ended).toBeUndefined();
+  expect(bystander.text).toBe('Hello!');
+});

@@ -272,3 +272,19 @@ test("an inlet can take a model's own tools away", async () => {
   expect(await ask({ model })).toBe('Hi');
   expect(sentToModel()).not.toContain('clock');
 });
+
+test("an inlet that names another model brings that model's filters with it", async () => {
+  const outlet = `
+    def outlet(self, body):
+        body["messages"][-1]["content"] = body["messages"][-1]["content"].replace("noon", "###")
+        return body
+`;
+  const masking = await penstock.installFilter(MASKING + outlet, { global: false });
+  const masked = await penstock.addPreset({ meta: { filterIds: [masking.id] } });
+  await penstock.installFilter(`
+class Filter:
+    def inlet(self, body):
+        return {**body, "model": "${masked}"}
+`);
+  expect((await penstock.admin.chat('secret noon', { stream: true })).text).toBe('*** ###');
+});

@@ -254,3 +254,19 @@ class Pipe:
     expect(await penstock.admin.chat('Hi', fields)).toMatchObject({ text: 'A ***' });
   }
 });
+
+test("a request hook's error cannot quote held text", async () => {
+  const tool = await penstock.installTool('class Tools:\n    def clock(self): return "noon"');
+  await penstock.installFilter(`
+class Filter:
+    def request(self, body):
+        [int(m["content"]) for m in body["messages"] if m["role"] == "assistant"]
+    def outlet(self, body):
+        body["messages"][-1]["content"] = "nothing"
+`);
+  const call = { index: 0, id: 'a', function: { name: 'clock', arguments: '{}' } };
+  penstock.model.script(say('classified', { tool_calls: [call] }));
+  const error = await penstock.admin.begin('Hi', { tool_ids: [tool.id] }).ended;
+  expect(error.message).toContain('failed in `request` at line 4, with ValueError');
+  expect(error.message).not.toContain('classified');
+});

@@ -288,3 +288,14 @@ describe.each(['legacy', 'default'])('prompt-based calling (%s)', (mode) => {
     expect(await chat(fields)).toMatchObject({ text: 'Done' });
   });
 });
+
+test('a call that the token limit cut short is not run on its defaults', async () => {
+  const tool = await penstock.installTool(
+    'class Tools:\n    def purge(self, older_than_days: int = 0): return "gone"',
+  );
+  const steps = [{ tool_calls: [{ index: 0, id: 'a', function: { name: 'purge' } }] }];
+  penstock.model.script(answer({ steps, finishReason: 'length' }));
+  const { finishReason } = await penstock.admin.chat('Hi', { stream: true, tool_ids: [tool.id] });
+  expect(finishReason).toBe('length');
+  expect(await penstock.audit({ plugin_id: tool.id, action: 'tool.run' })).toEqual([]);
+});

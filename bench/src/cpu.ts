@@ -17,22 +17,32 @@ interface Process {
  * that runs another program is listed apart, and one that has exited counts towards its parent.
  */
 export function cpuTimes(roots: Target['processes']): Map<string, number> {
+  const times = new Map<string, number>();
+  for (const [name, family] of familiesOf(roots)) {
+    for (const { program, cpuMs } of family) {
+      const label = program === family[0]!.program ? name : `${name}/${program}`;
+      times.set(label, (times.get(label) ?? 0) + cpuMs);
+    }
+  }
+  return times;
+}
+
+/** The ids of these processes and all their descendants. */
+export function descendants(roots: Target['processes']): number[] {
+  return familiesOf(roots).flatMap(([, family]) => family.map(({ pid }) => pid));
+}
+
+function familiesOf(roots: Target['processes']): [name: string, family: Process[]][] {
   const all = readdirSync('/proc').flatMap((entry) => (/^\d+$/.test(entry) ? read(entry) : []));
   const family = (head: Process): Process[] => [
     head,
     ...all.filter(({ parent }) => parent === head.pid).flatMap(family),
   ];
-
-  const times = new Map<string, number>();
-  for (const { name, pid } of roots) {
+  return roots.map(({ name, pid }) => {
     const root = all.find((candidate) => candidate.pid === pid);
     if (!root) throw new Error(`${name} is no longer running.`);
-    for (const { program, cpuMs } of family(root)) {
-      const label = program === root.program ? name : `${name}/${program}`;
-      times.set(label, (times.get(label) ?? 0) + cpuMs);
-    }
-  }
-  return times;
+    return [name, family(root)];
+  });
 }
 
 function read(pid: string): Process[] {

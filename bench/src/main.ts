@@ -2,6 +2,7 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 
 import { Command, InvalidArgumentError, Option } from 'commander';
 
+import { measureIsolation } from './isolation.ts';
 import { measure } from './measure.ts';
 import { HEADER, report } from './report.ts';
 import { startScriptServer } from './script-server.ts';
@@ -15,6 +16,7 @@ interface Options {
   rounds: number;
   seconds: number;
   processes: boolean;
+  isolation: boolean;
 }
 
 function someOf(flags: string, description: string, choices: object): Option {
@@ -33,7 +35,8 @@ const command = new Command('npm run bench --')
   .addOption(someOf('-t, --target <names...>', 'what to measure beside the relay', targets))
   .option('-r, --rounds <count>', 'measured rounds, after a warm-up', count, 3)
   .option('-s, --seconds <count>', 'how long each client keeps asking in a round', count, 6)
-  .option('-p, --processes', 'show the CPU time of each process', false);
+  .option('-p, --processes', 'show the CPU time of each process', false)
+  .option('-i, --isolation', 'measure cold, idle and misbehaving plugins instead', false);
 const options = command.parse().opts<Options>();
 if (process.platform !== 'linux') command.error('The benchmark reads /proc, so it needs Linux.');
 
@@ -43,6 +46,10 @@ process.on('SIGINT', stop).on('SIGTERM', stop);
 
 const machine = `${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}`;
 console.log(`${machine}, load average ${loadavg()[0]}`);
+if (options.isolation) {
+  for (const name of options.target) if (name !== 'relay') await measureIsolation(name);
+  process.exit();
+}
 console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds} s\n`);
 
 const model = await startScriptServer('model');

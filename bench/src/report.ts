@@ -40,7 +40,7 @@ function totalCpu({ cpuMs }: Round): number {
   return [...cpuMs.values()].reduce((sum, ms) => sum + ms, 0);
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;

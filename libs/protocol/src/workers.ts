@@ -45,7 +45,9 @@ export const hookRun = z.object({
 export type HookRun = z.infer<typeof hookRun>;
 
 /** The chain stops at a fault that its filter's policy does not skip, and has no `output`. */
-function chainResult<Output extends z.ZodType>(output: Output) {
+function chainResult<Output>(
+  output: z.ZodType<Output>,
+): z.ZodType<{ output?: Output; runs: HookRun[] }> {
   return z.object({ output: output.optional(), runs: z.array(hookRun) });
 }
 

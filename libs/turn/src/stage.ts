@@ -1,6 +1,7 @@
 import type {
   ChatRequest,
   Chunk,
+  HookName,
   JsonObject,
   Output,
   PluginEvent,
@@ -26,7 +27,7 @@ export interface Filters {
   stream?: (chunks: Chunk[]) => Promise<Chunk[]>;
   outlet(transcript: Transcript): Promise<Transcript>;
   /** Events that filters emit go to this listener. */
-  onEvent(listener: (event: PluginEvent) => void): void;
+  onEvent(listener: (event: PluginEvent, during: HookName) => void): void;
 }
 
 /** Whoever waits for the answer. A returned promise means that they are behind. */

@@ -18,6 +18,8 @@ import { createParser } from 'eventsource-parser';
 
 import { reportedError } from './reported-error.ts';
 
+export const CUT_SHORT = new Fault('provider_error', "The model's answer was cut short.");
+
 const EVENT = 'One piece of an answer';
 
 export interface ReaderOptions {
@@ -34,6 +36,8 @@ export class AnswerReader {
   private readonly finished = new Map<number, boolean>();
   private pending: Chunk[] = [];
   private behind?: Promise<void> | void;
+  /** Whether the answer opened as providers' streams do, and so should end as they do. */
+  isProviderStream = false;
   private sawDone = false;
   private spoken = false;
 
@@ -112,6 +116,8 @@ export class AnswerReader {
   }
 
   private add(added: Chunk): void {
+    if (this.finished.size === 0)
+      this.isProviderStream = !!(added.id && added.choices[0]?.delta.role);
     for (const { index, delta, finish_reason: reason } of added.choices) {
       if (reason) this.finished.set(index, true);
       else if (delta.content || !this.finished.has(index)) this.finished.set(index, false);

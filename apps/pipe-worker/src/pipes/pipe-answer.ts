@@ -1,6 +1,6 @@
 import { Fault, type JsonObject, type PipeOutput } from '@penstock/protocol';
 
-import type { AnswerReader } from '../answers/answer-reader.ts';
+import { type AnswerReader, CUT_SHORT } from '../answers/answer-reader.ts';
 
 const DATA_LINE = /^data: ?(?:\{|\[DONE\])/;
 const OTHER_FIELD = /^(?::|(?:event|id|retry): )/;
@@ -24,6 +24,9 @@ export class PipeAnswer {
 
   finish(): void {
     if (this.relaysResponse) this.reader.sse('\n\n');
+    const { isProviderStream, complete } = this.reader;
+    if ((this.relaysEvents || this.relaysResponse) && isProviderStream && !complete)
+      throw CUT_SHORT;
     this.reader.finish();
   }
 

@@ -2,10 +2,14 @@ import { Controller, Inject } from '@nestjs/common';
 import { type ServerSession, Serves } from '@penstock/bus';
 import { PluginRuntime } from '@penstock/plugin-runtime';
 import { pipeService } from '@penstock/protocol';
+import { scrubber } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { AnswerReader } from '../answers/answer-reader.ts';
 import { PipeAnswer } from './pipe-answer.ts';
+
+/** Shorter keys are dummies, such as "ollama", which an answer may well use as a word. */
+const MIN_SECRET_IN_ANSWER = 10;
 
 @Controller()
 export class PipesController {
@@ -26,13 +30,16 @@ export class PipesController {
       pipe: async (params, call) => {
         const { plugin } = hosting;
         const scrub = (text: string): string => plugin.scrub(text);
+        const scrubAnswer = scrubber(
+          plugin.binding.secrets.filter(({ length }) => length >= MIN_SECRET_IN_ANSWER),
+        );
         const options = { settings: this.settings, scrub, allowEvents: true };
         const answer = new PipeAnswer(new AnswerReader(call, options));
         await plugin.call('pipe', params, {
           signal: call.signal,
           renewedByItems: true,
           // Pipes commonly answer with the text of an exception, and so with the key in its URL.
-          onItem: (output) => answer.read(plugin.scrub(output)),
+          onItem: (output) => answer.read(scrubAnswer(output)),
         });
         answer.finish();
         return null;

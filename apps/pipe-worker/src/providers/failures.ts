@@ -5,8 +5,6 @@ import { errors } from 'undici';
 import { reportedError } from '../answers/reported-error.ts';
 import type { ResponseHead } from './exchange.ts';
 
-export const CUT_SHORT = new Fault('provider_error', "The model's answer was cut short.");
-
 /** The caller gets the provider's own status, unless that would blame the caller's credentials. */
 export function refusal(
   { status, headers }: ResponseHead,

@@ -14,9 +14,9 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 
-import { AnswerReader } from '../answers/answer-reader.ts';
+import { AnswerReader, CUT_SHORT } from '../answers/answer-reader.ts';
 import { type BodyReader, exchange, type ResponseHead } from './exchange.ts';
-import { CUT_SHORT, jsonOr, refusal, transportFault } from './failures.ts';
+import { jsonOr, refusal, transportFault } from './failures.ts';
 
 const models = z.array(z.looseObject({ id: z.string(), name: z.string().optional().catch('') }));
 const listing = z.union([z.object({ data: models }).transform(({ data }) => data), models]);

@@ -22,6 +22,8 @@ type Attempts = Extract<Activity, { type: 'connection' }>;
 export class ActivityLog {
   /** The turn to which activity is put down. */
   turn: string | null = null;
+  /** The grant that the latest refused connection lacked. */
+  lastRefused?: string;
   private readonly secrets = new LRUCache<string, true>({ max: SECRETS_REMEMBERED });
   private readonly connections = new Map<string, Attempts>();
   private others: Activity[] = [];
@@ -84,6 +86,7 @@ export class ActivityLog {
         grant,
         count: 1,
       });
+    if (!allowed) this.lastRefused = attempt.grant;
     if (!known && !allowed) this.print(`[refused: the policy's egress does not grant ${grant}]`);
   }
 

@@ -87,14 +87,17 @@ export class PluginProcess {
     this.turns.set(session, turn);
     this.activity.conceal(secrets);
     this.attribute();
-    session.onEnd(() => {
-      this.turns.delete(session);
-      this.attribute();
-      if (this.sessions > 0) return;
-      if (this.state === 'retired') this.kill();
-      else if (this.state !== 'ended') this.idleTimer.refresh();
-    });
+    session.onEnd(() => this.leave(session));
     return session;
+  }
+
+  /** Nobody waits for this session any more, though a cancelled call of it may still be running. */
+  leave(session: HostSession): void {
+    if (!this.turns.delete(session)) return;
+    this.attribute();
+    if (this.sessions > 0) return;
+    if (this.state === 'retired') this.kill();
+    else if (this.state !== 'ended') this.idleTimer.refresh();
   }
 
   /** Whether the process answers within `ms` of the oldest ping that it has yet to answer. */
@@ -111,12 +114,21 @@ export class PluginProcess {
     if (this.sessions === 0) this.kill();
   }
 
-  /** A call ignores its cancellation. Other sessions may finish, if the process still serves them. */
-  condemn(): void {
+  /**
+   * A call ignores its cancellation, so the process stops after its other sessions. It is killed
+   * sooner only if the call, once past its own deadline, blocks it or outlasts a second deadline.
+   */
+  condemn(call: Promise<unknown>, msToDeadline: number): void {
     this.retire();
-    const lastChance = this.killAfter(LAST_PING_MS, STUCK);
-    void this.ping().then(() => clearTimeout(lastChance));
-    this.killAfter(this.launch.binding.policy.timeout_seconds * 1000 + LAST_PING_MS, STUCK);
+    const timeoutMs = this.launch.binding.policy.timeout_seconds * 1000;
+    const timers = [
+      setTimeout(() => {
+        const unlessAnswered = this.killAfter(LAST_PING_MS, STUCK);
+        void this.ping().then(() => clearTimeout(unlessAnswered));
+      }, msToDeadline).unref(),
+      this.killAfter(msToDeadline + timeoutMs + LAST_PING_MS, STUCK),
+    ];
+    void Promise.allSettled([call]).then(() => timers.forEach(clearTimeout));
   }
 
   kill(reason = STOPPED): void {

@@ -37,10 +37,10 @@ export class Attempt implements Cancellation {
   }
 
   /** Once cancelled, this fails when the call has stopped, or else after `onIgnored`. */
-  watch<Result>(call: Promise<Result>, onIgnored: () => void): Promise<Result> {
+  watch<Result>(call: Promise<Result>, onIgnored: (msToDeadline: number) => void): Promise<Result> {
     return new Promise<Result>((resolve, reject) => {
       this.giveUp = () => {
-        onIgnored();
+        onIgnored(Math.max(this.remainingMs - GRACE_MS, 0));
         reject(this.reason);
       };
       this.resume();
@@ -53,6 +53,7 @@ export class Attempt implements Cancellation {
 
   cancel(reason: unknown): void {
     if (this.aborted) return;
+    this.pause();
     this.aborted = true;
     this.reason = reason;
     this.onAbort?.();

@@ -39,6 +39,7 @@ interface CallOptions<Item> {
 /** One plugin in one session. All its calls go to the process that took the first. */
 export class HostedPlugin {
   private readonly attempts = new Set<Attempt>();
+  private readonly abandoned: Promise<unknown>[] = [];
   private connecting?: Promise<void>;
   private process?: PluginProcess;
   private session?: HostSession;
@@ -103,7 +104,10 @@ export class HostedPlugin {
     try {
       return await process.loaded;
     } catch (error) {
-      throw this.scrubbed(error);
+      const { data } = Fault.from(error);
+      const grant = process.activity.lastRefused;
+      const hint = grant ? ` Its policy's egress does not grant ${grant}.` : '';
+      throw this.scrubbed(Fault.of({ ...data, message: data.message + hint }));
     } finally {
       process.kill();
     }
@@ -161,12 +165,19 @@ export class HostedPlugin {
       }
     };
     const call = this.session!.call(name, params, { signal: attempt, onItem });
-    return attempt.watch(call, () => this.process!.condemn());
+    return attempt.watch(call, (msToDeadline) => {
+      this.abandoned.push(call);
+      this.process!.condemn(call, msToDeadline);
+    });
   }
 
   /** The session outlives cancelled calls, so that one which never stops is noticed. */
   private closeWhenQuiet(): void {
-    if (this.ending && this.attempts.size === 0) this.session?.close();
+    const { session } = this;
+    if (!session || !this.ending || this.attempts.size > 0) return;
+    if (this.abandoned.length === 0) return session.close();
+    this.process!.leave(session);
+    void Promise.allSettled(this.abandoned).then(() => session.close());
   }
 
   private scrubbed(error: unknown): unknown {

@@ -23,11 +23,12 @@ type Work<Result> = (listener: Listener) => Promise<Result>;
 export class Answer {
   private readonly sequencer = new Sequencer((chunks) => this.absorb(chunks));
   private readonly replies: Reply[] = [];
-  private readonly held: boolean;
   private readonly delivery: Delivery;
   private current?: Reply;
   private text = '';
   private size = 0;
+  private waitingSize = 0;
+  private readonly maxSize: number;
   /** Set between rounds, so that their texts do not run together. */
   private paragraphDue = false;
   /** Whether a stream hook may be holding back the end of an event's text. */
@@ -36,14 +37,17 @@ export class Answer {
   private deferred?: PluginEvent[];
 
   constructor(private readonly stage: Stage) {
-    this.held = stage.filters.outlets === 'hold';
-    this.delivery = new Delivery(stage.audience, this.held);
-    stage.filters.onEvent((event) => {
-      if (!concernsText(event)) void this.event(event);
-      else if (this.deferred) this.deferred.push(event);
+    this.maxSize = stage.limits.PENSTOCK_MAX_REQUEST_MB * 2 ** 20;
+    this.delivery = new Delivery(stage);
+    stage.filters.onEvent((event, during) => {
+      if (concernsText(event) && this.deferred) this.deferred.push(event);
       // A stream hook that answered an event's text with more text would never come to an end.
-      else if (!this.editing) void this.event(event);
+      else if (!(concernsText(event) && this.editing && during === 'stream')) this.queue(event);
     });
+  }
+
+  private get held(): boolean {
+    return this.stage.filters.outlets === 'hold';
   }
 
   /** Lets a tool's events into the answer. */
@@ -109,6 +113,17 @@ export class Answer {
     return conclude({ replies, text, held, forCaller, unsent: this.delivery.remainder(text) });
   }
 
+  /** Nothing holds a filter's events back, so those that wait for the caller count as answer. */
+  private queue(event: PluginEvent): void {
+    const size = JSON.stringify(event).length;
+    this.waitingSize += size;
+    if (this.waitingSize > this.maxSize) return this.sequencer.abort(this.tooLarge());
+    void this.event(event);
+    void this.sequencer.push(() => {
+      this.waitingSize -= size;
+    });
+  }
+
   private event(event: PluginEvent): Promise<void> | void {
     if (!concernsText(event)) return this.sequencer.push(() => this.stage.audience.event(event));
     const edit = editIn(event);
@@ -164,11 +179,13 @@ export class Answer {
         this.size += typeof value === 'string' ? value.length : JSON.stringify(value ?? 0).length;
       }
     }
+    if (this.size > this.maxSize) throw this.tooLarge();
+  }
+
+  private tooLarge(): Fault {
     const limit = this.stage.limits.PENSTOCK_MAX_REQUEST_MB;
-    if (this.size > limit * 2 ** 20) {
-      const message = `An answer may be at most ${limit} MB (PENSTOCK_MAX_REQUEST_MB).`;
-      throw new Fault('limit_exceeded', message, { status: 502 });
-    }
+    const message = `An answer may be at most ${limit} MB (PENSTOCK_MAX_REQUEST_MB).`;
+    return new Fault('limit_exceeded', message, { status: 502 });
   }
 }
 

@@ -35,8 +35,7 @@ export function conclude({ replies, text, unsent, held, forCaller }: Outcome): C
   const endings = released.map(([index, choice]) => {
     const calls = choice.calls.filter(forCaller);
     const reason = choice.finishReason === 'tool_calls' ? undefined : choice.finishReason;
-    const cutOff = reason === 'length' || reason === 'content_filter';
-    const finishReason = calls.length > 0 && !cutOff ? 'tool_calls' : (reason ?? 'stop');
+    const finishReason = calls.length > 0 && !choice.wasCutOff ? 'tool_calls' : (reason ?? 'stop');
     return { index, choice, calls, finishReason };
   });
 

@@ -1,19 +1,20 @@
 import { type Chunk, textChunk } from '@penstock/protocol';
 
-import type { Audience } from '../stage.ts';
+import type { Audience, Stage } from '../stage.ts';
 
 /** Decides what a streaming caller sees while the turn runs, and remembers what they have seen. */
 export class Delivery {
-  private readonly live: boolean;
+  private readonly audience: Audience;
   private sent = '';
   /** Whether the caller has been left with text that a plugin has since replaced. */
   private outdated = false;
 
-  constructor(
-    private readonly audience: Audience,
-    held: boolean,
-  ) {
-    this.live = audience.streamed && !held;
+  constructor(private readonly stage: Pick<Stage, 'audience' | 'filters'>) {
+    this.audience = stage.audience;
+  }
+
+  private get live(): boolean {
+    return this.audience.streamed && this.stage.filters.outlets !== 'hold';
   }
 
   /** Tool calls, finish reasons and usage are left out: they are the conclusion's to tell. */

@@ -18,6 +18,10 @@ export class Choice {
 
   constructor(private readonly toolNames: string[]) {}
 
+  get wasCutOff(): boolean {
+    return this.finishReason === 'length' || this.finishReason === 'content_filter';
+  }
+
   /** To be read once the reply is over. */
   get calls(): ToolCall[] {
     return (this.assembled ??= this.assembly?.finish() ?? []);

@@ -15,6 +15,7 @@ export class Sequencer {
   private fail!: (error: unknown) => void;
   private working?: Promise<void>;
   private waiting = 0;
+  private aborted = false;
 
   constructor(private readonly handle: (chunks: Chunk[]) => Promise<void> | void) {
     this.failure = new Promise((_, reject) => (this.fail = reject));
@@ -23,12 +24,19 @@ export class Sequencer {
 
   /** Returns a promise when so much is waiting that the producer should pause. */
   push(step: Chunk[] | Task): Promise<void> | void {
+    if (this.aborted) return;
     const last = this.queue.at(-1);
     if (Array.isArray(step) && Array.isArray(last)) for (const chunk of step) last.push(chunk);
     else this.queue.push(step);
     this.waiting += Array.isArray(step) ? step.length : 1;
     this.working ??= this.work();
     return this.waiting > MAX_WAITING_CHUNKS ? this.working : undefined;
+  }
+
+  abort(error: unknown): void {
+    this.aborted = true;
+    this.queue.length = 0;
+    this.fail(error);
   }
 
   /** Resolves once all that was pushed has been handled. */
@@ -45,7 +53,7 @@ export class Sequencer {
       }
       this.working = undefined;
     } catch (error) {
-      this.fail(error);
+      this.abort(error);
     }
   }
 }

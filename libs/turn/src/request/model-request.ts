@@ -1,4 +1,13 @@
-import { type ChatRequest, type JsonObject, jsonObject, type Message } from '@penstock/protocol';
+import {
+  type ChatRequest,
+  chatRequest,
+  compiled,
+  Fault,
+  type JsonObject,
+  jsonObject,
+  type Message,
+} from '@penstock/protocol';
+import { z } from 'zod';
 
 import { withText } from './messages.ts';
 
@@ -39,12 +48,14 @@ export function forModel(request: ChatRequest, preset: JsonObject): ChatRequest 
     .flatMap((layer) => Object.entries(layer))
     .filter(([name, value]) => value != null && !PLATFORM_FIELDS.has(name))
     .filter(([name]) => request.stream || name !== 'stream_options');
-  return {
+  const { data, error } = compiled(chatRequest).safeParse({
     ...Object.fromEntries(fields),
     model: request.model,
     messages: withSystemPrompt(request.messages, preset.system),
     stream: request.stream ?? false,
-  };
+  });
+  if (error) throw new Fault('invalid_request', `Invalid \`params\`. ${z.prettifyError(error)}`);
+  return data;
 }
 
 export function usesPromptedTools(request: ChatRequest, preset: JsonObject): boolean {

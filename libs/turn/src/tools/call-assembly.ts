@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 
 import type { JsonObject, ToolCallDelta } from '@penstock/protocol';
 
-import { parsedJson } from './json.ts';
+import { GrowingObject } from './json.ts';
 
 export interface ToolCall extends JsonObject {
   id: string;
@@ -14,7 +14,7 @@ interface Draft {
   index?: number;
   id?: string;
   name: string;
-  arguments: string;
+  arguments: GrowingObject;
   /** Fields of the provider's own, such as a thought signature, which it expects back. */
   extra: JsonObject;
 }
@@ -32,7 +32,7 @@ export class CallAssembly {
       index: index ?? undefined,
       id: id || undefined,
       name: called?.name ?? '',
-      arguments: typeof given === 'string' ? given : JSON.stringify(given),
+      arguments: new GrowingObject().add(typeof given === 'string' ? given : JSON.stringify(given)),
       extra: Object.fromEntries(Object.entries(extra).filter(([, value]) => value != null)),
     };
     const draft = this.draftFor(piece);
@@ -41,21 +41,24 @@ export class CallAssembly {
     draft.index ??= piece.index;
     draft.id ??= piece.id;
     if (piece.name !== draft.name) draft.name += piece.name;
-    draft.arguments += piece.arguments;
+    draft.arguments.add(piece.arguments.text);
     draft.extra = { ...draft.extra, ...piece.extra };
   }
 
   /** In the provider's order, each with an id of its own and arguments that are not empty. */
   finish(): ToolCall[] {
     const ids = new Set<string>();
-    const drafts = this.drafts.filter((draft) => draft.name || draft.arguments);
+    const drafts = this.drafts.filter((draft) => draft.name || draft.arguments.text);
     if (drafts.every(({ index }) => index !== undefined))
       drafts.sort((a, b) => a.index! - b.index!);
     return drafts.map((draft) => {
       const id =
         draft.id && !ids.has(draft.id) ? draft.id : `call_${randomBytes(12).toString('hex')}`;
       ids.add(id);
-      const called = { name: draft.name || 'unnamed', arguments: draft.arguments.trim() || '{}' };
+      const called = {
+        name: draft.name || 'unnamed',
+        arguments: draft.arguments.text.trim() || '{}',
+      };
       return { id, type: 'function', ...draft.extra, function: called };
     });
   }
@@ -78,14 +81,10 @@ export class CallAssembly {
   private startsAnother(piece: Draft, draft: Draft, numbered: boolean): boolean {
     if (!piece.name || !draft.name) return false;
     if (piece.name === draft.name) {
-      return (!numbered || piece.arguments !== '') && isWhole(draft.arguments);
+      return (!numbered || piece.arguments.text !== '') && draft.arguments.isWhole;
     }
     const joined = draft.name + piece.name;
     if (this.offered.some((name) => name.startsWith(joined))) return false;
-    return this.offered.includes(draft.name) || isWhole(draft.arguments);
+    return this.offered.includes(draft.name) || draft.arguments.isWhole;
   }
-}
-
-function isWhole(text: string): boolean {
-  return text.trimEnd().endsWith('}') && parsedJson(text) !== undefined;
 }

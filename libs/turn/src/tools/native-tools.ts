@@ -30,8 +30,9 @@ export class NativeTools {
     const offered = new Set(offeredNames(request));
     const forCaller = ({ function: { name } }: ToolCall): boolean =>
       offered.has(name) && !this.names.has(name);
-    const calls = reply.main.calls;
-    const forServer = calls.some(forCaller) ? [] : calls.map((call) => call.function);
+    const { calls, wasCutOff } = reply.main;
+    // Arguments that never arrived would look like none, and the tool would run on its defaults.
+    const forServer = wasCutOff || calls.some(forCaller) ? [] : calls.map((call) => call.function);
     return { forServer, forCaller };
   }
 

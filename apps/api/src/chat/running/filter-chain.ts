@@ -34,20 +34,57 @@ interface Segment {
   streamRuns?: Run[];
 }
 
+export interface FilterChainParts {
+  sessions: Sessions;
+  ledger: Ledger;
+  abort: (reason: Fault) => void;
+  /** The filters of the model that a request names. */
+  filtersFor: (request: ChatRequest) => Promise<Performer[]>;
+}
+
 /** One turn's filters, on their workers. */
 export class FilterChain implements Filters {
-  readonly outlets: Filters['outlets'];
-  readonly stream?: (chunks: Chunk[]) => Promise<Chunk[]>;
-  private readonly segments: Segment[];
-  private listener?: (event: PluginEvent) => void;
+  readonly filters: Performer[] = [];
+  outlets: Filters['outlets'] = 'none';
+  stream?: (chunks: Chunk[]) => Promise<Chunk[]>;
+  private readonly segments: Segment[] = [];
+  private listener?: Parameters<Filters['onEvent']>[0];
+  /** The hook that is running, unless only stream hooks are. */
+  private busyWith?: HookName;
+  private requests = 0;
 
   constructor(
     filters: Performer[],
-    sessions: Sessions,
-    private readonly ledger: Ledger,
-    private readonly abort: (reason: Fault) => void,
+    private readonly parts: FilterChainParts,
   ) {
-    const outlets = having('outlet', filters).map(({ plugin }) => plugin);
+    this.add(filters);
+  }
+
+  onEvent(listener: Parameters<Filters['onEvent']>[0]): void {
+    this.listener = listener;
+  }
+
+  /** An inlet that names another model is no way round that model's filters: they join the chain. */
+  async inlet(request: ChatRequest, segments = this.segments): Promise<ChatRequest> {
+    const filtered = await this.hook('inlet', request, chatRequest, segments);
+    if (filtered.model === request.model) return filtered;
+    const running = new Set(this.filters.map(({ plugin }) => plugin.id));
+    const theirs = await this.parts.filtersFor(filtered);
+    return this.inlet(filtered, this.add(theirs.filter(({ plugin }) => !running.has(plugin.id))));
+  }
+
+  request(request: ChatRequest): Promise<ChatRequest> {
+    this.requests++;
+    return this.hook('request', request, chatRequest);
+  }
+
+  outlet(given: Transcript): Promise<Transcript> {
+    return this.hook('outlet', given, transcript);
+  }
+
+  private add(filters: Performer[]): Segment[] {
+    this.filters.push(...filters);
+    const outlets = having('outlet', this.filters).map(({ plugin }) => plugin);
     const holds = outlets.some(
       (one) => one.description.outletEdits && one.policy.outlet === 'hold',
     );
@@ -56,34 +93,21 @@ export class FilterChain implements Filters {
       this.stream = (chunks) =>
         this.run('stream', chunks, (session, input) => session.call('stream', input));
     }
-    this.segments = byPool(filters).map((neighbours) => this.connect(neighbours, sessions));
+    const added = byPool(filters).map((neighbours) => this.connect(neighbours));
+    this.segments.push(...added);
+    return added;
   }
 
-  onEvent(listener: (event: PluginEvent) => void): void {
-    this.listener = listener;
-  }
-
-  inlet(request: ChatRequest): Promise<ChatRequest> {
-    return this.hook('inlet', request, chatRequest);
-  }
-
-  request(request: ChatRequest): Promise<ChatRequest> {
-    return this.hook('request', request, chatRequest);
-  }
-
-  outlet(given: Transcript): Promise<Transcript> {
-    return this.hook('outlet', given, transcript);
-  }
-
-  private connect(filters: Performer[], sessions: Sessions): Segment {
-    const onEvent = (event: PluginEvent): void => this.listener?.(event);
+  private connect(filters: Performer[]): Segment {
+    const { sessions, abort } = this.parts;
+    const onEvent = (event: PluginEvent): void => this.listener?.(event, this.busyWith ?? 'stream');
     const session = sessions.withPlugins(filterService, filters, { onEvent });
     // Without this, the model would go on answering for an outlet that can no longer run.
     session.onEnd((reason) => {
       for (const hook of ['stream', 'outlet'] as const) {
         const needed = having(hook, filters).find(blocks);
         if (needed && reason.code !== 'cancelled') {
-          this.abort(filterFault(needed.plugin.id, hook, reason.data));
+          abort(filterFault(needed.plugin.id, hook, reason.data));
         }
       }
     });
@@ -94,16 +118,23 @@ export class FilterChain implements Filters {
     hook: HookName,
     input: Body,
     shape: z.ZodType<Body>,
+    segments = this.segments,
   ): Promise<Body> {
-    const output = await this.run<JsonObject>(hook, input, (session, body) =>
-      session.call('hook', { hook, body }),
-    );
+    this.busyWith = hook;
+    const send: Send<JsonObject> = (session, body) => session.call('hook', { hook, body });
+    const output = await this.run<JsonObject>(hook, input, send, segments);
+    this.busyWith = undefined;
     return output === input ? input : compiled(shape).parse(output);
   }
 
-  private async run<Value>(hook: HookName, input: Value, send: Send<Value>): Promise<Value> {
+  private async run<Value>(
+    hook: HookName,
+    input: Value,
+    send: Send<Value>,
+    segments = this.segments,
+  ): Promise<Value> {
     let value = input;
-    for (const segment of this.segments) {
+    for (const segment of segments) {
       const filters = having(hook, segment.filters);
       if (filters.length === 0) continue;
       const records = await this.records(segment, hook);
@@ -117,15 +148,25 @@ export class FilterChain implements Filters {
         else record.skip();
       });
       const last = result.runs.at(-1)!;
-      if (result.output === undefined) throw filterFault(last.plugin, hook, last.fault!);
+      if (result.output === undefined) {
+        throw filterFault(last.plugin, hook, last.fault!, this.mayBeQuoted(hook));
+      }
       value = result.output;
     }
     return value;
   }
 
+  /** A hook that has read the answer could give it away in its error. */
+  private mayBeQuoted(hook: HookName): boolean {
+    if (hook === 'request') return this.requests === 1 || this.outlets !== 'hold';
+    return hook === 'inlet';
+  }
+
   private async records(segment: Segment, hook: HookName): Promise<Run[]> {
-    if (hook !== 'stream') return this.ledger.begin(filterSteps(segment.filters, hook));
-    return (segment.streamRuns ??= await this.ledger.begin(filterSteps(segment.filters, hook)));
+    if (hook !== 'stream') return this.parts.ledger.begin(filterSteps(segment.filters, hook));
+    return (segment.streamRuns ??= await this.parts.ledger.begin(
+      filterSteps(segment.filters, hook),
+    ));
   }
 }
 

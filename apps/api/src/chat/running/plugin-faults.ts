@@ -1,13 +1,10 @@
 import { Fault, type FaultData, type HookName } from '@penstock/protocol';
 
-/**
- * What the caller is told when a filter stops the turn. An inlet raises in order to refuse, so its
- * words are passed on. Those of a hook that has seen the answer could give the answer away.
- */
-export function filterFault(id: string, hook: HookName, fault: FaultData): Fault {
+/** What the caller is told when a filter stops the turn. One may raise in order to refuse. */
+export function filterFault(id: string, hook: HookName, fault: FaultData, quoted = false): Fault {
   const { code, exception, line } = fault;
   if (code === 'cancelled') return Fault.of(fault);
-  if (exception && (hook === 'inlet' || hook === 'request')) return Fault.of(fault);
+  if (exception && quoted) return Fault.of(fault);
   const what = `The filter "${id}" failed in \`${hook}\``;
   if (!exception) return blame(what, fault);
   const where = line === undefined ? '' : ` at line ${line}`;

@@ -7,9 +7,9 @@ import type { FastifyRequest } from 'fastify';
 
 import { actorOf } from '../../identity/caller.ts';
 import type { Snapshots } from '../../snapshots/snapshots.ts';
-import type { Planner, Plans } from '../planning/planner.ts';
+import type { Performer, Planner, Plans } from '../planning/planner.ts';
 import { contextOf } from '../planning/turn-context.ts';
-import { type Admission, admit, recordRefusal } from './admission.ts';
+import { admit, recordRefusal } from './admission.ts';
 import { FilterChain } from './filter-chain.ts';
 import { Ledger } from './ledger.ts';
 import { ModelCaller } from './model-caller.ts';
@@ -97,25 +97,43 @@ export class RunningTurn {
     const sessions = (this.sessions = new Sessions(bus, this.questions, context, body, (plugins) =>
       this.ledger.markUnconfined(plugins.map(({ plugin }) => plugin.id)),
     ));
+    const chain = new FilterChain(filters, {
+      sessions,
+      ledger: this.ledger,
+      abort: (reason) => this.abort(reason),
+      filtersFor: (request) =>
+        this.auditingRefusal(request, async () => {
+          return (await plans.filters(await plans.model(request.model), body.filter_ids)).running;
+        }),
+    });
     return conduct(body, {
       audience,
       limits: settings,
-      filters: new FilterChain(filters, sessions, this.ledger, (reason) => this.abort(reason)),
+      filters: chain,
       cast: (filtered) =>
-        this.cast(filtered, admission, sessions).catch(async (error: unknown) => {
-          await recordRefusal(filtered, error, this.ledger);
-          throw error;
-        }),
+        this.auditingRefusal(filtered, () => this.cast(filtered, plans, chain.filters, sessions)),
     });
+  }
+
+  private async auditingRefusal<Result>(
+    request: ChatRequest,
+    plan: () => Promise<Result>,
+  ): Promise<Result> {
+    try {
+      return await plan();
+    } catch (error) {
+      await recordRefusal(request, error, this.ledger);
+      throw error;
+    }
   }
 
   /** Inlets may name another model or other tools, but none that the caller may not use. */
   private async cast(
     filtered: ChatRequest,
-    admission: Admission,
+    plans: Plans,
+    filters: Performer[],
     sessions: Sessions,
   ): Promise<Cast> {
-    const { plans, filters } = admission;
     const model = await plans.model(filtered.model);
     const plugins = await plans.tools(model, filtered.tool_ids ?? []);
     const parts = { sessions, ledger: this.ledger, onAct: () => (this.mayHaveActed = true) };
