@@ -4,6 +4,7 @@ import {
   DEFAULT_POOL,
   filterService,
   pipeService,
+  platformService,
   providerService,
   type Service,
   toolService,
@@ -37,7 +38,9 @@ export function permissionsOf({ role, pool }: Identity): {
   subscribe: string[];
 } {
   if (role === 'api') {
-    const served = ['turns', activityService.name].map((name) => serviceSubject({ name }, '*'));
+    const served = ['turns', activityService.name, platformService.name].map((name) =>
+      serviceSubject({ name }, '*'),
+    );
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
   }
   if (role === 'jobs') {
@@ -45,7 +48,10 @@ export function permissionsOf({ role, pool }: Identity): {
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
   const served = SERVED[role].map((service) => serviceSubject(service, pool));
-  const reports = role === 'provider-worker' ? [] : [serviceSubject(activityService, DEFAULT_POOL)];
+  const reports =
+    role === 'provider-worker'
+      ? []
+      : [serviceSubject(activityService, DEFAULT_POOL), serviceSubject(platformService, '*')];
   const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
   return {
     publish: [inboxesOf('api'), ...reports, ...builds],

@@ -3,6 +3,7 @@ import type { PluginEnvironments } from '@penstock/python-host';
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
+import type { PlatformDoor } from './platform/platform-door.ts';
 import { ProcessPool } from './process/process-pool.ts';
 import { Reporter } from './reporter.ts';
 import { type ApiSession, Hosting } from './session/hosting.ts';
@@ -22,19 +23,26 @@ export class PluginRuntime {
     settings: Settings,
     bus: Bus,
     private readonly facilities: Facilities,
+    private readonly door: PlatformDoor,
   ) {
     this.reporter = new Reporter(bus);
-    this.pool = new ProcessPool({ settings, sandbox: facilities.sandbox, reporter: this.reporter });
+    this.pool = new ProcessPool({
+      settings,
+      sandbox: facilities.sandbox,
+      reporter: this.reporter,
+      door: door.port,
+    });
   }
 
   /** Takes on the plugins that a session with the API is about to name. */
   host(session: ApiSession): Hosting {
     if (!this.facilities.sandbox.enforced) session.note('unconfined', null);
-    return new Hosting(session, this.pool, this.facilities.environments);
+    return new Hosting(session, this.pool, this.facilities.environments, this.door);
   }
 
   async close(): Promise<void> {
     this.pool.close();
+    this.door.close();
     await this.reporter.close();
   }
 }

@@ -6,6 +6,7 @@ import { nestLogger } from '@penstock/logging';
 import { PluginEnvironments } from '@penstock/python-host';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
+import { PlatformDoor } from './platform/platform-door.ts';
 import { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 
 export interface WorkerParts {
@@ -25,7 +26,8 @@ export async function startWorker(
   module: Type,
   { settings, bus, facilities }: WorkerParts,
 ): Promise<RunningWorker> {
-  const runtime = facilities && new PluginRuntime(settings, bus, facilities);
+  const runtime =
+    facilities && new PluginRuntime(settings, bus, facilities, await PlatformDoor.open(bus));
   const providers: Provider[] = [{ provide: SETTINGS, useValue: settings }];
   if (facilities) {
     providers.push(

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { chatRequest, jsonObject, pluginEvent, toolSpec } from './chat.ts';
 import { nothing, type Methods } from './contract.ts';
 import { faultData } from './fault.ts';
+import { platformAccess, platformCall } from './platform.ts';
 import {
   description,
   hookName,
@@ -28,6 +29,9 @@ export const turnMethods = {
   /** A pipe calling one of its `__tools__`, by key. */
   useTool: { params: z.object({ name: z.string(), arguments: z.string() }), result: z.string() },
 } satisfies Methods;
+
+/** The worker serves one more, by passing it on with the plugin's capability. */
+export const workerMethods = { ...turnMethods, platform: platformCall } satisfies Methods;
 
 export const checkValves = {
   /** Fails with `invalid_valves`, naming fields but never values. Returns those supplied. */
@@ -77,7 +81,12 @@ export const hostMethods = {
   ping: { params: nothing, result: nothing },
   /** First in every other session. `turn` is null outside a turn. */
   begin: {
-    params: z.object({ valves: jsonObject, userValves: jsonObject, turn: turnContext.nullable() }),
+    params: z.object({
+      valves: jsonObject,
+      userValves: jsonObject,
+      turn: turnContext.nullable(),
+      platform: platformAccess.nullish(),
+    }),
   },
   /** Another plugin's edit. */
   metadata: { params: metadataPatch },

@@ -59,6 +59,8 @@ export const pluginBinding = z.object({
   installation: z.int().nullable(),
   /** Lets the worker report this version's activity. */
   ticket: z.string(),
+  /** Lets it call the platform, in one turn. */
+  capability: z.string().optional(),
   policy,
   valves: jsonObject,
   userValves: jsonObject,

@@ -23,6 +23,8 @@ export interface Launch {
   writable?: string[];
   /** Grants in the syntax of `egressGrant`. */
   egress: string[];
+  /** A port of the worker's own on 127.0.0.1, which needs no grant and is not reported. */
+  door?: number;
   limits: Limits;
   /** Called for every attempt to connect, before it is made or refused. */
   onConnection?(event: Connection): void;

@@ -1,12 +1,12 @@
 import type { Duplex } from 'node:stream';
 
-import { Fault, frame, hostMethods, turnMethods } from '@penstock/protocol';
+import { Fault, frame, hostMethods, workerMethods } from '@penstock/protocol';
 import { type Carrier, Outbox, type Pace, Session } from '@penstock/rpc';
 import { z } from 'zod';
 
 import { readLines } from './lines.ts';
 
-export type HostSession = Session<typeof hostMethods, typeof turnMethods>;
+export type HostSession = Session<typeof hostMethods, typeof workerMethods>;
 
 const QUIET_MS = 25;
 
@@ -51,7 +51,7 @@ export class Channel {
       blame: 'plugin_error',
       send: (sent, pace) => this.write(JSON.stringify([number, sent]), pace),
     };
-    const session = new Session(carrier, hostMethods, turnMethods);
+    const session = new Session(carrier, hostMethods, workerMethods);
     this.sessions.set(number, session);
     session.onEnd(() => this.sessions.delete(number));
     if (this.ending) session.end(this.ending);

@@ -12,11 +12,13 @@ export interface Confinement {
   host: HostCommand;
   sandbox: Sandbox;
   settings: Settings;
+  /** The port of the worker's door to the platform. */
+  door: number;
 }
 
 /** Starts a plugin's host in the sandbox that its policy describes. */
 export function confine(
-  { binding, host, sandbox, settings }: Confinement,
+  { binding, host, sandbox, settings, door }: Confinement,
   onConnection: (attempt: Connection) => void,
 ): Confined {
   const { kind, id, installation, policy } = binding;
@@ -27,6 +29,7 @@ export function confine(
     env: policy.env,
     dataDir,
     egress: policy.egress,
+    door,
     limits: {
       memoryMb: policy.memory_mb,
       processes: settings.PENSTOCK_PLUGIN_PROCESSES,

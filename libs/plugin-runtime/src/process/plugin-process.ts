@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { type Description, Fault, type turnMethods } from '@penstock/protocol';
+import { type Description, Fault, type workerMethods } from '@penstock/protocol';
 import type { Handlers } from '@penstock/rpc';
 import type { Confined } from '@penstock/sandbox';
 import { MEGABYTE } from '@penstock/settings';
@@ -61,7 +61,7 @@ export class PluginProcess {
       exceeded: () => outputTooLarge("A plugin's output", settings),
     };
     this.channel = new Channel(this.confined.channel, limit, (fault) => this.kill(fault));
-    this.control = this.channel.open().serve({} as Handlers<typeof turnMethods>);
+    this.control = this.channel.open().serve({} as Handlers<typeof workerMethods>);
     const idleMs = settings.PENSTOCK_PLUGIN_IDLE_SECONDS * 1000;
     this.idleTimer = setTimeout(() => this.sessions === 0 && this.kill(), idleMs).unref();
     this.loaded = this.load();

@@ -5,9 +5,10 @@ import {
   type HookName,
   type hostMethods,
   type MetadataPatch,
+  type PlatformAccess,
   type PluginBinding,
   type TurnContext,
-  type turnMethods,
+  type workerMethods,
 } from '@penstock/protocol';
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
@@ -24,9 +25,10 @@ export type HostedBinding = PluginBinding & { hooks: HookName[] };
 /** The session with the API, as one of its plugins needs it. */
 export interface Outside {
   turn(): TurnContext | null;
+  platformFor(binding: PluginBinding): PlatformAccess | null;
   /** Takes minutes, at worst, on a worker that has yet to install the plugin's packages. */
   codeOf(binding: PluginBinding): Promise<Code>;
-  handlersFor(plugin: HostedPlugin): Handlers<typeof turnMethods>;
+  handlersFor(plugin: HostedPlugin): Handlers<typeof workerMethods>;
 }
 
 interface CallOptions<Item> {
@@ -141,7 +143,8 @@ export class HostedPlugin {
     await process.loaded;
     this.session = session;
     const { valves, userValves } = binding;
-    session.note('begin', { valves, userValves, turn: outside.turn() });
+    const platform = outside.platformFor(binding);
+    session.note('begin', { valves, userValves, turn: outside.turn(), platform });
   }
 
   private send<Name extends CallName<Host>>(

@@ -4,13 +4,15 @@ import {
   type hostingMethods,
   type MetadataPatch,
   patched,
+  type PlatformAccess,
   type PluginBinding,
   type TurnContext,
-  type turnMethods,
+  type workerMethods,
 } from '@penstock/protocol';
 import type { PluginEnvironments } from '@penstock/python-host';
 import type { Handlers, Session } from '@penstock/rpc';
 
+import type { PlatformDoor } from '../platform/platform-door.ts';
 import type { Code, ProcessPool } from '../process/process-pool.ts';
 import { HostedPlugin, type Outside } from './hosted-plugin.ts';
 
@@ -40,6 +42,7 @@ export class Hosting implements Outside {
     private readonly api: ApiSession,
     private readonly pool: ProcessPool,
     private readonly environments: PluginEnvironments,
+    private readonly door: PlatformDoor,
   ) {
     api.onEnd(() => {
       for (const plugin of this.plugins) plugin.close(CANCELLED);
@@ -57,6 +60,10 @@ export class Hosting implements Outside {
     return this.context;
   }
 
+  platformFor({ capability }: PluginBinding): PlatformAccess | null {
+    return this.door.accessWith(capability);
+  }
+
   async codeOf({ hash, lock }: PluginBinding): Promise<Code> {
     const [source, host] = await Promise.all([
       this.api.call('source', { hash }),
@@ -65,7 +72,7 @@ export class Hosting implements Outside {
     return { source, host };
   }
 
-  handlersFor(from: HostedPlugin): Handlers<typeof turnMethods> {
+  handlersFor(from: HostedPlugin): Handlers<typeof workerMethods> {
     const { api } = this;
     const plugin = from.binding.id;
     return {
@@ -73,6 +80,7 @@ export class Hosting implements Outside {
       ask: (event, { signal }) =>
         from.excuse(api.call('ask', { plugin, event: from.scrub(event) }, { signal })),
       useTool: (params, { signal }) => from.excuse(api.call('useTool', params, { signal })),
+      platform: (params, call) => this.door.call(from.binding.capability, params, call),
       conversation: () => api.call('conversation', null),
       metadata: (patch) => {
         this.spread(patch, from);

@@ -1,4 +1,5 @@
-import type { Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
+import { pipeline } from 'node:stream/promises';
 
 import { log } from '@penstock/logging';
 
@@ -27,6 +28,7 @@ export interface Network {
 
 /** Each costs the worker a descriptor or two. */
 const MOST_SERVED = 512;
+const LOOPBACK = '127.0.0.1';
 
 function hostOf(destination: Destination): string {
   return destination.name ?? String(destination.address);
@@ -40,7 +42,7 @@ export class Egress {
 
   constructor(
     private readonly network: Network,
-    private readonly request: Pick<Launch, 'egress' | 'onConnection'>,
+    private readonly request: Pick<Launch, 'egress' | 'door' | 'onConnection'>,
   ) {
     const { lookup, proxies } = network;
     this.grants = request.egress.map(parseGrant);
@@ -55,6 +57,11 @@ export class Egress {
     const wanted = parseSocketAddress(socketAddress);
     if (!wanted) return refuse('EAFNOSUPPORT');
     if (wanted.port === DNS_PORT) return this.serve((socket) => this.names.serve(socket));
+    if (wanted.port === this.request.door && String(wanted.address) === LOOPBACK) {
+      // Relayed, so that these connections count towards the most that one sandbox may hold.
+      const door = { host: LOOPBACK, port: wanted.port, noDelay: true };
+      return this.serve((socket) => pipeline(socket, connect(door), socket));
+    }
 
     const meanings = this.names.destinations(wanted.address, wanted.port);
     for (const destination of meanings) {
