@@ -106,11 +106,7 @@ export class Penstock {
     const items: unknown[] = [];
     for (;;) {
       const page = await this.admin.get<AuditPage>(`/api/v1/audit?${search.toString()}`);
-      // The sandbox's records come in their own time, so they are left out unless asked for.
-      const wanted = (page.items as { action: string }[]).filter(
-        ({ action }) => query.action || !action.startsWith('sandbox.'),
-      );
-      items.push(...wanted);
+      items.push(...(page.items as AuditItem[]).filter((item) => query.action || isInOrder(item)));
       if (!page.next) return items.toReversed();
       search.set('cursor', page.next);
     }
@@ -118,7 +114,8 @@ export class Penstock {
 
   /** The newest turn's records, each as `action[:hook] outcome`, sorted. */
   async lastTurn(): Promise<string[]> {
-    const { items } = await this.admin.get<{ items: AuditItem[] }>('/api/v1/audit');
+    const page = await this.admin.get<{ items: AuditItem[] }>('/api/v1/audit');
+    const items = page.items.filter(isInOrder);
     const turn = items.find((item) => item.turn_id)?.turn_id;
     return items
       .filter((item) => item.turn_id === turn)
@@ -210,4 +207,9 @@ export class Penstock {
   private newName(kind: string): string {
     return `${kind}_${String(++this.namesGiven).padStart(3, '0')}`;
   }
+}
+
+/** The sandbox's records come in their own time, so a test sees them only if it asks. */
+function isInOrder({ action }: AuditItem): boolean {
+  return !action.startsWith('sandbox.');
 }
