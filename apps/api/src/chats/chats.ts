@@ -107,7 +107,10 @@ export class Chats {
       const edited = edit(saved ?? undefined);
       if (!edited) return;
       const fields = asJson({ ...saved?.fields, ...ownFields(edited) });
-      if (saved) return void (await tx.chatMessage.update({ where, data: { fields } }));
+      if (saved) {
+        await tx.chatMessage.update({ where, data: { fields } });
+        return;
+      }
       const { parentId = currentId } = edited as { parentId?: string | null };
       await tx.chatMessage.create({ data: { chatId, id, parentId, fields } });
       await tx.chat.update({ where: { id: chatId }, data: { currentId: id } });
@@ -157,7 +160,10 @@ export function asJson(fields: JsonObject): Prisma.InputJsonObject {
   return storableJson(fields) as Prisma.InputJsonObject;
 }
 
-function queryFor(reach: Reach, { archived, pinned, tag, text, skip, take }: ChatSearch) {
+function queryFor(
+  reach: Reach,
+  { archived, pinned, tag, text, skip, take }: ChatSearch,
+): Pick<Prisma.ChatFindManyArgs, 'where' | 'skip' | 'take' | 'orderBy'> {
   const mode = 'insensitive';
   const literal = text?.replace(/[\\%_]/g, '\\$&');
   const inMessage = { fields: { path: ['content'], string_contains: literal, mode } } as const;
