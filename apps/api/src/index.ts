@@ -9,7 +9,6 @@ import type { Settings } from '@penstock/settings';
 import { ApiModule } from './api.module.ts';
 import { createServer, listen } from './http/server.ts';
 import { FirstAdministrator } from './identity/first-administrator.ts';
-import { checkVaultKey } from './identity/key-check.ts';
 
 export interface ApiParts {
   settings: Settings;
@@ -27,7 +26,6 @@ export interface RunningApi {
 }
 
 export async function startApi({ replicaId, ...parts }: ApiParts): Promise<RunningApi> {
-  await checkVaultKey(parts.database, parts.vault);
   const audit = await AuditLog.start(parts.database, replicaId);
   const app = await createServer(ApiModule.using({ ...parts, audit }), parts.settings);
   const close = async (): Promise<void> => {

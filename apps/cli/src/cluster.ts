@@ -29,7 +29,14 @@ export async function runCluster(
     serviceNames.map(identityOf),
   );
   const daemonOf = (name: ServiceName): Daemon =>
-    serviceDaemon(name, { entry, env: { ...process.env, ...urlsFor(identityOf(name)) } });
+    serviceDaemon(name, {
+      entry,
+      env: {
+        ...process.env,
+        ...urlsFor(identityOf(name)),
+        ...(name !== 'jobs' && { PENSTOCK_METRICS_PORT: '' }),
+      },
+    });
   const servers = [postgres, nats, redis];
   const workers = [...workerNames, 'jobs' as const].map(daemonOf);
   const api = daemonOf('api');

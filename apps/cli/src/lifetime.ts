@@ -28,20 +28,15 @@ export class Lifetime {
   }
 }
 
-/** Starts a command, and ends the process once a signal arrives or start-up fails. */
-export async function runUntilStopped(
-  start: (settings: Settings, lifetime: Lifetime) => Promise<void>,
-): Promise<never> {
+type Command = (settings: Settings, lifetime: Lifetime) => Promise<void>;
+
+/** Runs a command, closes what it has opened, and ends the process. */
+export async function runOnce(command: Command): Promise<never> {
   const lifetime = new Lifetime();
-  // The listeners stay, because Ctrl-C arrives twice: from the terminal and again from npm.
-  const stopRequested = new Promise((resolve) => {
-    process.on('SIGINT', resolve).on('SIGTERM', resolve);
-  });
   try {
     const settings = readSettings(process.env);
     log.level = settings.PENSTOCK_LOG_LEVEL;
-    await start(settings, lifetime);
-    log.info({ signal: await stopRequested }, 'Stopping');
+    await command(settings, lifetime);
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
     process.exitCode = 1;
@@ -49,4 +44,16 @@ export async function runUntilStopped(
   setTimeout(() => process.exit(1), SHUTDOWN_DEADLINE_MS);
   await lifetime.end();
   return process.exit();
+}
+
+/** Starts a command, and ends the process once a signal arrives or start-up fails. */
+export function runUntilStopped(start: Command): Promise<never> {
+  // The listeners stay, because Ctrl-C arrives twice: from the terminal and again from npm.
+  const stopRequested = new Promise((resolve) => {
+    process.on('SIGINT', resolve).on('SIGTERM', resolve);
+  });
+  return runOnce(async (settings, lifetime) => {
+    await start(settings, lifetime);
+    log.info({ signal: await stopRequested }, 'Stopping');
+  });
 }

@@ -2,7 +2,7 @@ import { serviceNames, type ServiceName } from '@penstock/local-cluster';
 import { Argument, program } from 'commander';
 
 import { runCluster } from './cluster.ts';
-import { runUntilStopped } from './lifetime.ts';
+import { runOnce, runUntilStopped } from './lifetime.ts';
 import { natsConfig } from './nats-config.ts';
 import { serve } from './serve.ts';
 
@@ -24,6 +24,18 @@ program
   .description('run PostgreSQL, NATS, Redis and one process per service on this machine')
   .action(() =>
     runUntilStopped((settings, lifetime) => runCluster(import.meta.filename, settings, lifetime)),
+  );
+
+program
+  .command('audit')
+  .description('work with the audit log')
+  .command('verify')
+  .description("check the chain, using the server's database settings and key")
+  .option('--json', 'print the verdict as JSON')
+  .action(({ json }: { json?: boolean }) =>
+    runOnce(async (settings, lifetime) =>
+      (await import('./audit-verify.ts')).verifyAudit(settings, lifetime, json),
+    ),
   );
 
 program

@@ -9,8 +9,10 @@ import type { Facilities } from '@penstock/plugin-runtime';
 import { jobs } from '@penstock/protocol';
 import { PluginEnvironments, preparePythonHost } from '@penstock/python-host';
 import { prepareSandbox } from '@penstock/sandbox';
+import type { Vault } from '@penstock/secrets';
 import { StartupError, type Settings } from '@penstock/settings';
 
+import { openDatabase } from './database.ts';
 import type { Lifetime } from './lifetime.ts';
 
 // Services are imported on demand, so that a worker never loads the API or its database client.
@@ -32,6 +34,7 @@ interface Host {
 
 interface Storage {
   database: Database;
+  vault: Vault;
   queue: JobQueue;
 }
 
@@ -42,6 +45,9 @@ export async function serve(
   lifetime: Lifetime,
 ): Promise<void> {
   if (service) requireServers(service, settings);
+  const { HOST, PENSTOCK_METRICS_PORT: metricsPort } = settings;
+  if (metricsPort)
+    lifetime.own(await (await import('./metrics.ts')).serveMetrics(HOST, metricsPort));
   const wire = settings.NATS_URL ? await connectNats(settings.NATS_URL) : new MemoryWire();
   const host = { settings, lifetime, wire: lifetime.own(wire) };
 
@@ -75,16 +81,13 @@ function requireServers(service: ServiceName, settings: Settings): void {
 }
 
 async function openStorage({ settings, lifetime }: Host): Promise<Storage> {
-  const { DATABASE_URL, REDIS_URL, PENSTOCK_DATA_DIR } = settings;
-  const { openEmbedded, openPostgres } = await import('@penstock/db');
+  const { REDIS_URL } = settings;
+  const { database, vault } = await openDatabase(settings, lifetime);
   const { DatabaseQueue } = await import('@penstock/job-queue');
-  const database = lifetime.own(
-    await (DATABASE_URL ? openPostgres(DATABASE_URL) : openEmbedded(PENSTOCK_DATA_DIR)),
-  );
   const queue = REDIS_URL
     ? new (await import('@penstock/job-queue/redis')).RedisQueue(jobs, REDIS_URL)
     : new DatabaseQueue(jobs, database);
-  return { database, queue: lifetime.own(queue) };
+  return { database, vault, queue: lifetime.own(queue) };
 }
 
 async function prepareFacilities({ settings, lifetime }: Host): Promise<Facilities> {
@@ -109,19 +112,19 @@ async function serveWorker(
 
 async function serveJobs(host: Host, storage: Storage): Promise<void> {
   const { startJobs } = await import('@penstock/jobs');
-  host.lifetime.own(await startJobs({ ...storage, bus: joinBus(host, 'jobs') }));
+  host.lifetime.own(
+    await startJobs({ ...storage, settings: host.settings, bus: joinBus(host, 'jobs') }),
+  );
   announcements.info({ service: 'jobs' }, 'ready');
 }
 
 async function serveApi(host: Host, storage: Storage): Promise<void> {
   const { settings, lifetime } = host;
   const { startApi } = await import('@penstock/api');
-  const { loadVault } = await import('@penstock/secrets');
-  const vault = await loadVault(settings);
   // The embedded database admits one process, so its next start is the same replica again.
   const replicaId = settings.DATABASE_URL ? randomBytes(8).toString('hex') : 'embedded';
   const bus = joinBus(host, 'api');
-  const { url } = lifetime.own(await startApi({ settings, ...storage, vault, bus, replicaId }));
+  const { url } = lifetime.own(await startApi({ settings, ...storage, bus, replicaId }));
   announcements.info({ service: 'api', url }, `Listening on ${url}`);
 }
 

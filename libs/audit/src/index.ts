@@ -1,2 +1,7 @@
 export * from './audit-log.ts';
 export * from './records.ts';
+export { Chain } from './chain/chain.ts';
+export * from './chain/export-cursor.ts';
+export * from './chain/sealer.ts';
+export * from './chain/verification.ts';
+export * from './item.ts';

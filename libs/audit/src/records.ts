@@ -21,6 +21,7 @@ export interface AuditEvent {
   pluginVersion?: string;
   hook?: string;
   turnId?: string;
+  traceId?: string;
   detail?: JsonObject;
 }
 
@@ -38,8 +39,11 @@ export interface Ending {
   detail?: JsonObject;
 }
 
-export function entryOf(event: AuditEvent, outcome: Outcome): AuditEntry {
-  return { ...event, id: uuid(), time: new Date().toISOString(), outcome };
+/** The id begins with the time. Those made in one millisecond keep their order, unless backdated. */
+export function entryOf(event: AuditEvent, outcome: Outcome, backdated?: Date): AuditEntry {
+  const id = backdated ? uuid({ msecs: backdated.getTime() }) : uuid();
+  const time = new Date(parseInt(id.slice(0, 8) + id.slice(9, 13), 16)).toISOString();
+  return { ...event, id, time, outcome };
 }
 
 export function ended(entry: AuditEntry, { durationMs, fault, detail }: Ending): AuditEntry {

@@ -11,12 +11,12 @@ export const WRITE: Statement = {
   text: `
     WITH current AS (SELECT value FROM epoch), written AS (
       INSERT INTO audit_records (id, time, action, actor, plugin_id, plugin_version, hook, turn_id,
-        outcome, duration_ms, detail, open_on)
+        trace_id, outcome, duration_ms, detail, open_on)
       SELECT id, time, action, actor, "pluginId", "pluginVersion", hook, "turnId",
-        outcome, "durationMs", detail, CASE WHEN outcome = 'started' THEN $2::text END
+        "traceId", outcome, "durationMs", detail, CASE WHEN outcome = 'started' THEN $2::text END
       FROM json_to_recordset($1::text::json) AS given (id uuid, time timestamptz, action text,
         actor jsonb, "pluginId" text, "pluginVersion" text, hook text, "turnId" text, outcome text,
-        "durationMs" float8, detail jsonb, epoch bigint)
+        "traceId" text, "durationMs" float8, detail jsonb, epoch bigint)
       WHERE given.epoch IS NULL OR given.epoch = (SELECT value FROM current)
       ON CONFLICT (id) DO UPDATE SET outcome = excluded.outcome, detail = excluded.detail,
         duration_ms = excluded.duration_ms, open_on = excluded.open_on

@@ -2,7 +2,7 @@ import type { Prisma, PrismaClient } from './generated/client.ts';
 
 export type Transaction = Prisma.TransactionClient;
 
-/** The name is unique to the text: PostgreSQL plans the statement once per connection. */
+/** The name is unique to the text: PostgreSQL plans the statement once per connection, or each time if it is empty. */
 export interface Statement {
   name: string;
   text: string;

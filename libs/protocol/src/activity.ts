@@ -44,3 +44,6 @@ export const activityService = {
   client: {},
   server: { report: { params: activityReport, result: nothing } },
 } satisfies Service;
+
+/** What a plugin's stored output is encrypted under. The API writes it, and jobs exports it. */
+export const outputContext = (kind: string, id: string): string => `${kind} ${id}: output`;

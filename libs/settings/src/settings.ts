@@ -52,6 +52,8 @@ const schema = z
       .optional(),
     PENSTOCK_ADMIN_PASSWORD: z.string().optional(),
     PENSTOCK_SESSION_HOURS: z.coerce.number().positive().max(8760).default(168),
+    PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
+    PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
     PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
     PENSTOCK_MAX_REQUEST_MB: megabytes.default(32),
     PENSTOCK_MAX_OUTPUT_MB: megabytes.default(16),

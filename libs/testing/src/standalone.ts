@@ -10,3 +10,4 @@ export * from './penstock.ts';
 export * from './plugins.ts';
 export * from './scratch-cache.ts';
 export * from './turn.ts';
+export { OtlpReceiver, recordsIn } from './otlp-receiver.ts';

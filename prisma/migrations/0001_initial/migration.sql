@@ -33,12 +33,56 @@ CREATE TABLE "audit_records" (
     "plugin_version" TEXT,
     "hook" TEXT,
     "turn_id" TEXT,
+    "trace_id" TEXT,
     "outcome" TEXT NOT NULL,
     "duration_ms" DOUBLE PRECISION,
     "detail" JSONB,
     "open_on" TEXT,
 
     CONSTRAINT "audit_records_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_chain" (
+    "id" UUID NOT NULL,
+    "time" TIMESTAMPTZ(3) NOT NULL,
+    "action" TEXT NOT NULL,
+    "actor" JSONB,
+    "plugin_id" TEXT,
+    "plugin_version" TEXT,
+    "hook" TEXT,
+    "turn_id" TEXT,
+    "trace_id" TEXT,
+    "outcome" TEXT NOT NULL,
+    "duration_ms" DOUBLE PRECISION,
+    "detail" JSONB,
+    "sequence" BIGINT NOT NULL,
+    "digest" BYTEA NOT NULL,
+
+    CONSTRAINT "audit_chain_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_ends" (
+    "id" INTEGER NOT NULL,
+    "pruned" JSONB NOT NULL,
+    "head" JSONB NOT NULL,
+    "signature" TEXT NOT NULL,
+
+    CONSTRAINT "audit_ends_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "audit_export" (
+    "id" INTEGER NOT NULL,
+    "exported" BIGINT NOT NULL DEFAULT 0,
+    "refused_from" BIGINT,
+    "retry_at" TIMESTAMPTZ(3),
+    "last_error" TEXT,
+    "holder" TEXT,
+    "held_until" TIMESTAMPTZ(3),
+
+    CONSTRAINT "audit_export_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -216,6 +260,7 @@ CREATE TABLE "plugin_logs" (
     "turn_id" TEXT,
     "user_id" TEXT,
     "sealed_text" TEXT NOT NULL,
+    "exported_yet" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "plugin_logs_pkey" PRIMARY KEY ("id")
 );
@@ -285,13 +330,22 @@ CREATE TABLE "file_parts" (
 );
 
 -- CreateIndex
-CREATE INDEX "audit_records_turn_id_idx" ON "audit_records"("turn_id");
-
--- CreateIndex
-CREATE INDEX "audit_records_plugin_id_id_idx" ON "audit_records"("plugin_id", "id");
-
--- CreateIndex
 CREATE INDEX "audit_records_open_on_idx" ON "audit_records"("open_on");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "audit_chain_sequence_key" ON "audit_chain"("sequence");
+
+-- CreateIndex
+CREATE INDEX "audit_chain_turn_id_idx" ON "audit_chain"("turn_id");
+
+-- CreateIndex
+CREATE INDEX "audit_chain_plugin_id_id_idx" ON "audit_chain"("plugin_id", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_chain_action_id_idx" ON "audit_chain"("action", "id");
+
+-- CreateIndex
+CREATE INDEX "audit_chain_outcome_id_idx" ON "audit_chain"("outcome", "id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
@@ -319,6 +373,9 @@ CREATE INDEX "jobs_name_due_at_idx" ON "jobs"("name", "due_at");
 
 -- CreateIndex
 CREATE INDEX "plugin_logs_kind_plugin_id_id_idx" ON "plugin_logs"("kind", "plugin_id", "id");
+
+-- CreateIndex
+CREATE INDEX "plugin_logs_exported_yet_id_idx" ON "plugin_logs"("exported_yet", "id");
 
 -- CreateIndex
 CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_id");
@@ -414,3 +471,17 @@ CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "plugin_ve
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
 CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "locks"
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
+
+INSERT INTO "audit_export" ("id") VALUES (1);
+
+CREATE INDEX "audit_chain_user_idx" ON "audit_chain" (("actor"->>'id'), "id");
+CREATE INDEX "audit_chain_email_idx" ON "audit_chain" (("actor"->>'email'), "id");
+
+CREATE VIEW "audit_log" AS
+    SELECT "id", "time", "action", "actor", "plugin_id", "plugin_version", "hook", "turn_id",
+        "trace_id", "outcome", "duration_ms", "detail", "sequence", "digest"
+    FROM "audit_chain"
+    UNION ALL
+    SELECT "id", "time", "action", "actor", "plugin_id", "plugin_version", "hook", "turn_id",
+        "trace_id", "outcome", "duration_ms", "detail", NULL::bigint, NULL::bytea
+    FROM "audit_records";

@@ -1,14 +1,32 @@
 import { Injectable } from '@nestjs/common';
-import { outcomes } from '@penstock/audit';
-import { type AuditRecord, Database } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { type AuditItem, ITEM_COLUMNS, type ItemRow, itemOf, outcomes } from '@penstock/audit';
+import { Database } from '@penstock/db';
 import { z } from 'zod';
 
-export const auditQuery = z.strictObject({
+const EXPORT_PAGE = 1000;
+const LATEST_MS = 2 ** 48 - 1;
+
+/** A date, or a time with its offset. */
+export const instant = z
+  .union(
+    [z.iso.datetime({ offset: true }), z.iso.date()],
+    'Expected a time such as 2030-01-31T09:00:00Z',
+  )
+  .transform((text) => new Date(text));
+
+export const auditFilter = z.strictObject({
+  user_id: z.string().optional(),
+  email: z.string().toLowerCase().optional(),
   turn_id: z.string().optional(),
   plugin_id: z.string().optional(),
   action: z.string().optional(),
   outcome: z.enum(outcomes).optional(),
+  since: instant.optional(),
+  until: instant.optional(),
+});
+export type AuditFilter = z.infer<typeof auditFilter>;
+
+export const auditQuery = auditFilter.extend({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
   /** The `next` of the page before. */
   cursor: z.uuid().optional(),
@@ -16,7 +34,7 @@ export const auditQuery = z.strictObject({
 export type AuditQuery = z.infer<typeof auditQuery>;
 
 export interface AuditPage {
-  items: JsonObject[];
+  items: AuditItem[];
   next: string | null;
 }
 
@@ -25,30 +43,42 @@ export class AuditSearch {
   constructor(private readonly database: Database) {}
 
   /** Newest first. */
-  async page({ limit, cursor, ...query }: AuditQuery): Promise<AuditPage> {
-    const { turn_id: turnId, plugin_id: pluginId, action, outcome } = query;
-    const records = await this.database.prisma.auditRecord.findMany({
-      where: { turnId, pluginId, action, outcome, id: { lt: cursor } },
-      orderBy: { id: 'desc' },
-      take: limit + 1,
-    });
-    const page = records.slice(0, limit);
-    return { items: page.map(itemOf), next: records.length > limit ? page.at(-1)!.id : null };
+  async page({ limit, cursor, ...filter }: AuditQuery): Promise<AuditPage> {
+    const conditions = Object.entries({
+      "actor->>'id' = $": filter.user_id,
+      "actor->>'email' = $": filter.email,
+      'turn_id = $': filter.turn_id,
+      'plugin_id = $': filter.plugin_id,
+      'action = $': filter.action,
+      'outcome = $': filter.outcome,
+      'id >= $': filter.since && firstIdAt(filter.since),
+      'id < $': filter.until && firstIdAt(filter.until),
+      '$ > id': cursor,
+    }).filter(([, value]) => value !== undefined);
+    const where = conditions.map(([sql], position) => sql.replace('$', () => `$${position + 1}`));
+    const text = `SELECT ${ITEM_COLUMNS} FROM audit_log WHERE ${['true', ...where].join(' AND ')}
+      ORDER BY id DESC LIMIT ${limit + 1}`;
+    // Without a name, it is planned for these values: one plan does not suit a common and a rare one.
+    const rows = await this.database.query<ItemRow>(
+      { name: '', text },
+      conditions.map(([, value]) => value),
+    );
+    const items = rows.slice(0, limit).map(itemOf);
+    return { items, next: rows.length > limit ? items.at(-1)!.id : null };
+  }
+
+  async *all(filter: AuditFilter): AsyncGenerator<AuditItem> {
+    let cursor: string | undefined;
+    do {
+      const { items, next } = await this.page({ ...filter, cursor, limit: EXPORT_PAGE });
+      yield* items;
+      cursor = next ?? undefined;
+    } while (cursor);
   }
 }
 
-function itemOf(record: AuditRecord): JsonObject {
-  return {
-    id: record.id,
-    time: record.time.toISOString(),
-    action: record.action,
-    actor: record.actor,
-    plugin_id: record.pluginId,
-    plugin_version: record.pluginVersion,
-    hook: record.hook,
-    turn_id: record.turnId,
-    outcome: record.outcome,
-    duration_ms: record.durationMs,
-    detail: record.detail ?? {},
-  };
+/** A record's id begins with its time, so every index that ends in the id serves a range of times. */
+function firstIdAt(time: Date): string {
+  const ms = Math.min(Math.max(time.getTime(), 0), LATEST_MS);
+  return ms.toString(16).padStart(12, '0').padEnd(32, '0');
 }

@@ -1,15 +1,65 @@
-import { Controller, Get, Query } from '@nestjs/common';
+import { Body, Controller, Get, Post, Query, StreamableFile } from '@nestjs/common';
+import { type Actor, AuditLog, type ExportStatus, type Verdict } from '@penstock/audit';
+import { z } from 'zod';
 
+import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { type AuditPage, type AuditQuery, auditQuery, AuditSearch } from './audit-search.ts';
+import { AuditCustody } from './audit-custody.ts';
+import { formats } from './audit-files.ts';
+import {
+  auditFilter,
+  type AuditPage,
+  type AuditQuery,
+  auditQuery,
+  AuditSearch,
+  instant,
+} from './audit-search.ts';
+
+const exportQuery = auditFilter.extend({ format: z.enum(['jsonl', 'csv']).default('jsonl') });
+const replayForm = z.object({ since: instant });
 
 @Controller('api/v1/audit')
 @Permit('admin')
 export class AuditController {
-  constructor(private readonly search: AuditSearch) {}
+  constructor(
+    private readonly search: AuditSearch,
+    private readonly custody: AuditCustody,
+    private readonly audit: AuditLog,
+  ) {}
 
   @Get()
   list(@Query({ schema: auditQuery }) query: AuditQuery): Promise<AuditPage> {
     return this.search.page(query);
+  }
+
+  @Get('export')
+  async export(
+    @Query({ schema: exportQuery }) query: z.infer<typeof exportQuery>,
+    @CurrentActor() actor: Actor,
+  ): Promise<StreamableFile> {
+    await this.audit.record({ action: 'audit.export', actor, detail: query }, 'success');
+    const { format, ...filter } = query;
+    const { type, write } = formats[format];
+    const disposition = `attachment; filename="audit.${format}"`;
+    return new StreamableFile(write(this.search.all(filter)), { type, disposition });
+  }
+
+  @Get('status')
+  status(): Promise<ExportStatus> {
+    return this.custody.status();
+  }
+
+  @Get('verify')
+  verify(@CurrentActor() actor: Actor): Promise<Verdict> {
+    return this.custody.verify(actor);
+  }
+
+  @Post('replay')
+  @Permit('admin')
+  async replay(
+    @Body({ schema: replayForm }) { since }: z.infer<typeof replayForm>,
+    @CurrentActor() actor: Actor,
+  ): Promise<{ from_sequence: number | null }> {
+    return { from_sequence: await this.custody.replay(since, actor) };
   }
 }

@@ -44,7 +44,6 @@ export function sealContext(
     | 'policy'
     | 'valves'
     | 'secret key'
-    | 'log'
     | `valves of ${string}`
     | `ticket for ${string}`,
 ): string {

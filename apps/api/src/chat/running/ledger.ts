@@ -55,7 +55,7 @@ export class Ledger {
   constructor(
     private readonly audit: AuditLog,
     private readonly snapshots: Snapshots,
-    private readonly turnId: string,
+    private readonly turn: Pick<AuditEvent, 'turnId' | 'traceId'>,
     public actor: Actor,
   ) {}
 
@@ -138,7 +138,7 @@ export class Ledger {
   }
 
   private eventOf(step: Step): AuditEvent {
-    return { ...step, actor: this.actor, turnId: this.turnId };
+    return { ...step, ...this.turn, actor: this.actor };
   }
 }
 

@@ -5,6 +5,7 @@ import type { Settings } from '@penstock/settings';
 import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from '@penstock/turn';
 import type { FastifyRequest } from 'fastify';
 
+import { traceIdOf } from '../../http/trace.ts';
 import { actorOf } from '../../identity/caller.ts';
 import type { Snapshots } from '../../snapshots/snapshots.ts';
 import type { Performer, Planner, Plans } from '../planning/planner.ts';
@@ -57,7 +58,12 @@ export class RunningTurn {
     this.id = id;
     this.userId = http.caller!.id;
     this.questions = new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
-    this.ledger = new Ledger(audit, snapshots, id, actorOf(http.caller!, http));
+    this.ledger = new Ledger(
+      audit,
+      snapshots,
+      { turnId: id, traceId: traceIdOf(http.headers) },
+      actorOf(http.caller!, http),
+    );
     this.aborted = new Promise((_, reject) => (this.reject = reject));
     this.aborted.catch(() => {});
   }

@@ -19,7 +19,7 @@ import { PluginLogs } from './plugin-logs.ts';
 
 const ACTORS: Statement = {
   name: 'actors-of-turns',
-  text: `SELECT DISTINCT ON (turn_id) turn_id AS turn, actor FROM audit_records
+  text: `SELECT DISTINCT ON (turn_id) turn_id AS turn, actor FROM audit_log
     WHERE turn_id = ANY($1) AND plugin_id = $2 AND actor IS NOT NULL`,
 };
 
@@ -86,5 +86,5 @@ function entriesFor(
   const action = type === 'connection' ? 'sandbox.connect' : 'sandbox.kill';
   const event = { ...pluginEventOf(action, plugin, actor, detail), turnId: turn ?? undefined };
   const allowed = activity.type === 'connection' && activity.allowed;
-  return [{ ...entryOf(event, allowed ? 'success' : 'denied'), time }];
+  return [entryOf(event, allowed ? 'success' : 'denied', new Date(time))];
 }

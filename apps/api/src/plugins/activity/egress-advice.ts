@@ -20,7 +20,7 @@ export interface EgressOverview {
 const LATEST_DENIALS: Statement = {
   name: 'latest-denials',
   text: `SELECT detail->>'grant' AS grant, sum((detail->>'count')::int)::int AS count, max(time) AS last_time
-    FROM (SELECT time, detail FROM audit_records
+    FROM (SELECT time, detail FROM audit_log
       WHERE plugin_id = $1 AND action = 'sandbox.connect' AND outcome = 'denied'
         AND detail->>'kind' = $2 AND time >= $3
       ORDER BY id DESC LIMIT 1000) latest

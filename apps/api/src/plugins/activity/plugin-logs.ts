@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@penstock/db';
+import { outputContext } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 
-import { type PluginKey, sealContext } from '../installed-plugin.ts';
+import type { PluginKey } from '../installed-plugin.ts';
 
 const LINES_KEPT = 1000;
 
@@ -39,7 +40,7 @@ export class PluginLogs {
     const where = { kind, pluginId };
     await pluginLog.createMany({
       data: lines.map(({ time, turn, actor, text }) => {
-        const sealedText = this.vault.seal(text, sealContext(plugin, 'log'));
+        const sealedText = this.vault.seal(text, outputContext(plugin.kind, plugin.id));
         return { ...where, version, time, turnId: turn, userId: actor?.id, sealedText };
       }),
     });
@@ -59,7 +60,7 @@ export class PluginLogs {
       plugin_version: row.version,
       turn_id: row.turnId,
       user_id: row.userId,
-      text: String(this.vault.open(row.sealedText, sealContext(plugin, 'log'))),
+      text: String(this.vault.open(row.sealedText, outputContext(plugin.kind, plugin.id))),
     }));
   }
 }

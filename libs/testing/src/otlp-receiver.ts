@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+
+import type { Loose } from './loose.ts';
+
+type AnyValue = Record<string, Loose>;
+type Pairs = { key: string; value: AnyValue }[];
+interface Request {
+  resourceLogs: { scopeLogs: { scope: { name: string }; logRecords: Wire[] }[] }[];
+}
+interface Wire {
+  body: AnyValue;
+  attributes: Pairs;
+  traceId?: string;
+}
+
+export interface Received {
+  scope: string;
+  body: Loose;
+  attributes: Record<string, Loose>;
+  traceId?: string;
+}
+
+export interface Verdict {
+  status: number;
+  headers?: Record<string, string>;
+  body?: object;
+}
+
+/** A SIEM's OTLP endpoint, for `http/json`. */
+export class OtlpReceiver {
+  /** Those of the requests that were answered with 200. */
+  readonly records: Received[] = [];
+  headers: IncomingHttpHeaders = {};
+  judge: (records: Received[]) => Verdict | undefined = () => undefined;
+
+  private readonly server = createServer((request, response) => {
+    this.headers = request.headers;
+    void json(request).then(
+      (body) => {
+        const records = recordsIn(body as Request);
+        const verdict = this.judge(records) ?? { status: 200 };
+        if (verdict.status === 200) this.records.push(...records);
+        response.writeHead(verdict.status, verdict.headers).end(JSON.stringify(verdict.body ?? {}));
+      },
+      () => {},
+    );
+  });
+
+  static async start(): Promise<OtlpReceiver> {
+    const receiver = new OtlpReceiver();
+    await once(receiver.server.listen(0, '127.0.0.1').unref(), 'listening');
+    return receiver;
+  }
+
+  get settings(): Record<string, string> {
+    const { port } = this.server.address() as AddressInfo;
+    const endpoint = `http://127.0.0.1:${port}`;
+    return { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' };
+  }
+
+  with(attribute: string, value: unknown): Received[] {
+    return this.records.filter(({ attributes }) => attributes[attribute] === value);
+  }
+}
+
+export function recordsIn({ resourceLogs }: Request): Received[] {
+  return resourceLogs
+    .flatMap(({ scopeLogs }) => scopeLogs)
+    .flatMap(({ scope, logRecords }) =>
+      logRecords.map(({ body, attributes, traceId }) => ({
+        scope: scope.name,
+        body: plain(body),
+        attributes: objectOf(attributes),
+        traceId,
+      })),
+    );
+}
+
+function objectOf(pairs: Pairs = []): Record<string, Loose> {
+  return Object.fromEntries(pairs.map(({ key, value }) => [key, plain(value)]));
+}
+
+function plain({ kvlistValue, arrayValue, intValue, ...scalar }: AnyValue): Loose {
+  if (kvlistValue) return objectOf((kvlistValue as { values?: Pairs }).values);
+  if (arrayValue) return ((arrayValue as { values?: AnyValue[] }).values ?? []).map(plain);
+  return intValue === undefined ? Object.values(scalar)[0] : Number(intValue);
+}
