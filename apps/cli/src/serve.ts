@@ -7,7 +7,7 @@ import { workerNames, type ServiceName } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
 import type { Facilities } from '@penstock/plugin-runtime';
 import { jobs } from '@penstock/protocol';
-import { PluginEnvironments, preparePythonHost } from '@penstock/python-host';
+import { preparePythonHost } from '@penstock/python-host';
 import { prepareSandbox } from '@penstock/sandbox';
 import { StartupError, type Settings } from '@penstock/settings';
 
@@ -88,11 +88,12 @@ async function openStorage({ settings, lifetime }: Host): Promise<Storage> {
 }
 
 async function prepareFacilities({ settings, lifetime }: Host): Promise<Facilities> {
+  const { Environments } = await import('@penstock/plugin-runtime');
   const { command } = await preparePythonHost(settings);
   const sandbox = lifetime.own(await prepareSandbox(settings, command));
   return {
     sandbox,
-    environments: lifetime.own(await PluginEnvironments.prepare(settings, sandbox)),
+    environments: lifetime.own(await Environments.prepare(settings, sandbox)),
   };
 }
 

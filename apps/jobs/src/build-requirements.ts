@@ -1,7 +1,7 @@
 import type { Bus } from '@penstock/bus';
 import { type Database, endBuild, updateOpenBuild } from '@penstock/db';
 import { buildService, DEFAULT_POOL, Fault } from '@penstock/protocol';
-import { formatLock, hashOfLock, parseLock } from '@penstock/requirements';
+import { canonicalLock, hashOfLock } from '@penstock/requirements';
 
 const REPORT_MS = 1000;
 const MAX_LOG_LENGTH = 64 * 1024;
@@ -47,7 +47,7 @@ export async function buildRequirements(
 
 /** Every worker will install from it, so one worker's word for its form is not taken. */
 async function store(database: Database, lock: string): Promise<string> {
-  const text = formatLock(parseLock(lock));
+  const text = canonicalLock(lock);
   const hash = hashOfLock(text);
   await database.prisma.lock.createMany({ data: { hash, text }, skipDuplicates: true });
   return hash;

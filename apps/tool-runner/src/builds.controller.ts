@@ -1,11 +1,11 @@
 import { Controller } from '@nestjs/common';
 import { type ServerSession, Serves } from '@penstock/bus';
+import { Environments } from '@penstock/plugin-runtime';
 import { buildService } from '@penstock/protocol';
-import { PluginEnvironments } from '@penstock/python-host';
 
 @Controller()
 export class BuildsController {
-  constructor(private readonly environments: PluginEnvironments) {}
+  constructor(private readonly environments: Environments) {}
 
   @Serves(buildService)
   accept(session: ServerSession<typeof buildService>): void {

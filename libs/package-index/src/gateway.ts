@@ -8,13 +8,14 @@ import { fileURLToPath } from 'node:url';
 import { type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
 
 import type { IndexSettings, Source } from './index-settings.ts';
-import { PAGE_TYPES, relink } from './pages.ts';
+import { PAGE_TYPES, relink, relinkPackument } from './pages.ts';
 
 /** Something upstream that the installer may ask for. */
-type Target = Pick<Source, 'url' | 'authorization'> & { isPage: boolean };
+type Target = Pick<Source, 'url' | 'authorization'> & { isPage: boolean; kind?: Source['kind'] };
 
-const ROUTE = /^\/(\w+)\/(index|links|file)\/(\d+)\/([^/]*)\/?$/;
+const ROUTE = /^\/(\w+)\/(index|links|npm|file)\/(\d+)\/([^/]*)\/?$/;
 const PROJECT = /^[a-z\d][\w.-]*$/i;
+const NPM_PACKAGE = /^(@[a-z\d][\w.-]*%2f)?[a-z\d][\w.-]*$/i;
 const CONNECTIONS_PER_HOST = 16;
 /** Far more than a large resolution sees. A build script could go on asking for pages. */
 const MAX_LINKS = 300_000;
@@ -86,9 +87,15 @@ export class IndexGateway {
     ];
   }
 
+  get npmOptions(): string[] {
+    return this.settings.sources.map(
+      ({ scope }, number) => `--${scope ? `${scope}:` : ''}registry=${this.root}/npm/${number}/`,
+    );
+  }
+
   /** An installer's message, with this gateway's URLs put in words that a person can use. */
   explain(message: string): string {
-    const urls = new RegExp(`${this.root}/(index|links|file)/(\\d+)`, 'g');
+    const urls = new RegExp(`${this.root}/(index|links|npm|file)/(\\d+)`, 'g');
     return message.replace(urls, (_, kind: string, number: string) => {
       const list = kind === 'file' ? this.files : this.settings.sources;
       return list[Number(number)]?.url.host ?? '';
@@ -139,13 +146,17 @@ export class IndexGateway {
     const source = this.settings.sources[Number(number)];
     if (!source || source.kind !== kind || isLocal(source)) return undefined;
     if (kind === 'links') return { ...source, isPage: true };
+    if (kind === 'npm' && NPM_PACKAGE.test(name)) {
+      return { ...source, url: new URL(name, source.url), isPage: true };
+    }
     if (!PROJECT.test(name)) return undefined;
     return { ...source, url: new URL(`${name}/`, source.url), isPage: true };
   }
 
   /** `fetch` drops the credentials when it follows a redirect to another origin. */
   private ask(target: Target, method: string, range?: string): Promise<Response> {
-    const { url, authorization, isPage } = target;
+    const { url, authorization, isPage, kind } = target;
+    const accept = kind === 'npm' ? 'application/json' : PAGE_TYPES;
     const isExempt = this.settings.insecureHosts.some((one) =>
       [url.host, url.hostname].includes(one),
     );
@@ -154,7 +165,7 @@ export class IndexGateway {
       dispatcher: this.agents[isExempt ? 'unchecked' : 'checked'],
       headers: {
         ...(authorization && { authorization }),
-        ...(isPage ? { accept: PAGE_TYPES } : { 'accept-encoding': 'identity' }),
+        ...(isPage ? { accept } : { 'accept-encoding': 'identity' }),
         ...(range && !isPage && { range }),
       },
     });
@@ -164,14 +175,15 @@ export class IndexGateway {
     const type = response.headers.get('content-type') ?? 'text/html';
     const text = await response.text();
     if (this.files.length > MAX_LINKS) throw Object.assign(new Error(), { code: 'TOO_MANY_LINKS' });
-    const body = relink(text, type, (link) => {
+    const replace = (link: string): string => {
       const url = URL.parse(link, response.url);
       if (!url || !/^https?:$/.test(url.protocol)) return '';
       url.username = url.password = '';
       const authorization = url.origin === page.url.origin ? page.authorization : undefined;
       const number = this.files.push({ url, authorization, isPage: false }) - 1;
       return `${this.root}/file/${number}/${url.pathname.split('/').at(-1)}${url.hash}`;
-    });
+    };
+    const body = page.kind === 'npm' ? relinkPackument(text, replace) : relink(text, type, replace);
     reply.writeHead(200, { 'content-type': type }).end(body);
   }
 }

@@ -17,7 +17,9 @@ const PYPI = 'https://pypi.org/simple';
 /** Somewhere that packages come from. */
 export interface Source {
   /** An index has a page for each project. `links` is one page, or one folder, of files. */
-  kind: 'index' | 'links';
+  kind: 'index' | 'links' | 'npm';
+  /** The packages, such as `@acme`, that an npm registry is for. Without it, all the rest. */
+  scope?: string;
   /** Without credentials. */
   url: URL;
   authorization?: string;

@@ -1,2 +1,3 @@
 export * from './gateway.ts';
 export * from './index-settings.ts';
+export * from './registry-settings.ts';

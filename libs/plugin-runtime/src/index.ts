@@ -1,3 +1,4 @@
+export { Environments } from './environments.ts';
 export { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 export { checkOutputSize, outputTooLarge } from './output-limit.ts';
 export type { HostedPlugin } from './session/hosted-plugin.ts';

@@ -1,8 +1,8 @@
 import type { Bus } from '@penstock/bus';
-import type { PluginEnvironments } from '@penstock/python-host';
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
+import type { Environments } from './environments.ts';
 import type { PlatformDoor } from './platform/platform-door.ts';
 import { ProcessPool } from './process/process-pool.ts';
 import { Reporter } from './reporter.ts';
@@ -11,7 +11,7 @@ import { type ApiSession, Hosting } from './session/hosting.ts';
 /** What it takes to run plugins' code on this machine. */
 export interface Facilities {
   sandbox: Sandbox;
-  environments: PluginEnvironments;
+  environments: Environments;
 }
 
 /** Runs plugins for a worker, each in long-lived, sandboxed processes of its own. */

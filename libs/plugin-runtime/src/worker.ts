@@ -3,9 +3,9 @@ import type { Provider, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { type Bus, BusServer } from '@penstock/bus';
 import { nestLogger } from '@penstock/logging';
-import { PluginEnvironments } from '@penstock/python-host';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
+import { Environments } from './environments.ts';
 import { PlatformDoor } from './platform/platform-door.ts';
 import { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 
@@ -32,7 +32,7 @@ export async function startWorker(
   if (facilities) {
     providers.push(
       { provide: PluginRuntime, useValue: runtime },
-      { provide: PluginEnvironments, useValue: facilities.environments },
+      { provide: Environments, useValue: facilities.environments },
     );
   }
   const strategy = new BusServer(bus, settings.PENSTOCK_POOL);

@@ -8,3 +8,4 @@ export * from './jobs.ts';
 export * from './platform.ts';
 export * from './plugin.ts';
 export * from './workers.ts';
+export * from './language.ts';

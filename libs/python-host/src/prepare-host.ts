@@ -1,16 +1,11 @@
 import path from 'node:path';
 
+import type { HostCommand } from '@penstock/installer';
 import { shippedPath } from '@penstock/settings';
 
 import { prepareEnvironment, type PythonSettings } from './environment.ts';
 
-/** Starts one plugin's process. It needs no environment variables, and a socket as descriptor 3. */
-export interface HostCommand {
-  command: string;
-  args: string[];
-  /** What the sandbox must let it read: the host's code and its packages. */
-  readable: string[];
-}
+export type { HostCommand };
 
 /** Builds the base environment unless it is already in the cache. */
 export async function preparePythonHost(settings: PythonSettings): Promise<HostCommand> {

@@ -11,13 +11,16 @@ const ITEM = /(?:\[[^\]]*\]|\([^)]*\)|"[^"]*"|'[^']*'|,(?= ?[<>=!~])|[^,])+/g;
 
 /** Reads the frontmatter's `requirements`, and leaves out what is not to be installed. */
 export function declaredRequirements(field = ''): Requirement[] {
-  if (field.length > MAX_LENGTH) {
-    throw new Fault('limit_exceeded', `"requirements" may be at most ${MAX_LENGTH} characters.`);
-  }
+  checkLength(field);
   return linesOfList(field)
     .flatMap(itemsOf)
     .map(parseRequirement)
     .filter(({ name }) => !isProvided(name));
+}
+
+export function checkLength(field: string): void {
+  if (field.length <= MAX_LENGTH) return;
+  throw new Fault('limit_exceeded', `"requirements" may be at most ${MAX_LENGTH} characters.`);
 }
 
 /** A field runs on into any prose that follows it, which must not be taken for packages. */

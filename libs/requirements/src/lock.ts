@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 
 import { Fault } from '@penstock/protocol';
 
+import { formatNpmLock, parseNpmLock } from './npm.ts';
 import { formatRequirement, readRequirement, type Requirement } from './requirement.ts';
 
 /** One version of a package, and the SHA-256 of each file that may stand for it. */
@@ -35,6 +36,11 @@ export function formatLock(pins: Pin[]): string {
     .toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name))
     .map((pin) => [formatRequirement(pin), ...pin.hashes].join(' \\\n    --hash=') + '\n')
     .join('');
+}
+
+/** Checks a lock of either language, and gives it in its one form. */
+export function canonicalLock(text: string): string {
+  return text.startsWith('{') ? formatNpmLock(parseNpmLock(text)) : formatLock(parseLock(text));
 }
 
 export function hashOfLock(text: string): string {

@@ -9,9 +9,9 @@ import {
   type TurnContext,
   type workerMethods,
 } from '@penstock/protocol';
-import type { PluginEnvironments } from '@penstock/python-host';
 import type { Handlers, Session } from '@penstock/rpc';
 
+import type { Environments } from '../environments.ts';
 import type { PlatformDoor } from '../platform/platform-door.ts';
 import type { Code, ProcessPool } from '../process/process-pool.ts';
 import { HostedPlugin, type Outside } from './hosted-plugin.ts';
@@ -41,7 +41,7 @@ export class Hosting implements Outside {
   constructor(
     private readonly api: ApiSession,
     private readonly pool: ProcessPool,
-    private readonly environments: PluginEnvironments,
+    private readonly environments: Environments,
     private readonly door: PlatformDoor,
   ) {
     api.onEnd(() => {
@@ -64,12 +64,10 @@ export class Hosting implements Outside {
     return this.door.accessWith(capability);
   }
 
-  async codeOf({ hash, lock }: PluginBinding): Promise<Code> {
-    const [source, host] = await Promise.all([
-      this.api.call('source', { hash }),
-      this.environments.hostFor(lock, (wanted) => this.api.call('lock', { hash: wanted })),
-    ]);
-    return { source, host };
+  async codeOf(binding: PluginBinding): Promise<Code> {
+    const source = await this.api.call('source', { hash: binding.hash });
+    const fetchLock = (hash: string): Promise<string> => this.api.call('lock', { hash });
+    return { source, host: await this.environments.hostFor(source, binding, fetchLock) };
   }
 
   handlersFor(from: HostedPlugin): Handlers<typeof workerMethods> {

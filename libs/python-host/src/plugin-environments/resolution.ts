@@ -1,3 +1,4 @@
+import type { BuildStep, ConfinedInstaller } from '@penstock/installer';
 import {
   formatLock,
   formatRequirement,
@@ -7,7 +8,6 @@ import {
 } from '@penstock/requirements';
 
 import { type BaseEnvironment, beyond } from './base-environment.ts';
-import type { BuildStep, ConfinedUv } from './confined-uv.ts';
 
 const COMPILE_OPTIONS = ['--generate-hashes', '--no-header', '--no-annotate'];
 
@@ -16,7 +16,7 @@ const COMPILE_OPTIONS = ['--generate-hashes', '--no-header', '--no-annotate'];
  * versions are kept wherever they can be. Null when nothing needs to be added or changed.
  */
 export async function resolve(
-  uv: ConfinedUv,
+  uv: ConfinedInstaller,
   base: BaseEnvironment,
   requirements: Requirement[],
   step: BuildStep,

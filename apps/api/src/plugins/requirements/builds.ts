@@ -4,8 +4,13 @@ import { BadRequestException, ConflictException, Injectable } from '@nestjs/comm
 import { type Actor, AuditLog } from '@penstock/audit';
 import { type Build, Database, endBuild } from '@penstock/db';
 import { JobQueue } from '@penstock/job-queue';
-import { Fault, faultData } from '@penstock/protocol';
-import { BaseSet, declaredRequirements, formatRequirement } from '@penstock/requirements';
+import { Fault, faultData, type Language } from '@penstock/protocol';
+import {
+  BaseSet,
+  declaredPackages,
+  declaredRequirements,
+  formatRequirement,
+} from '@penstock/requirements';
 import { v7 as uuid } from 'uuid';
 
 import { pluginEventOf, type PluginKey } from '../installed-plugin.ts';
@@ -34,15 +39,15 @@ export class Builds {
 
   /** The lock's hash, or null if the base set will do. An edit of the code alone keeps its lock. */
   async lockFor(
-    plugin: PluginKey & { hash: string },
+    plugin: PluginKey & { hash: string; language: Language },
     field: string | undefined,
     author: Actor | null,
   ): Promise<string | null> {
-    const declared = declaredRequirements(field);
-    if (declared.every((one) => this.base.meets(one))) return null;
+    const needed = plugin.language === 'python' ? this.beyondBase(field) : declaredPackages(field);
+    if (needed.length === 0) return null;
 
     const { kind, id } = plugin;
-    const requirements = [...new Set(declared.map(formatRequirement))].toSorted();
+    const requirements = [...new Set(needed)].toSorted();
     const order = { kind, pluginId: id, requirements, baseHash: this.base.hash };
     const earlier = await this.database.prisma.build.findFirst({
       where: { ...order, requirements: { equals: requirements }, status: 'succeeded' },
@@ -66,6 +71,12 @@ export class Builds {
       orderBy: { id: 'desc' },
       take: BUILDS_LISTED,
     });
+  }
+
+  /** All that a Python plugin declares, or nothing if the base set meets it. */
+  private beyondBase(field: string | undefined): string[] {
+    const declared = declaredRequirements(field);
+    return declared.every((one) => this.base.meets(one)) ? [] : declared.map(formatRequirement);
   }
 
   private async build(order: Order): Promise<string | null> {

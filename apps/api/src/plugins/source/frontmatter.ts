@@ -1,3 +1,4 @@
+import { languageOf } from '@penstock/protocol';
 import { z } from 'zod';
 
 export const manifest = z.record(z.string(), z.string());
@@ -17,7 +18,8 @@ export function parseFrontmatter(source: string): Manifest {
   let open: { lines: string[]; indent: number } | undefined;
   let afterBlank = false;
 
-  for (const [number, line] of docstringOf(source).entries()) {
+  const header = languageOf(source) === 'python' ? docstringOf(source) : commentOf(source);
+  for (const [number, line] of header.entries()) {
     const text = line.trim();
     const indent = line.length - line.trimStart().length;
     const [, key, value = ''] = FIELD.exec(text) ?? [];
@@ -38,6 +40,14 @@ export function parseFrontmatter(source: string): Manifest {
     afterBlank = false;
   }
   return Object.fromEntries([...fields].map(([key, lines]) => [key, lines.join('\n').trim()]));
+}
+
+/** A TypeScript plugin's first block comment stands for the docstring, if no code comes before it. */
+function commentOf(source: string): string[] {
+  const lines = source.split(/\r\n?|\n/);
+  const code = lines.slice(lines.findIndex((line) => !/^\s*(\/\/|#!|$)/.test(line))).join('\n');
+  const [, comment = ''] = /^\s*\/\*\*?(.*?)\*\//s.exec(code) ?? [];
+  return comment.split('\n').map((line) => line.replace(/^\s*\* ?/, ''));
 }
 
 function docstringOf(source: string): string[] {

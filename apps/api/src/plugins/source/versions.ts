@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
-import { type Description, Fault } from '@penstock/protocol';
+import { type Description, Fault, languageOf } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { v7 as uuid } from 'uuid';
@@ -47,7 +47,8 @@ export class Versions {
     requireCompatible(manifest);
 
     const hash = createHash('sha256').update(source).digest('hex');
-    const lock = await this.builds.lockFor({ ...plugin, hash }, manifest['requirements'], author);
+    const draft = { ...plugin, hash, language: languageOf(source) };
+    const lock = await this.builds.lockFor(draft, manifest['requirements'], author);
     const description = await this.inspector.describe({ ...plugin, hash, lock }, source, author);
     const row = {
       id: uuid(),

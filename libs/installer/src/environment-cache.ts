@@ -3,20 +3,55 @@ import { mkdir, mkdtemp, readdir, rename, rm, stat, utimes } from 'node:fs/promi
 import path from 'node:path';
 
 import { log } from '@penstock/logging';
+import { Fault } from '@penstock/protocol';
+import { hashOfLock } from '@penstock/requirements';
+
+import type { BuildStep, FetchLock } from './toolchain.ts';
 
 const DAY_MS = 24 * 3600 * 1000;
 const DRAFT = 'draft-';
 const DAYS_KEPT = { environment: 30, draft: 2 };
 
+type Report = BuildStep['report'];
+
+/** Installs a lock into an empty folder. */
+export type Fill = (draft: string, lock: string, report: Report) => Promise<void>;
+
 /** A folder of environments by their locks' hashes. Several workers may share it. */
 export class EnvironmentCache {
   private readonly inUse = new Set<string>();
+  private readonly installing = new Map<string, Promise<void>>();
   private readonly timer = setInterval(() => void this.tidy(), DAY_MS).unref();
 
   constructor(private readonly root: string) {}
 
   folderOf(hash: string): string {
     return path.join(this.root, hash);
+  }
+
+  /** Gives a lock's folder. Others may be waiting for it too, so no one caller can cancel this. */
+  async provide(
+    hash: string,
+    fetchLock: FetchLock,
+    fill: Fill,
+    report: Report = (text) => log.info({ lock: hash, text }, 'Installing packages'),
+  ): Promise<string> {
+    if (await this.claim(hash)) return this.folderOf(hash);
+    const lock = await fetchLock(hash);
+    if (hashOfLock(lock) !== hash) {
+      throw new Fault('internal', 'The lock that arrived does not match its hash.');
+    }
+    const install = async (): Promise<void> => {
+      if (!(await this.claim(hash))) await this.add(hash, (draft) => fill(draft, lock, report));
+    };
+    if (!this.installing.has(hash)) {
+      this.installing.set(
+        hash,
+        install().finally(() => this.installing.delete(hash)),
+      );
+    }
+    await this.installing.get(hash);
+    return this.folderOf(hash);
   }
 
   /** Whether it is there. If so, it stays for as long as this process lives. */
@@ -57,8 +92,9 @@ export class EnvironmentCache {
     }
   }
 
-  close(): void {
+  async close(): Promise<void> {
     clearInterval(this.timer);
+    await Promise.allSettled(this.installing.values());
   }
 
   private async removeIfStale(name: string): Promise<void> {
@@ -74,5 +110,5 @@ export class EnvironmentCache {
 }
 
 function warn(error: unknown): void {
-  log.warn({ reason: String(error) }, 'Could not tidy the cache of Python environments');
+  log.warn({ reason: String(error) }, 'Could not tidy the cache of environments');
 }

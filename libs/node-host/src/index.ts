@@ -1,0 +1,2 @@
+export * from './node-environments.ts';
+export * from './host-command.ts';

@@ -1,0 +1,6 @@
+export { z } from 'zod';
+
+export type * from './chat.ts';
+export type * from './context.ts';
+export * from './plugins.ts';
+export * from './helpers.ts';
