@@ -22,7 +22,14 @@ export default defineConfig({
     expect: { poll: { timeout: 15_000 } },
     maxWorkers: 2,
     projects: [
-      { extends: true, test: { name: 'unit', include: ['{apps,libs,bench}/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['{apps,libs,bench}/**/*.test.ts'],
+          globalSetup: 'libs/testing/src/build-node-host.ts',
+        },
+      },
       endToEnd('embedded'),
       endToEnd('cluster'),
     ],

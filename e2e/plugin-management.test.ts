@@ -254,7 +254,9 @@ describe('access', () => {
     const user = await penstock.addUser();
     await penstock.installPipe(pipeSaying('off'), { active: false });
 
-    expect(await user.get('/api/v1/functions/')).toMatchObject([{ id: 'welcome' }]);
+    expect(await user.get('/api/v1/functions/')).toContainEqual(
+      expect.objectContaining({ id: 'welcome' }),
+    );
     await expect(user.get('/api/v1/functions/id/welcome')).rejects.toThrow('401');
     await expect(user.post('/api/v1/functions/id/welcome/toggle')).rejects.toThrow('401');
   });

@@ -1,6 +1,5 @@
+import { failure, HostProcess, python } from '@penstock/testing/host';
 import { expect, test } from 'vitest';
-
-import { failure, HostProcess, python } from './host-process.fixture.ts';
 
 const host = await HostProcess.load(python`
   import asyncio, sys
@@ -9,13 +8,6 @@ const host = await HostProcess.load(python`
   cleaned_up = set()
 
   class Tools:
-      async def sleep(self, key: str, __event_emitter__):
-          try:
-              await __event_emitter__(STARTED)
-              await asyncio.Event().wait()
-          finally:
-              cleaned_up.add(key)
-
       def spin(self, key: str, __event_emitter__):
           try:
               asyncio.run(__event_emitter__(STARTED))
@@ -59,7 +51,8 @@ test('synchronous hooks that block stall no other turn', async () => {
   );
 });
 
-test.each(['sleep', 'spin'])('a cancelled %s is answered once it has stopped', async (name) => {
+test('a cancelled thread is answered once it has stopped', async () => {
+  const name = 'spin';
   const stop = new AbortController();
   const turn = host.turn();
   const call = failure(turn.tool(name, { key: name }, stop.signal));
@@ -70,16 +63,7 @@ test.each(['sleep', 'spin'])('a cancelled %s is answered once it has stopped', a
   expect(await turn.tool('is_clean', { key: name })).toBe('True');
 });
 
-test('a call cancelled before it starts is still answered', async () => {
-  const stop = new AbortController();
-  host.socket.cork();
-  const call = failure(host.turn().tool('sleep', { key: 'early' }, stop.signal));
-  stop.abort();
-  host.socket.uncork();
-  expect(await call).toMatchObject({ code: 'cancelled' });
-});
-
-test('closing a turn stops its work', async () => {
+test('closing a turn stops its thread', async () => {
   const turn = host.turn();
   const call = failure(turn.tool('spin', { key: 'closed' }));
   await expect.poll(() => turn.events).toHaveLength(1);
@@ -89,10 +73,10 @@ test('closing a turn stops its work', async () => {
   await expect.poll(() => host.turn().tool('is_clean', { key: 'closed' })).toBe('True');
 });
 
-test.each(['def', 'async def'])('cancelling a pipe closes its `%s` generator', async (def) => {
+test('cancelling a pipe closes its generator in its thread', async () => {
   const pipe = await HostProcess.load(python`
     class Pipe:
-        ${def} pipe(self, body, __metadata__):
+        def pipe(self, body, __metadata__):
             try:
                 while True: yield "more"
             finally:

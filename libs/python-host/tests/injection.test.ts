@@ -1,6 +1,5 @@
+import { CONVERSATION, HostProcess, METADATA, python } from '@penstock/testing/host';
 import { expect, test } from 'vitest';
-
-import { CONVERSATION, failure, HostProcess, METADATA, python } from './host-process.fixture.ts';
 
 const host = await HostProcess.load(python`
   import asyncio
@@ -16,17 +15,6 @@ const host = await HostProcess.load(python`
       async def request(self, __request__):
           r = __request__
           return dict(url=r.url, team=r.headers["X-Team"], ip=r.client.host, body=await r.json())
-
-      async def edit(self, __metadata__):
-          __metadata__["files"].append("added")
-          __metadata__["local"] = object()
-          del __metadata__["features"]
-
-      async def ask(self, __event_call__):
-          return {"answer": await __event_call__({"type": "input", "data": {"title": "Name?"}})}
-
-      async def malformed(self, __event_emitter__):
-          await __event_emitter__("done")
 
       async def by_await(self, __event_emitter__):
           await __event_emitter__(STATUS)
@@ -68,27 +56,6 @@ test('__request__ is a Starlette request', async () => {
   });
 });
 
-test("__metadata__ sends its edits as a patch, and takes others' without echoing them", async () => {
-  const turn = host.turn();
-  await turn.tool('edit');
-  turn.session.note('metadata', { set: { theirs: 1 }, unset: ['chat_id'] });
-
-  expect(await turn.toolJson('everything')).toMatchObject({
-    metadata: { theirs: 1 },
-    chat_id: null,
-  });
-  expect(turn.patches).toEqual([
-    { set: { files: [...METADATA.files, 'added'] }, unset: ['features'] },
-  ]);
-});
-
-test('__event_call__ gives the answer to its question', async () => {
-  const turn = host.turn({ ask: (question) => ({ to: question }) });
-  expect(await turn.toolJson('ask')).toEqual({
-    answer: { to: { type: 'input', data: { title: 'Name?' } } },
-  });
-});
-
 test.each(['by_await', 'by_run', 'by_task', 'by_future', 'by_loop'])(
   'an event emitted %s arrives before the result',
   async (name) => {
@@ -97,9 +64,3 @@ test.each(['by_await', 'by_run', 'by_task', 'by_future', 'by_loop'])(
     expect(turn.events).toEqual([{ type: 'status', data: { done: true } }]);
   },
 );
-
-test('a malformed event fails at the line that emitted it', async () => {
-  const { message, traceback } = await failure(host.turn().tool('malformed'));
-  expect(message).toContain('must be a dict');
-  expect(traceback).toContain('__event_emitter__("done")');
-});

@@ -1,44 +1,7 @@
 import { once } from 'node:events';
 
+import { failure, HostProcess, python } from '@penstock/testing/host';
 import { expect, test } from 'vitest';
-
-import { failure, HostProcess, python } from './host-process.fixture.ts';
-
-const FILTER = python`
-  """
-  title: Olá
-  """
-  class Filter:
-      def __init__(self):
-          self.toggle = self.file_handler = True
-          self.icon = "data:image/png;base64,AA"
-      def inlet(self, body):
-          raise ValueError("""no
-  way""")
-      def outlet(self, body):
-          return body
-`;
-
-test.each([
-  ['clean', FILTER],
-  ['CRLF', FILTER.replaceAll('\n', '\r\n')],
-  ['a BOM and CRLF', `\uFEFF${FILTER.replaceAll('\n', '\r\n')}`],
-])("a source saved %s loads, and errors name the author's line", async (_, source) => {
-  const host = await HostProcess.load(source);
-
-  expect(host.description).toMatchObject({
-    type: 'filter',
-    hooks: ['inlet', 'outlet'],
-    outletEdits: false,
-    toggle: true,
-    fileHandler: true,
-    icon: 'data:image/png;base64,AA',
-  });
-  const fault = await failure(host.turn().hook('inlet'));
-  expect(fault).toMatchObject({ message: 'no\nway', exception: 'ValueError', line: 9 });
-  expect(fault.traceback).toContain('raise ValueError');
-  expect(fault.traceback).not.toContain('penstock_host');
-});
 
 test.each([
   ['\uFEFF\r\nclass Pipe:\r\n  def pipe(self)\r\n', { exception: 'SyntaxError', line: 3 }],

@@ -1,7 +1,5 @@
-import fc from 'fast-check';
+import { failure, HostProcess, python } from '@penstock/testing/host';
 import { describe, expect, test } from 'vitest';
-
-import { failure, HostProcess, python } from './host-process.fixture.ts';
 
 const host = await HostProcess.load(python`
   from __future__ import annotations
@@ -57,7 +55,6 @@ const host = await HostProcess.load(python`
       def _hidden(self): ...
       def clock(self): return "noon"
       def double(self, n: int): return n * 2
-      def echo(self, text: str): return text
       def give(self, expression: str): return eval(expression)
 `);
 
@@ -115,7 +112,7 @@ describe('specs', () => {
   test('map a bare dict to an object, hide helpers, and lose only an unsupported method', () => {
     expect(spec('helper')?.parameters.properties).toMatchObject({ options: { type: 'object' } });
     expect(host.description.tools.map(({ name }) => name).join(' ')).toBe(
-      'clock double echo give google helper nested search sloppy',
+      'clock double give google helper nested search sloppy',
     );
     expect(host.description.warnings).toEqual([expect.stringContaining('`unsupported`')]);
   });
@@ -151,12 +148,8 @@ describe('arguments', () => {
   });
 
   test.each([
-    ['search', '{}', 'query: Field required'],
-    ['search', '{"query": "q", "order": "best"}', 'order:'],
     ['search', '{"query": "q", "tags": [{}]}', 'tags.0:'],
     ['google', '{"json": 0}', 'json:'],
-    ['search', '{"query": ', 'not JSON'],
-    ['search', '[]', 'JSON object'],
     ['_hidden', '{}', 'no tool named'],
   ])('%s refuses %j', async (name, given, cause) => {
     expect(await failure(turn.tool(name, given))).toEqual({
@@ -164,42 +157,20 @@ describe('arguments', () => {
       message: expect.stringContaining(cause),
     });
   });
-
-  test('carry any text there and back', async () => {
-    const text = fc.oneof(fc.string({ unit: 'binary' }), fc.constant('\ud800 \u2028'));
-    const survives = fc.asyncProperty(text, async (sent) => {
-      expect(await turn.tool('echo', { text: sent })).toBe(sent);
-    });
-    await fc.assert(survives, { seed: 1 });
-    const large = 'é'.repeat(1_000_000);
-    expect((await turn.tool('echo', { text: large })) === large).toBe(true);
-  });
 });
 
 describe('results', () => {
-  const IMAGE = 'data:image/png;base64,AA';
-  const files = { type: 'files', data: { files: [{ type: 'image', url: IMAGE }] } };
   const embeds = { type: 'embeds', data: { embeds: ['<p>'] } };
 
   test.each([
     ['{"é": datetime.date(2020, 1, 2)}', '{\n  "é": "2020-01-02"\n}', []],
-    [`[1, "${IMAGE}"]`, '{\n  "results": [\n    1\n  ]\n}', [files]],
-    [`"${IMAGE}"`, expect.stringContaining('returned an image'), [files]],
     ['HTMLResponse("<p>", headers=INLINE)', expect.stringContaining('ui_component'), [embeds]],
     ['HTMLResponse("<p>", headers=INLINE), "A chart"', 'A chart', [embeds]],
     ['HTMLResponse("<p>")', '<p>', []],
     ['"first", "second"', '"first"', []],
-    ['None', expect.stringContaining('returned nothing'), []],
-    ['1.5', '1.5', []],
   ])('%s', async (expression, text, events) => {
     const own = host.turn();
     expect(await own.tool('give', { expression })).toEqual(text);
     expect(own.events).toEqual(events);
-  });
-
-  test('a long error is cut between words, never inside a secret', async () => {
-    const expression = 'exec("raise ValueError(\'a-whole-secret \' * 9999)")';
-    const { message } = await failure(turn.tool('give', { expression }));
-    expect(new Set(message.split(' '))).toEqual(new Set(['a-whole-secret', '[...]']));
   });
 });

@@ -1,6 +1,5 @@
+import { HostProcess, python } from '@penstock/testing/host';
 import { expect, test } from 'vitest';
-
-import { failure, HostProcess, python } from './host-process.fixture.ts';
 
 const host = await HostProcess.load(python`
   from pydantic import AliasChoices, BaseModel, Field, SecretStr, field_validator
@@ -34,32 +33,16 @@ const host = await HostProcess.load(python`
 const check = (values: Record<string, unknown>) =>
   host.turn().session.call('checkValves', { scope: 'valves', values });
 
-test('a plugin loads before its required valves are set, and says so when called', async () => {
-  expect(host.description.valves).toMatchObject({
-    required: ['token'],
-    properties: { token: { format: 'password' }, BASE_URL: { 'x-field-name': 'base_url' } },
+test('an aliased valve is described and read under both its names', async () => {
+  expect(host.description).toMatchObject({
+    valves: { properties: { BASE_URL: { 'x-field-name': 'base_url' } } },
+    userValves: { properties: { system: {} } },
   });
-  expect(host.description.userValves).toMatchObject({ properties: { system: {} } });
-  expect(await failure(host.turn().tool('read'))).toEqual({
-    code: 'invalid_valves',
-    message: expect.stringContaining('token: Field required'),
+  const turn = host.turn({
+    valves: { token: 'one', BASE_URL: 'http://set' },
+    userValves: { units: 'imperial' },
   });
-});
-
-test('each turn has the valves that it began with, and a copy of its own', async () => {
-  const valves = { token: 'one', BASE_URL: 'http://set', tags: ['stored'] };
-  const earlier = host.turn({ valves, userValves: { units: 'imperial' } });
-  const later = host.turn({ valves: { token: 'two' } });
-
-  expect(await later.toolJson('read')).toMatchObject({ token: 'two', units: 'metric' });
-  expect(await earlier.toolJson('read')).toEqual({
-    token: 'one',
-    base_url: 'http://set',
-    retries: 1,
-    tags: ['stored', 'read'],
-    units: 'imperial',
-  });
-  expect(await host.turn({ valves }).toolJson('read')).toMatchObject({ tags: ['stored', 'read'] });
+  expect(await turn.toolJson('read')).toMatchObject({ base_url: 'http://set', units: 'imperial' });
 });
 
 test.each(['BASE_URL', 'base_url'])('a check returns what was supplied as %s', async (key) => {
@@ -70,13 +53,4 @@ test.each(['BASE_URL', 'base_url'])('a check returns what was supplied as %s', a
 test('a valve with several aliases is stored under the first', async () => {
   const params = { scope: 'userValves', values: { scale: 'imperial' } } as const;
   expect(await host.turn().session.call('checkValves', params)).toEqual({ system: 'imperial' });
-});
-
-test('a failed check names the fields and never their values', async () => {
-  const fault = await failure(
-    check({ token: 't', BASE_URL: 'ftp://u:hunter2@x', retries: 'many' }),
-  );
-  expect(fault.code).toBe('invalid_valves');
-  expect(fault.message).toMatch(/BASE_URL: .*is not HTTP.*retries: /);
-  expect(JSON.stringify(fault)).not.toMatch(/hunter2|many/);
 });

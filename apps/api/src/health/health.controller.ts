@@ -2,7 +2,7 @@ import { Controller, Get, ServiceUnavailableException } from '@nestjs/common';
 import { Database } from '@penstock/db';
 
 import { Permit } from '../identity/permit.ts';
-import { Welcome } from '../plugins/index.ts';
+import { BuiltIns } from '../plugins/index.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 
 @Controller()
@@ -10,7 +10,7 @@ export class HealthController {
   constructor(
     private readonly database: Database,
     private readonly workers: WorkerProbe,
-    private readonly welcome: Welcome,
+    private readonly builtIns: BuiltIns,
   ) {}
 
   /** Depends on nothing else, so that an outage elsewhere gets no replica restarted. */
@@ -30,7 +30,7 @@ export class HealthController {
       }),
     ]);
     if (!workersAnswer) throw new ServiceUnavailableException('Not every kind of worker answers.');
-    if (this.welcome.isPending) throw new ServiceUnavailableException('Still starting.');
+    if (this.builtIns.isPending) throw new ServiceUnavailableException('Still starting.');
     return { status: true };
   }
 }

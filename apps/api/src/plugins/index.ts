@@ -3,4 +3,4 @@ export { PluginCatalogue } from './plugin-catalogue.ts';
 export { PluginInspector } from './plugin-inspector.ts';
 export { PluginsModule } from './plugins.module.ts';
 export { switchOf } from './plugin-views.ts';
-export { Welcome } from './welcome.ts';
+export { BuiltIns } from './built-ins.ts';

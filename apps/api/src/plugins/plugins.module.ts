@@ -5,6 +5,7 @@ import { ActivityIntake } from './activity/activity-intake.ts';
 import { ActivityController } from './activity/activity.controller.ts';
 import { EgressAdvice } from './activity/egress-advice.ts';
 import { PluginLogs } from './activity/plugin-logs.ts';
+import { BuiltIns } from './built-ins.ts';
 import { PluginAccess } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import { PluginEditor } from './plugin-editor.ts';
@@ -17,7 +18,6 @@ import { RequirementsController } from './requirements/requirements.controller.t
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
-import { Welcome } from './welcome.ts';
 
 @Module({
   controllers: [
@@ -39,9 +39,9 @@ import { Welcome } from './welcome.ts';
     Policies,
     Valves,
     Versions,
-    Welcome,
+    BuiltIns,
     WorkerProbe,
   ],
-  exports: [PluginCatalogue, PluginInspector, Welcome],
+  exports: [PluginCatalogue, PluginInspector, BuiltIns],
 })
 export class PluginsModule {}

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import type { Duplex } from 'node:stream';
 
+import { nodeHost } from '@penstock/node-host';
 import {
   type Description,
   Fault,
@@ -9,17 +10,17 @@ import {
   frame,
   hostMethods,
   type JsonObject,
+  languageOf,
   type MetadataPatch,
   type PipeOutput,
   type PluginEvent,
   turnMethods,
 } from '@penstock/protocol';
+import { preparePythonHost } from '@penstock/python-host';
 import { type Carrier, type Handlers, type ParamsOf, Session } from '@penstock/rpc';
 import { readSettings } from '@penstock/settings';
 import { afterAll } from 'vitest';
 import { z } from 'zod';
-
-import { preparePythonHost } from '../src/index.ts';
 
 type HostSession = Session<typeof hostMethods, typeof turnMethods>;
 type LoadOptions = Partial<ParamsOf<typeof hostMethods.load>>;
@@ -39,7 +40,10 @@ export const METADATA = {
   features: { web_search: true },
 };
 
-const { command, args } = await preparePythonHost(readSettings(process.env));
+const HOSTS = {
+  python: await preparePythonHost(readSettings(process.env)),
+  typescript: nodeHost(512),
+};
 const line = z.tuple([z.number(), frame]);
 const children: ChildProcess[] = [];
 afterAll(() => children.forEach((child) => child.kill('SIGKILL')));
@@ -59,20 +63,22 @@ export async function failure(call: Promise<unknown>): Promise<FaultData> {
 
 /** A real host process, driven as a worker drives it. */
 export class HostProcess {
-  readonly child = spawn(command, args, { env: {}, stdio: ['ignore', 'ignore', 2, 'pipe'] });
-  readonly socket = this.child.stdio[3] as Duplex;
+  readonly child: ChildProcess;
+  readonly socket: Duplex;
   description!: Description;
   private readonly sessions: HostSession[] = [];
 
   static async load(source: string, options: LoadOptions = {}): Promise<HostProcess> {
-    const host = new HostProcess();
-    const kind = source.includes('class Tools') ? 'tool' : 'function';
+    const host = new HostProcess(HOSTS[languageOf(source)]);
+    const kind = /class Tools|defineTools/.test(source) ? 'tool' : 'function';
     const params = { kind, id: 'subject', source, valves: {}, state: 'per_user' } as const;
     host.description = await new Turn(host.open()).session.call('load', { ...params, ...options });
     return host;
   }
 
-  private constructor() {
+  private constructor({ command, args }: { command: string; args: string[] }) {
+    this.child = spawn(command, args, { env: {}, stdio: ['ignore', 'ignore', 2, 'pipe'] });
+    this.socket = this.child.stdio[3] as Duplex;
     children.push(this.child);
     createInterface(this.socket)
       .on('line', (text) => {
