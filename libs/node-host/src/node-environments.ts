@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 
 import {
@@ -10,7 +10,13 @@ import {
   type HostCommand,
   type Toolchain,
 } from '@penstock/installer';
-import { dependenciesOf, formatNpmLock, hashOfLock, parseNpmLock } from '@penstock/requirements';
+import {
+  checkInstalled,
+  dependenciesOf,
+  formatNpmLock,
+  hashOfLock,
+  parseNpmLock,
+} from '@penstock/requirements';
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
@@ -58,7 +64,8 @@ export class NodeEnvironments implements Toolchain {
   }
 
   private readonly install: Fill = async (draft, lock, report) => {
-    const { dependencies } = parseNpmLock(lock).packages[''] ?? {};
+    const locked = parseNpmLock(lock);
+    const { dependencies } = locked.packages[''] ?? {};
     await mkdir(path.join(draft, 'node_modules'));
     await writeFile(path.join(draft, 'package.json'), JSON.stringify({ dependencies }));
     await writeFile(path.join(draft, 'package-lock.json'), lock);
@@ -69,5 +76,7 @@ export class NodeEnvironments implements Toolchain {
       writable: [draft],
       report,
     });
+    const record = path.join(draft, 'node_modules', '.package-lock.json');
+    checkInstalled(await readFile(record, 'utf8'), locked);
   };
 }

@@ -16,7 +16,6 @@ const OPTIONS = [
   '--no-update-notifier',
   // The gateway has a time-out of its own, and says why a request failed.
   '--fetch-retries=0',
-  '--logs-max=0',
 ];
 
 /** How npm is started on a plugin's behalf: with none of the operator's settings, and no scripts. */

@@ -13,7 +13,9 @@ const LOCATION = new RegExp(`^(?:node_modules/${NAME}(?:/(?=.)|$))*$`, 'i');
 /** The host supplies these. */
 const PROVIDED = new Set(['@penstock/sdk', 'zod']);
 
-const ranges = z.record(z.string(), z.string()).optional();
+/** npm resolves a tag such as `latest` afresh, whatever is locked, unless the lock has a URL. */
+const untagged = z.string().transform((range) => (TAG.test(range) ? '*' : range));
+const ranges = z.record(z.string(), untagged).optional();
 const names = z.union([z.string(), z.array(z.string())]).optional();
 
 /** Of npm's lockfile, only what installing needs. A package is known by its digest, not a URL. */
@@ -71,6 +73,14 @@ export function parseNpmLock(text: string): NpmLock {
   // npm names the root after its folder, which differs from build to build.
   delete lock.packages['']?.name;
   return lock;
+}
+
+/** Compares npm's record of what it has installed with the lock that it was given. */
+export function checkInstalled(record: string, lock: NpmLock): void {
+  for (const [location, { integrity }] of Object.entries(parseNpmLock(record).packages)) {
+    if (integrity === lock.packages[location]?.integrity) continue;
+    throw new Fault('build_failed', `npm installed ${location} otherwise than it is locked.`);
+  }
 }
 
 export function formatNpmLock(lock: NpmLock): string {

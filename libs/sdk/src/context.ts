@@ -1,6 +1,7 @@
 import type { JsonObject, ToolSpec, TurnContext } from '@penstock/protocol';
 
 import type { ChatRequest, PluginEvent, Question } from './chat.ts';
+import type { Platform } from './platform.ts';
 
 export interface User {
   id: string;
@@ -46,6 +47,8 @@ export interface Context<
   readonly ask: (question: Question) => Promise<unknown>;
   /** The request as the model sees it, with each round of tools so far. */
   readonly conversation: () => Promise<ChatRequest>;
+  /** Users, chats, files and models, within the plugin's grants. Each call is audited. */
+  readonly platform: Platform;
 }
 
 /** What a pipe's context has besides. */

@@ -2,5 +2,6 @@ export { z } from 'zod';
 
 export type * from './chat.ts';
 export type * from './context.ts';
+export type * from './platform.ts';
 export * from './plugins.ts';
 export * from './helpers.ts';

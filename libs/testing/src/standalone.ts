@@ -5,6 +5,7 @@ export * from './loose.ts';
 export * from './model/replies.ts';
 export * from './model/scripted-model.ts';
 export * from './model/steps.ts';
+export * from './npm-registry.ts';
 export * from './package-index.ts';
 export * from './penstock.ts';
 export * from './plugins.ts';

@@ -2,7 +2,7 @@
 import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 
-import { type Frame, hostMethods, turnMethods } from '@penstock/protocol';
+import { type Frame, hostMethods, workerMethods } from '@penstock/protocol';
 import { type Carrier, Outbox, Session } from '@penstock/rpc';
 
 import type { WorkerSession } from './calls/turn.ts';
@@ -25,7 +25,7 @@ function open(number: number): WorkerSession {
       return line.length;
     },
   };
-  const session = new Session(carrier, turnMethods, hostMethods);
+  const session = new Session(carrier, workerMethods, hostMethods);
   sessions.set(number, session);
   session.onEnd(() => sessions.delete(number));
   return session.serve(host.handlersFor(session));

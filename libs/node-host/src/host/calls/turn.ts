@@ -1,14 +1,14 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 
-import { Fault, type hostMethods, type PluginEvent, type turnMethods } from '@penstock/protocol';
+import { Fault, type hostMethods, type PluginEvent, type workerMethods } from '@penstock/protocol';
 import type { ParamsOf, Served, Session } from '@penstock/rpc';
-import type { Context, User } from '@penstock/sdk';
+import type { Context, Platform, User } from '@penstock/sdk';
 
 import type { LoadedPlugin } from '../plugin/loaded-plugin.ts';
 import { isObject } from '../values.ts';
 import { Metadata } from './metadata.ts';
 
-export type WorkerSession = Session<typeof turnMethods, typeof hostMethods>;
+export type WorkerSession = Session<typeof workerMethods, typeof hostMethods>;
 export type EventCall = Served<{ event: PluginEvent }>;
 
 type Lasting = Pick<Context, 'valves' | 'state' | 'turnState'>;
@@ -47,6 +47,8 @@ export class Turn {
       await nextPass();
       signal.throwIfAborted();
     };
+    const platform = (operation: string, params: unknown, onItem?: () => void): Promise<unknown> =>
+      session.call('platform', { operation, params }, { signal, onItem });
 
     const context: Context = {
       ...(this.lasting ??= this.start()),
@@ -70,6 +72,7 @@ export class Turn {
       emit: (event) => send(checked(event)),
       ask: (question) => session.call('ask', checked(question), { signal }),
       conversation: () => session.call('conversation', null, { signal }),
+      platform: platform as Platform,
     };
     try {
       return await run(context);
