@@ -78,7 +78,7 @@ test('the redaction filter is there from the first start, and masks once it is s
   const { text } = await penstock.admin.chat('I am ana@example.com', options);
 
   expect(text).toBe('Pay with [card]');
-  expect(penstock.model.requests.at(-1)).toMatchObject({
+  expect(penstock.model.requests.at(-1)!.body).toMatchObject({
     messages: [{ content: 'I am [e-mail]' }, {}, { content: 'CPF [CPF]' }],
   });
 });
