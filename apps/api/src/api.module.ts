@@ -6,6 +6,7 @@ import { JobQueue } from '@penstock/job-queue';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
+import { ActionsModule } from './actions/actions.module.ts';
 import { AuditModule } from './audit/audit.module.ts';
 import { ChatModule } from './chat/chat.module.ts';
 import { ChatsModule } from './chats/index.ts';
@@ -39,6 +40,7 @@ interface Infrastructure {
     ChatModule,
     ChatsModule,
     FilesModule,
+    ActionsModule,
     AuditModule,
   ],
 })

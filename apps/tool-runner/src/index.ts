@@ -2,9 +2,10 @@ import { Module } from '@nestjs/common';
 import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plugin-runtime';
 
 import { BuildsController } from './builds.controller.ts';
+import { DocumentsController } from './documents.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
-@Module({ controllers: [ToolsController, BuildsController] })
+@Module({ controllers: [ToolsController, BuildsController, DocumentsController] })
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {

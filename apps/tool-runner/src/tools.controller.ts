@@ -17,6 +17,16 @@ export class ToolsController {
     session.serve({
       ...hosting.handlers,
       describe: () => hosting.plugin.describe(),
+      observe: (event, { signal }) => hosting.plugin.call('observe', event, { signal }),
+      action: async (params, call) => {
+        const { plugin } = hosting;
+        const result = await plugin.call('action', params, {
+          signal: call.signal,
+          onItem: (item) => call.send(plugin.scrub(item)),
+        });
+        checkOutputSize("An action's result", Buffer.byteLength(JSON.stringify(result)), this.settings);
+        return plugin.scrub(result);
+      },
       tool: async (params, call) => {
         const { plugin } = hosting;
         const result = await plugin.call('tool', params, {

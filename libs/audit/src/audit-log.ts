@@ -21,6 +21,7 @@ export class AuditLog {
   private readonly lease: Lease;
   /** Outcomes that the database did not take, to be offered again. */
   private readonly owed: AuditEntry[] = [];
+  private readonly listeners: ((event: AuditEvent) => void)[] = [];
   private upkeep: Promise<void> = Promise.resolve();
   private timer?: NodeJS.Timeout;
 
@@ -49,26 +50,33 @@ export class AuditLog {
       .catch(() => {});
   }
 
+  /** Hears of each `change` and `attempt` that succeeds, once that has been committed. */
+  onSuccess(listener: (event: AuditEvent) => void): void {
+    this.listeners.push(listener);
+  }
+
   /** For something that is over as soon as it has happened, such as a refusal. */
   async record(event: AuditEvent, outcome: Outcome): Promise<void> {
     await this.write([entryOf(event, outcome)]);
   }
 
   /** A change and its record commit together, or neither does. */
-  change<Result>(event: AuditEvent, apply: (tx: Transaction) => Promise<Result>): Promise<Result> {
-    return this.database.prisma.$transaction(async (tx) => {
+  async change<Result>(event: AuditEvent, apply: (tx: Transaction) => Promise<Result>): Promise<Result> {
+    const changed = await this.database.prisma.$transaction(async (tx) => {
       const result = await apply(tx);
       const row = encodeRow(entryOf(event, 'success'));
       await tx.$queryRawUnsafe(WRITE.text, `[${row}]`, this.replicaId);
       return result;
     });
+    return this.succeeded(event, changed);
   }
 
   /** Commits the intent, does the work, and commits its outcome. */
   async attempt<Result>(event: AuditEvent, work: () => Promise<Result>): Promise<Result> {
     const intent = entryOf(event, 'started');
     await this.open([intent]);
-    return timed(work, (ending) => this.close([ended(intent, ending)]));
+    const result = await timed(work, (ending) => this.close([ended(intent, ending)]));
+    return this.succeeded(event, result);
   }
 
   /**
@@ -94,6 +102,11 @@ export class AuditLog {
       for (const entry of entries) this.owed.push(entry);
       throw error;
     }
+  }
+
+  private succeeded<Result>(event: AuditEvent, result: Result): Result {
+    for (const listener of this.listeners) listener(event);
+    return result;
   }
 
   /** Refused turns keep coming during an outage, so only so many are remembered. */

@@ -41,6 +41,9 @@ export type ModelList = z.infer<typeof modelList>;
 /** `arguments` is the model's own text, so that large integers stay exact. */
 export const toolParams = z.object({ name: z.string(), arguments: z.string() });
 
+/** `id` is the sub-action's, or else the function's. */
+export const actionParams = z.object({ id: z.string(), body: jsonObject });
+
 export const pipeParams = z.object({
   body: jsonObject,
   task: z.string().nullable(),
@@ -93,5 +96,8 @@ export const hostMethods = {
   },
   /** Events come as items, in order. The result is the text that the model reads. */
   tool: { params: toolParams, item: z.object({ event: pluginEvent }), result: z.string() },
+  action: { params: actionParams, item: z.object({ event: pluginEvent }), result: z.unknown() },
+  /** Tells an `Event` function of one of the platform's events. */
+  observe: { params: jsonObject, result: nothing },
   pipe: { params: pipeParams, item: pipeOutput, result: nothing },
 } satisfies Methods;

@@ -18,6 +18,12 @@ export const description = z.object({
   outletEdits: z.boolean(),
   toggle: z.boolean(),
   fileHandler: z.boolean(),
+  /** `self.citation`. Unless it is false, a tool's results are cited. */
+  citation: z.boolean().nullish(),
+  /** An action's buttons, if it has several. */
+  actions: z
+    .array(z.object({ id: z.string(), name: z.string().optional(), icon_url: z.string().optional() }))
+    .optional(),
   icon: z.string().nullable(),
   /** A pipe with `pipes`, offering several models. */
   manifold: z.boolean(),

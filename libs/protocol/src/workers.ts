@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { type Chunk, jsonObject, pluginEvent } from './chat.ts';
 import { type Methods, nothing, type Service } from './contract.ts';
 import { faultData } from './fault.ts';
-import { checkValves, modelList, pipeParams, toolParams, turnMethods } from './host.ts';
+import { actionParams, checkValves, modelList, pipeParams, toolParams, turnMethods } from './host.ts';
 import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
 
 // Between the API and its workers. A worker's subject is the service's name, then its pool.
@@ -74,7 +74,17 @@ export const toolService = {
     /** Loads a plugin of any type in a process that is then discarded. */
     describe: { params: nothing, result: description },
     tool: { params: toolParams, item: output, result: z.string() },
+    action: { params: actionParams, item: output, result: z.unknown() },
+    observe: { params: jsonObject, result: nothing },
   },
+} satisfies Service;
+
+/** Between the API and the tool-runners, which extract the text of uploads. */
+export const documentService = {
+  name: 'documents',
+  /** The file, in parts of base64. */
+  client: { bytes: { params: nothing, item: z.string(), result: nothing } },
+  server: { extract: { params: z.object({ format: z.string() }), result: z.string() } },
 } satisfies Service;
 
 /** Between jobs and the tool-runners. */
@@ -116,11 +126,17 @@ export const providerService = {
 
 const turnCommand = { turn: z.string(), user: z.object({ id: z.string(), role: z.string() }) };
 
+const following = z.object({ model: z.string(), chunks });
+export type Following = z.infer<typeof following>;
+
 /** Between API replicas. Each method answers whether the user has such a turn or question. */
 export const turnService = {
   name: 'turns',
   client: {},
   server: {
+    isRunning: { params: z.object({ turn: z.string() }), result: z.boolean() },
+    /** A saved chat's turn, from its start. The result is its error, if it ends in one. */
+    follow: { params: z.object(turnCommand), item: following, result: z.union([z.boolean(), jsonObject]) },
     stop: { params: z.object(turnCommand), result: z.boolean() },
     answer: {
       params: z.object({ ...turnCommand, call: z.string(), value: z.unknown() }),

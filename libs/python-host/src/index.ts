@@ -1,2 +1,3 @@
 export * from './plugin-environments/plugin-environments.ts';
 export * from './prepare-host.ts';
+export type { Document } from './document-reader.ts';

@@ -59,6 +59,8 @@ const schema = z
     PENSTOCK_MAX_UPLOAD_MB: z.coerce.number().positive().max(2000).default(100),
     PENSTOCK_MAX_JSON_DEPTH: count.max(500).default(100),
     PENSTOCK_MAX_TOOL_ROUNDS: count.default(30),
+    PENSTOCK_EXTRACTION_TIMEOUT_SECONDS: seconds.default(120),
+    PENSTOCK_EXTRACTION_MEMORY_MB: count.default(1024),
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),

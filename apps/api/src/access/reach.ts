@@ -7,3 +7,8 @@ export type Reach = { id: string } | typeof ALL_USERS;
 export function ownedWithin(reach: Reach): { userId?: string } {
   return reach === ALL_USERS ? {} : { userId: reach.id };
 }
+
+/** For the routes on which an administrator reaches other users' things. */
+export function reachOf(caller: { id: string; role: string }): Reach {
+  return caller.role === 'admin' ? ALL_USERS : caller;
+}

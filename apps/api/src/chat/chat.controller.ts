@@ -1,4 +1,4 @@
-import { Body, Controller, Param, Post, Req, Res } from '@nestjs/common';
+import { Body, Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import { type ChatRequest, chatRequest, compiled } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { type Caller, CurrentCaller } from '../identity/caller.ts';
 import { Permit, RechecksCaller } from '../identity/permit.ts';
 import { Conductor } from './conductor.ts';
+import { rejoin } from './responses/rejoin.ts';
 import { TurnRegistry } from './turn-registry.ts';
 
 const answerForm = z.object({ value: z.unknown() });
@@ -26,6 +27,15 @@ export class ChatController {
     @Res() reply: FastifyReply,
   ): Promise<void> {
     return this.conductor.serve(body, request, reply);
+  }
+
+  @Get('api/v1/turns/:turn/stream')
+  rejoin(
+    @Param('turn') turn: string,
+    @CurrentCaller() caller: Caller,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    return rejoin(this.turns, turn, caller, reply);
   }
 
   @Post('api/v1/turns/:turn/stop')

@@ -1,15 +1,22 @@
 import { Module } from '@nestjs/common';
 
+import { ChatsModule } from '../chats/index.ts';
+import { FilesModule } from '../files/index.ts';
+import { PlatformEventsModule } from '../platform-events/platform-events.module.ts';
+import { TasksModule } from '../tasks/tasks.module.ts';
 import { ModelsModule } from '../models/index.ts';
 import { PluginsModule } from '../plugins/index.ts';
 import { ChatController } from './chat.controller.ts';
 import { Conductor } from './conductor.ts';
 import { Planner } from './planning/planner.ts';
-import { TurnRegistry } from './turn-registry.ts';
+import { TurnServices } from './running/turn.ts';
+import { SavingParts } from './saving/saving-parts.ts';
+import { TurnsModule } from './turns.module.ts';
 
 @Module({
-  imports: [ModelsModule, PluginsModule],
+  imports: [ModelsModule, PluginsModule, ChatsModule, FilesModule, TasksModule, PlatformEventsModule, TurnsModule],
   controllers: [ChatController],
-  providers: [Conductor, Planner, TurnRegistry],
+  providers: [Conductor, Planner, TurnServices, SavingParts],
+  exports: [TurnServices, SavingParts],
 })
 export class ChatModule {}

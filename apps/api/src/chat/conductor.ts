@@ -1,60 +1,73 @@
-import { Inject, Injectable } from '@nestjs/common';
-import { AuditLog } from '@penstock/audit';
-import { Bus } from '@penstock/bus';
+import { Injectable } from '@nestjs/common';
 import { log } from '@penstock/logging';
 import { type ChatRequest, Fault } from '@penstock/protocol';
-import { SETTINGS, type Settings } from '@penstock/settings';
+import type { Conclusion } from '@penstock/turn';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
-import { describeError } from '../http/errors.ts';
-import { Snapshots } from '../snapshots/snapshots.ts';
-import { Planner } from './planning/planner.ts';
+import { isSaved } from '../chats/answers.ts';
+import { Attachments } from '../files/index.ts';
+import { TaskSettings } from '../tasks/task-settings.ts';
+import { requestedTasks, TaskTurn } from '../tasks/task-turn.ts';
 import { EventStream } from './responses/event-stream.ts';
-import type { TurnResponse } from './responses/turn-response.ts';
+import { endWithConnection, failureOf, type TurnResponse } from './responses/turn-response.ts';
 import { WholeResponse } from './responses/whole-response.ts';
-import { RunningTurn, type TurnServices } from './running/running-turn.ts';
+import { RunningTurn } from './running/running-turn.ts';
+import { TurnServices } from './running/turn.ts';
+import { SavedResponse } from './saving/saved-response.ts';
+import { SavingParts } from './saving/saving-parts.ts';
 import { TurnRegistry } from './turn-registry.ts';
-
-const CALLER_LEFT = new Fault('cancelled', 'The caller closed the connection.');
 
 /** Answers a chat request with one turn. */
 @Injectable()
 export class Conductor {
-  private readonly services: TurnServices;
-
   constructor(
     private readonly turns: TurnRegistry,
-    bus: Bus,
-    audit: AuditLog,
-    planner: Planner,
-    snapshots: Snapshots,
-    @Inject(SETTINGS) settings: Settings,
-  ) {
-    this.services = { bus, audit, planner, snapshots, settings };
-  }
+    private readonly services: TurnServices,
+    private readonly saving: SavingParts,
+    private readonly attachments: Attachments,
+    private readonly taskSettings: TaskSettings,
+  ) {}
 
   serve(body: ChatRequest, http: FastifyRequest, reply: FastifyReply): Promise<void> {
     const id = this.turns.newId();
-    const response = body.stream
+    const direct = body.stream
       ? new EventStream(id, body, reply)
       : new WholeResponse(id, body, reply);
-    const turn = new RunningTurn({ id, body, http, audience: response }, this.services);
-    if (reply.raw.destroyed) turn.abort(CALLER_LEFT);
-    reply.raw.once('close', () => turn.abort(CALLER_LEFT));
-    return this.turns.track(turn, () => respond(turn, response));
-  }
-}
+    const keeper = isSaved(body.chat_id) ? new SavedResponse(id, body, direct, this.saving) : undefined;
+    const response = keeper ?? direct;
+    const { attachments, services } = this;
+    const turn = new RunningTurn({ id, body, http, audience: response, keeper, attachments }, services);
+    if (!keeper) endWithConnection(turn, reply);
 
-async function respond(turn: RunningTurn, response: TurnResponse): Promise<void> {
-  try {
-    response.conclude(await turn.run());
-    log.debug({ turn_id: turn.id }, 'Turn ended');
-  } catch (error) {
-    const { status, headers, body } = describeError(error);
-    // The message can quote the user's text, so it is for the caller and the audit record only.
-    log.info({ turn_id: turn.id, status, code: body.error.code }, 'Turn failed');
-    const pointless = turn.mayHaveActed || body.error.code === 'plugin_error';
-    const advice: Record<string, string> = pointless ? { 'x-should-retry': 'false' } : {};
-    response.fail({ status, headers: { ...headers, ...advice }, body });
+    const respond = async (): Promise<void> => {
+      try {
+        const conclusion = await turn.run();
+        await response.conclude(conclusion);
+        if (keeper || response.takesEvents) await this.runTasks(turn, conclusion, http, response);
+      } catch (error) {
+        return response.fail(failureOf(turn, error));
+      }
+      log.debug({ turn_id: id }, 'Turn ended');
+      return response.end();
+    };
+    return this.turns.track(turn, respond, keeper?.broadcast);
+  }
+
+  /** The answer is complete, whatever becomes of these. */
+  private async runTasks(
+    { id, body, filtered }: RunningTurn,
+    { text }: Conclusion,
+    http: FastifyRequest,
+    audience: TurnResponse,
+  ): Promise<void> {
+    if (requestedTasks(body).length === 0) return;
+    const { model, messages } = filtered;
+    const conversation = [...messages, { role: 'assistant', content: text }];
+    const order = { id, http, audience, body, model, conversation, settings: this.taskSettings };
+    const tasks = new TaskTurn(order, this.services);
+    this.turns.handOver(tasks);
+    await tasks.run().catch((error: unknown) => {
+      log.info({ turn_id: id, code: Fault.from(error).code }, 'Tasks failed');
+    });
   }
 }

@@ -10,11 +10,13 @@ import {
 } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Bus, type ClientSession } from '@penstock/bus';
-import { Fault, turnService } from '@penstock/protocol';
+import { Fault, type Following, turnService } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
+import type { ErrorDescription } from '../http/errors.ts';
 import type { Caller } from '../identity/caller.ts';
-import type { RunningTurn } from './running/running-turn.ts';
+import type { Broadcast } from './responses/broadcast.ts';
+import type { Turn } from './running/turn.ts';
 
 /** A turn's id names the replica that conducts it. */
 const TURN_ID = /^chatcmpl-([a-z0-9]{1,32})-[a-f0-9]{24}$/;
@@ -25,7 +27,8 @@ const SHUTTING_DOWN = new Fault('cancelled', 'The server is shutting down.', { s
 /** The turns of this replica, and the way to those of the others. */
 @Injectable()
 export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
-  private readonly turns = new Map<string, RunningTurn>();
+  private readonly turns = new Map<string, Turn>();
+  private readonly broadcasts = new Map<string, Broadcast>();
   private readonly responses = new Set<Promise<void>>();
   private draining = false;
 
@@ -40,17 +43,47 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
   }
 
   /** Keeps the turn within reach until `respond` has ended. */
-  async track(turn: RunningTurn, respond: () => Promise<void>): Promise<void> {
-    if (this.draining) turn.abort(SHUTTING_DOWN);
+  async track(turn: Turn, respond: () => Promise<void>, broadcast?: Broadcast): Promise<void> {
+    this.handOver(turn);
+    if (broadcast) this.broadcasts.set(turn.id, broadcast);
     const response = respond();
-    this.turns.set(turn.id, turn);
     this.responses.add(response);
     try {
       await response;
     } finally {
       this.turns.delete(turn.id);
+      this.broadcasts.delete(turn.id);
       this.responses.delete(response);
     }
+  }
+
+  /** Makes this the work that its id stands for. */
+  handOver(turn: Turn): void {
+    if (this.draining) turn.abort(SHUTTING_DOWN);
+    this.turns.set(turn.id, turn);
+  }
+
+  /** False only if that is certain. */
+  mayBeRunning(turn: string): Promise<boolean> {
+    return this.reach(turn, 'turn', (replica) => replica.call('isRunning', { turn })).then(
+      () => true,
+      (error: unknown) => !(error instanceof NotFoundException),
+    );
+  }
+
+  /** Hears a saved chat's turn from its start to its end. Resolves to its error, if it has one. */
+  async follow(
+    turn: string,
+    { id, role }: Caller,
+    options: { onItem: (item: Following) => Promise<void> | void; signal: AbortSignal },
+  ): Promise<ErrorDescription | undefined> {
+    let error: unknown;
+    await this.reach(turn, 'turn', async (replica) => {
+      const ending = await replica.call('follow', { turn, user: { id, role } }, options);
+      if (typeof ending !== 'boolean') error = ending;
+      return ending !== false;
+    });
+    return error as ErrorDescription | undefined;
   }
 
   stop(turn: string, { id, role }: Caller): Promise<void> {
@@ -67,6 +100,13 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
   async onModuleInit(): Promise<void> {
     await this.bus.listen(turnService, this.audit.replicaId, (session) =>
       session.serve({
+        isRunning: ({ turn }) => this.turns.has(turn),
+        follow: async ({ turn: id, user }, call) => {
+          const [turn, broadcast] = [this.turns.get(id), this.broadcasts.get(id)];
+          if (turn?.userId !== user.id || !broadcast) return false;
+          const error = await broadcast.follow(call, (asked) => turn.questions.isOpen(asked));
+          return error ? { ...error } : true;
+        },
         stop: ({ turn: id, user }) => {
           const turn = this.turns.get(id);
           if (!turn || (turn.userId !== user.id && user.role !== 'admin')) return false;

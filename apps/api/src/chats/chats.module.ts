@@ -1,6 +1,17 @@
 import { Module } from '@nestjs/common';
 
+import { TurnsModule } from '../chat/turns.module.ts';
+import { FilesModule } from '../files/index.ts';
+import { Answers } from './answers.ts';
+import { ChatListsController } from './chat-lists.controller.ts';
+import { ChatsController } from './chats.controller.ts';
 import { Chats } from './chats.ts';
+import { CompletedController } from './completed.controller.ts';
 
-@Module({ providers: [Chats], exports: [Chats] })
+@Module({
+  imports: [FilesModule, TurnsModule],
+  controllers: [ChatListsController, ChatsController, CompletedController],
+  providers: [Chats, Answers],
+  exports: [Chats, Answers],
+})
 export class ChatsModule {}

@@ -31,6 +31,8 @@ export interface ChatSearch {
 
 export type ChatLabels = Partial<Pick<Chat, 'title' | 'tags' | 'pinned' | 'archived'>>;
 
+export type NewChat = ChatLabels & Partial<Pick<Chat, 'id' | 'createdAt' | 'updatedAt'>>;
+
 /** Fields to set on a message, `parentId` among them. The others stay. */
 export type MessageEdit = (saved: SavedMessage | undefined) => JsonObject | undefined;
 
@@ -50,10 +52,10 @@ export class Chats {
   async create(
     owner: { id: string },
     document: ChatDocument,
-    labels: ChatLabels & Partial<Pick<Chat, 'createdAt' | 'updatedAt'>> = {},
+    labels: NewChat = {},
   ): Promise<SavedChat> {
     const { id } = await this.database.prisma.$transaction(async (tx) => {
-      const data = { userId: owner.id, title: UNTITLED, tags: [], fields: {} };
+      const data = { id: labels.id, userId: owner.id, title: UNTITLED, tags: [], fields: {} };
       const chat = await tx.chat.create({ data });
       await save(tx, chat, document);
       return tx.chat.update({ where: { id: chat.id }, data: labels });
@@ -100,14 +102,14 @@ export class Chats {
   }
 
   /** Edits a message, or adds it. A new one is shown, and by default follows what was shown. */
-  saveMessage(reach: Reach, chatId: string, id: string, edit: MessageEdit): Promise<void> {
+  saveMessage(reach: Reach, chatId: string, id: string, edit: MessageEdit, columns: { turnId?: null } = {}): Promise<void> {
     return this.change(reach, chatId, async (tx, { currentId }) => {
       const where = { chatId_id: { chatId, id } };
       const saved = (await tx.chatMessage.findUnique({ where })) as SavedMessage | null;
       const edited = edit(saved ?? undefined);
       if (!edited) return;
       const fields = asJson({ ...saved?.fields, ...ownFields(edited) });
-      if (saved) return void (await tx.chatMessage.update({ where, data: { fields } }));
+      if (saved) return void (await tx.chatMessage.update({ where, data: { ...columns, fields } }));
       const { parentId = currentId } = edited as { parentId?: string | null };
       await tx.chatMessage.create({ data: { chatId, id, parentId, fields } });
       await tx.chat.update({ where: { id: chatId }, data: { currentId: id } });

@@ -1,6 +1,13 @@
 import { Module } from '@nestjs/common';
 
+import { Attachments } from './attachments.ts';
+import { FilesController } from './files.controller.ts';
 import { Files } from './files.ts';
+import { Uploads } from './uploads.ts';
 
-@Module({ providers: [Files], exports: [Files] })
+@Module({
+  controllers: [FilesController],
+  providers: [Files, Uploads, Attachments],
+  exports: [Files, Uploads, Attachments],
+})
 export class FilesModule {}

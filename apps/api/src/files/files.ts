@@ -28,8 +28,8 @@ export interface NewFile {
 export type FileChanges = Partial<Pick<File, 'name' | 'text' | 'error'> & { meta: JsonObject }>;
 
 export class NoSuchFile extends NotFoundException {
-  constructor() {
-    super('You have no such file.');
+  constructor(id: string) {
+    super(`You have no file with the id "${id.slice(0, 100)}".`);
   }
 }
 
@@ -68,7 +68,7 @@ export class Files {
 
   async get(reach: Reach, id: string): Promise<File> {
     const file = await this.find(reach, id);
-    if (!file) throw new NoSuchFile();
+    if (!file) throw new NoSuchFile(id);
     return file;
   }
 
@@ -86,7 +86,7 @@ export class Files {
     for (let position = 0, read = 0; read < size; position++) {
       const where = { fileId_position: { fileId, position } };
       const part = await this.database.prisma.filePart.findUnique({ where });
-      if (!part) throw new NoSuchFile();
+      if (!part) throw new NoSuchFile(fileId);
       read += part.bytes.length;
       yield part.bytes;
     }
@@ -99,13 +99,13 @@ export class Files {
       where: { id, ...visibleWithin(reach) },
       data: data as Prisma.FileUpdateInput,
     });
-    if (!file) throw new NoSuchFile();
+    if (!file) throw new NoSuchFile(id);
     return file;
   }
 
   async delete(reach: Reach, id: string, tx: Transaction = this.database.prisma): Promise<void> {
     const { count } = await tx.file.deleteMany({ where: { id, ...ownedWithin(reach) } });
-    if (count === 0) throw new NoSuchFile();
+    if (count === 0) throw new NoSuchFile(id);
   }
 
   private async store(fileId: string, content: Bytes): Promise<Pick<File, 'size' | 'hash'>> {

@@ -10,7 +10,9 @@ import { InvalidInput } from './validation.ts';
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** JSON is the only kind of body, and an empty one counts as none whatever its declared type. */
+const UPLOAD_ROUTE = '/api/v1/files';
+
+/** Uploads aside, a body is JSON, and an empty one counts as none whatever its declared type. */
 export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): void {
   const maxDepth = settings.PENSTOCK_MAX_JSON_DEPTH;
 
@@ -21,7 +23,7 @@ export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): 
     async (request: FastifyRequest, bytes: Buffer) => {
       if (bytes.length === 0) return undefined;
       if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {
-        throw new UnsupportedMediaTypeException('Send JSON, with Content-Type: application/json.');
+        throw notJson();
       }
       if (nestsDeeperThan(maxDepth, bytes)) {
         const message = `JSON may nest at most ${maxDepth} deep (PENSTOCK_MAX_JSON_DEPTH).`;
@@ -31,9 +33,17 @@ export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): 
       return parse(bytes, isChatRoute(request) ? undefined : refuseUnstorableText);
     },
   );
+  // The route that takes uploads reads its form as it arrives.
+  fastify.addContentTypeParser('multipart/form-data', (request, _stream, done) => {
+    done(request.routeOptions.url === UPLOAD_ROUTE ? null : notJson());
+  });
   fastify.addHook('onRequest', (request, _reply, done) => {
     done(request.url.includes('%00') ? new BadRequestException(UNSTORABLE_TEXT) : undefined);
   });
+}
+
+function notJson(): Error {
+  return new UnsupportedMediaTypeException('Send JSON, with Content-Type: application/json.');
 }
 
 function parse(bytes: Buffer, reviver?: (key: string, value: unknown) => unknown): unknown {

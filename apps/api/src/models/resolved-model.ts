@@ -1,7 +1,7 @@
 import type { JsonObject } from '@penstock/protocol';
 
 import { withoutNulls } from '../http/json.ts';
-import { type InstalledPlugin, switchOf } from '../plugins/index.ts';
+import { buttonsOf, type InstalledPlugin, switchOf } from '../plugins/index.ts';
 import type { ModelTarget, Offer } from './model-sources.ts';
 import { infoOf, type Preset } from './preset.ts';
 
@@ -13,6 +13,7 @@ export interface ResolvedModel {
   params: JsonObject;
   toolIds: string[];
   filterIds: string[];
+  actions: InstalledPlugin[];
   target: ModelTarget;
 }
 
@@ -32,17 +33,23 @@ export function resolved(
       ({ description, policy }) => description.type === 'filter' && policy.activation !== 'always',
     )
     .filter(({ id, isGlobal }) => isGlobal || filterIds.includes(id));
+  const actionIds = layers.flatMap(({ meta }) => meta.actionIds ?? []);
+  const actions = functions
+    .filter(({ description }) => description.type === 'action')
+    .filter(({ id, isGlobal }) => isGlobal || actionIds.includes(id))
+    .toSorted((a, b) => a.priority - b.priority);
 
   const own = top && { id: top.id, name: top.name, info: infoOf(top) };
   const marks = top?.baseModelId ? { preset: true } : {};
   return {
     id: top?.id ?? offer.id,
-    entry: { ...offer.entry, ...own, ...marks, actions: [], filters: filters.map(switchOf) },
+    entry: { ...offer.entry, ...own, ...marks, actions: actions.flatMap(buttonsOf), filters: filters.map(switchOf) },
     params: Object.fromEntries(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
     ),
     toolIds: top?.meta.toolIds ?? [],
     filterIds,
+    actions,
     target: offer.target,
   };
 }

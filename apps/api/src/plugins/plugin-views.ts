@@ -48,3 +48,16 @@ export function switchOf({ id, name, meta, manifest, description }: InstalledPlu
     has_user_valves: description.userValves !== null,
   };
 }
+
+/** How a model's entry offers an action: one button, or one for each of its sub-actions. */
+export function buttonsOf(plugin: InstalledPlugin): (JsonObject & { id: string })[] {
+  const whole = switchOf(plugin);
+  const { actions = [] } = plugin.description;
+  if (actions.length === 0) return [{ ...whole, id: plugin.id }];
+  return actions.map(({ id, name = `${plugin.name} (${id})`, icon_url: icon = whole.icon }) => ({
+    ...whole,
+    id: `${plugin.id}.${id}`,
+    name,
+    icon,
+  }));
+}

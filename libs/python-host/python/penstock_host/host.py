@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from penstock_host.calls import filters, pipes, tools
+from penstock_host.calls import actions, filters, pipes, tools
 from penstock_host.calls.turn import Turn
 from penstock_host.faults import Fault
 from penstock_host.plugin.description import describe
@@ -16,6 +16,8 @@ TURN_METHODS: dict[str, Callable[[Turn, Any, Call], Awaitable[object]]] = {
     "stream": filters.run_stream,
     "hook": filters.run_hook,
     "tool": tools.run_tool,
+    "action": actions.run_action,
+    "observe": actions.observe,
     "pipe": pipes.run_pipe,
     "models": pipes.list_models,
 }

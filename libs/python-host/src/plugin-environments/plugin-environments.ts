@@ -8,6 +8,7 @@ import { formatLock, hashOfLock, parseLock, parseRequirement } from '@penstock/r
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
+import { DocumentReader } from '../document-reader.ts';
 import { createVenv, prepareUv } from '../environment.ts';
 import { type HostCommand, hostIn } from '../prepare-host.ts';
 import { type BaseEnvironment, beyond, prepareBase } from './base-environment.ts';
@@ -30,6 +31,8 @@ export class PluginEnvironments {
     private readonly base: BaseEnvironment,
     private readonly cache: EnvironmentCache,
     private readonly uv: ConfinedUv,
+    /** Runs in the base environment. */
+    readonly documents: DocumentReader,
   ) {}
 
   /** Builds the base environment unless it is already in the cache. */
@@ -41,7 +44,8 @@ export class PluginEnvironments {
     await cache.tidy();
     const program = await prepareUv(settings);
     const uv = new ConfinedUv({ program, python: base.python, settings, sandbox, cache });
-    return new PluginEnvironments(base, cache, uv);
+    const documents = new DocumentReader({ environment: base.folder, settings, sandbox, cache });
+    return new PluginEnvironments(base, cache, uv, documents);
   }
 
   /** Resolves requirements into a lock, and proves that it installs. Null: the base set will do. */

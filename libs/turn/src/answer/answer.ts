@@ -11,6 +11,7 @@ import {
 import type { Listener, Stage } from '../stage.ts';
 import type { ToolCall } from '../tools/call-assembly.ts';
 import { offeredNames } from '../tools/native-tools.ts';
+import { withoutToolText } from '../tools/tool-events.ts';
 import { type Conclusion, conclude, totalUsage } from './conclusion.ts';
 import { Delivery } from './delivery.ts';
 import { Reply } from './reply.ts';
@@ -110,7 +111,10 @@ export class Answer {
   }
 
   private event(event: PluginEvent): Promise<void> | void {
-    if (!concernsText(event)) return this.sequencer.push(() => this.stage.audience.event(event));
+    if (!concernsText(event)) {
+      const shown = this.held ? withoutToolText(event) : event;
+      return shown && this.sequencer.push(() => this.stage.audience.event(shown));
+    }
     const edit = editIn(event);
     return edit && this.sequencer.push(() => this.edit(edit));
   }

@@ -10,6 +10,8 @@ export interface Conclusion {
   completion(): JsonObject;
   /** What a streaming caller has yet to receive, apart from the usage. */
   lastChunks(): Chunk[];
+  /** As the outlets left it. */
+  text: string;
   usage?: JsonObject;
 }
 
@@ -41,6 +43,7 @@ export function conclude({ replies, text, unsent, held, forCaller }: Outcome): C
   });
 
   return {
+    text,
     usage,
     completion: () => {
       const choices = endings.map(({ index, choice, calls, finishReason }) => {

@@ -2,9 +2,10 @@ import type { ChatRequest, ToolSpec } from '@penstock/protocol';
 import { z } from 'zod';
 
 import type { Answer } from '../answer/answer.ts';
-import { textOf, withText } from '../request/messages.ts';
-import type { Cast, Stage, ToolUse } from '../stage.ts';
-import { parsedJson } from './json.ts';
+import { withLastQuestion } from '../request/attachments.ts';
+import { textOf } from '../request/messages.ts';
+import type { Cast, Stage } from '../stage.ts';
+import { jsonIn } from './json.ts';
 
 const MESSAGES_SHOWN = 5;
 
@@ -39,18 +40,13 @@ export async function consultTools(
   const reply = await answer.overhear((listener) =>
     cast.callModel(question, listener, 'function_calling'),
   );
-  const calls = chosenTools(textOf(reply.main.message));
+  const calls = choices.safeParse(jsonIn(textOf(reply.main.message))).data ?? [];
   if (calls.length === 0) return request;
 
   const results = await answer.hear((listener) => cast.runTools(calls, listener));
   const report = calls.map(({ name }, at) => `<source name="${name}">\n${results[at]}\n</source>`);
   const context = ['Tools were run for this question. Their results:', ...report].join('\n');
-  const last = request.messages.findLastIndex(({ role }) => role === 'user');
-  const messages =
-    last < 0
-      ? [...request.messages, { role: 'user', content: context }]
-      : request.messages.with(last, withText(request.messages[last]!, context, 'after'));
-  return { ...request, messages };
+  return withLastQuestion(request, context);
 }
 
 function choiceRequest({ model, messages }: ChatRequest, tools: ToolSpec[]): ChatRequest {
@@ -69,11 +65,4 @@ function choiceRequest({ model, messages }: ChatRequest, tools: ToolSpec[]): Cha
       { role: 'user', content: recent.join('\n') },
     ],
   };
-}
-
-/** Models wrap their JSON in prose, code fences or reasoning. */
-function chosenTools(text: string): ToolUse[] {
-  const said = text.split('</think>').at(-1)!;
-  const json = said.slice(said.indexOf('{'), said.lastIndexOf('}') + 1);
-  return choices.safeParse(parsedJson(json)).data ?? [];
 }

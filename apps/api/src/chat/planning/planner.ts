@@ -3,10 +3,10 @@ import { Fault } from '@penstock/protocol';
 import type { FastifyRequest } from 'fastify';
 
 import { may } from '../../access/index.ts';
-import { actorOf, type Requester } from '../../identity/caller.ts';
+import { actorOf, type Caller, type Requester } from '../../identity/caller.ts';
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
-import { type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
+import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
 import type { BoundPlugin } from '../../workers/plugin-session.ts';
 import { selectFilters } from './filter-selection.ts';
@@ -32,6 +32,10 @@ type Choice = string[] | null | undefined;
 export interface Plans extends Requester {
   epoch: number;
   model(id: string): Promise<PlannedModel>;
+  /** A model that an administrator has chosen for everyone, whoever else may use it. */
+  appointedModel(id: string): Promise<PlannedModel>;
+  /** The action behind one of a model's buttons. */
+  action(model: ResolvedModel, button: string): Promise<Performer>;
   filters(model: ResolvedModel, chosen: Choice): Promise<PlannedFilters>;
   /** Undefined if the tool does not exist, or the caller may not use it. */
   tool(id: string): Promise<Performer | undefined>;
@@ -61,17 +65,25 @@ export class Planner {
       return found?.isActive && may(caller, 'read', found) ? bind(found) : undefined;
     };
 
+    const modelFor = (user: Caller, id: string): Promise<PlannedModel> =>
+      snapshot.read(`model ${user.role} ${user.id} ${id}`, async () => {
+        const model = await this.directory.resolve(user, actor, id);
+        const { target } = model;
+        return { ...model, pipe: target.type === 'pipe' ? await bind(target.plugin) : undefined };
+      });
+
     return {
       caller,
       actor,
       epoch: snapshot.epoch,
       tool,
-      model: (id) =>
-        snapshot.read(`model ${caller.id} ${id}`, async () => {
-          const model = await this.directory.resolve(caller, actor, id);
-          const { target } = model;
-          return { ...model, pipe: target.type === 'pipe' ? await bind(target.plugin) : undefined };
-        }),
+      model: (id) => modelFor(caller, id),
+      appointedModel: (id) => modelFor({ ...caller, role: 'admin' }, id),
+      action: async ({ actions }, button) => {
+        const found = actions.find((one) => buttonsOf(one).some(({ id }) => id === button));
+        if (found) return bind(found);
+        throw new Fault('forbidden', `The model has no action "${button}".`, { status: 400 });
+      },
       filters: async (model, chosen) => {
         const functions = await snapshot.read('functions', () => this.catalogue.activeFunctions());
         const { running, declined } = selectFilters(functions, model.filterIds, chosen);

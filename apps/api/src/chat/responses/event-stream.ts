@@ -6,6 +6,7 @@ import type { ErrorDescription } from '../../http/errors.ts';
 import { envelopeOf, refuse, TURN_HEADER, type TurnResponse } from './turn-response.ts';
 
 const KEEP_ALIVE_MS = 10_000;
+const DONE = 'data: [DONE]\n\n';
 
 const HEADERS = {
   'content-type': 'text/event-stream; charset=utf-8',
@@ -25,7 +26,7 @@ export class EventStream implements TurnResponse {
 
   constructor(
     private readonly id: string,
-    private readonly request: ChatRequest,
+    private readonly request: Pick<ChatRequest, 'model' | 'n' | 'include_events' | 'stream_options'>,
     private readonly reply: FastifyReply,
   ) {
     this.takesEvents = request.include_events ?? false;
@@ -59,13 +60,17 @@ export class EventStream implements TurnResponse {
     // A client that did not ask for usage may not expect a chunk without choices.
     if (usage && this.request.stream_options?.include_usage) chunks.push({ choices: [], usage });
     else if (usage) chunks.at(-1)!.usage = usage;
-    this.begin();
-    this.end(`${this.frames(chunks)}data: [DONE]\n\n`);
+    if (this.takesEvents) this.write(this.frames(chunks));
+    else this.close(this.frames(chunks) + DONE);
+  }
+
+  end(): void {
+    if (!this.ended) this.close(DONE);
   }
 
   /** Without `[DONE]`, so that no client takes what came before for the whole answer. */
   fail(error: ErrorDescription): void {
-    if (this.begun) return this.end(`data: ${JSON.stringify({ id: this.id, ...error.body })}\n\n`);
+    if (this.begun) return this.close(`data: ${JSON.stringify({ id: this.id, ...error.body })}\n\n`);
     this.stop();
     refuse(this.reply, this.id, error);
   }
@@ -88,7 +93,8 @@ export class EventStream implements TurnResponse {
     );
   }
 
-  private end(text: string): void {
+  private close(text: string): void {
+    this.begin();
     this.stop();
     this.reply.raw.end(text);
   }

@@ -22,6 +22,8 @@ export class WholeResponse implements TurnResponse {
 
   event(): void {}
 
+  end(): void {}
+
   conclude(conclusion: Conclusion): void {
     const envelope = envelopeOf(this.id, this.request, 'chat.completion');
     const body = { ...envelope, ...conclusion.completion(), ...envelope };

@@ -54,7 +54,7 @@ export function admit(
 
 /** Resolves to false if the refusal rested on an outdated snapshot, and so does not stand. */
 export async function recordRefusal(
-  { model }: ChatRequest,
+  { model }: Pick<ChatRequest, 'model'>,
   error: unknown,
   ledger: Ledger,
   epoch?: number,

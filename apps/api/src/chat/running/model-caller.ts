@@ -37,7 +37,7 @@ export class ModelCaller {
     const body = { ...request, model: target.model };
 
     try {
-      if (target.type === 'pipe') await this.callPipe(pipe!, body, vetting(pipe, metering), task);
+      if (target.type === 'pipe') await this.callPipe(pipe!, body, metering, task);
       else await this.callProvider(target, body, vetting(undefined, metering));
       run.end();
     } catch (error) {
@@ -59,13 +59,14 @@ export class ModelCaller {
   private async callPipe(
     pipe: Performer,
     body: ChatRequest,
-    onItem: Listener,
+    listener: Listener,
     task: string | undefined,
   ): Promise<void> {
     const { sessions, toolbox, onAct } = this.parts;
+    const onItem = vetting(pipe, listener);
     const session = sessions.withPlugins(pipeService, [pipe], {
       onEvent: (event) => void onItem({ event }),
-      useTool: async (use) => (await toolbox.run([use], onItem))[0]!,
+      useTool: async (use) => (await toolbox.run([use], listener))[0]!,
     });
     const tools = Object.fromEntries(
       [...toolbox.tools].map(([name, { owner, spec }]) => [

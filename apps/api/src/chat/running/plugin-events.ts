@@ -1,16 +1,16 @@
 import type { PluginEvent } from '@penstock/protocol';
-import type { Listener } from '@penstock/turn';
+import { isToolEvent, type Listener } from '@penstock/turn';
 
 import type { Performer } from '../planning/planner.ts';
 
-/** The event as its audience may have it, if they may. A plugin cannot forge a `call_id`. */
+/** The event as its audience may have it, if they may. A plugin cannot forge the platform's own. */
 export function vetted(
   author: Performer | undefined,
   { type, data }: PluginEvent,
 ): PluginEvent | undefined {
   const grants = author?.binding.policy.grants;
   if (!grants || (type === 'execute' && !grants.includes('browser_script'))) return undefined;
-  return { type, data };
+  return isToolEvent({ type }) ? undefined : { type, data };
 }
 
 export function vetting(author: Performer | undefined, listener: Listener): Listener {

@@ -18,6 +18,11 @@ export function pipeFault(id: string, fault: FaultData): Fault {
   return fault.code === 'cancelled' ? Fault.of(fault) : blame(`The pipe "${id}" failed`, fault);
 }
 
+export function actionFault(id: string, fault: FaultData): Fault {
+  if (fault.code === 'cancelled') return Fault.of(fault);
+  return Fault.of({ ...fault, message: `The action "${id}" failed: ${fault.message}` });
+}
+
 /** What the model reads in place of a result. */
 export function toolError({ code, exception, message }: FaultData): string {
   return JSON.stringify({ error: { type: code, exception, message } });

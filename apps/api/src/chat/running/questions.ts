@@ -8,7 +8,7 @@ export class Questions {
   private readonly pending = new Map<string, (value: unknown) => void>();
 
   constructor(
-    private readonly audience: Audience,
+    private readonly audience: Pick<Audience, 'takesEvents' | 'event'>,
     private readonly patienceSeconds: number,
   ) {}
 
@@ -26,6 +26,10 @@ export class Questions {
     clearTimeout(timer);
     // To a plugin that tests for truth, "no" and {"error": …} would both be a yes.
     return question.type === 'confirmation' ? value === true : value;
+  }
+
+  isOpen(id: string): boolean {
+    return this.pending.has(id);
   }
 
   /** Whether there was such a question. Only the first answer counts. */

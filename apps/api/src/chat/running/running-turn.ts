@@ -1,106 +1,68 @@
-import type { AuditLog } from '@penstock/audit';
-import type { Bus } from '@penstock/bus';
-import { type ChatRequest, Fault } from '@penstock/protocol';
-import type { Settings } from '@penstock/settings';
+import type { ChatRequest } from '@penstock/protocol';
 import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from '@penstock/turn';
-import type { FastifyRequest } from 'fastify';
 
-import { actorOf } from '../../identity/caller.ts';
-import type { Snapshots } from '../../snapshots/snapshots.ts';
-import type { Planner, Plans } from '../planning/planner.ts';
+import type { Attachments } from '../../files/index.ts';
 import { contextOf } from '../planning/turn-context.ts';
 import { type Admission, admit, recordRefusal } from './admission.ts';
+import { AttachedFiles } from './attached-files.ts';
 import { FilterChain } from './filter-chain.ts';
-import { Ledger } from './ledger.ts';
 import { ModelCaller } from './model-caller.ts';
-import { Questions } from './questions.ts';
-import { Sessions } from './sessions.ts';
+import type { Sessions } from './sessions.ts';
 import { roundSteps } from './steps.ts';
 import { Toolbox } from './toolbox.ts';
+import { Turn, type TurnOrigin, type TurnServices } from './turn.ts';
 
-export interface TurnServices {
-  bus: Bus;
-  audit: AuditLog;
-  planner: Planner;
-  snapshots: Snapshots;
-  settings: Settings;
+/** Gives a turn its place in a saved chat. */
+export interface Keeper {
+  /** Resolves to the request, with what the chat adds to it. */
+  place(admission: Admission): Promise<ChatRequest>;
+  /** Called once nothing but a plugin or the model can refuse the turn. */
+  open(): Promise<void>;
 }
 
-export interface TurnRequest {
-  id: string;
+export interface TurnRequest extends TurnOrigin {
   body: ChatRequest;
-  http: FastifyRequest;
   audience: Audience;
+  attachments: Attachments;
+  keeper?: Keeper;
 }
 
-const OVER = new Fault('cancelled', 'The turn ended while this ran.');
-
-/** A turn in progress: it sets the stage for `conduct`, and sees that the turn has one ending. */
-export class RunningTurn {
-  readonly id: string;
-  readonly userId: string;
-  readonly questions: Questions;
-  /** Once a tool or a pipe may have started, sending the request again could repeat its effect. */
-  mayHaveActed = false;
-  private readonly ledger: Ledger;
-  private readonly aborted: Promise<never>;
-  private reject!: (reason: Fault) => void;
-  private sessions?: Sessions;
-  private ending?: Fault;
+/** An answer in progress: it sets the stage for `conduct`. */
+export class RunningTurn extends Turn<Conclusion> {
+  /** The request as plugins are told of it, once the turn has been admitted. */
+  body!: ChatRequest;
+  /** The request as the inlets left it, once they have run. */
+  filtered!: ChatRequest;
+  private toolbox?: Toolbox;
 
   constructor(
     private readonly request: TurnRequest,
-    private readonly services: TurnServices,
+    services: TurnServices,
   ) {
-    const { id, http, audience } = request;
-    const { audit, snapshots, settings } = services;
-    this.id = id;
-    this.userId = http.caller!.id;
-    this.questions = new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
-    this.ledger = new Ledger(audit, snapshots, id, actorOf(http.caller!, http));
-    this.aborted = new Promise((_, reject) => (this.reject = reject));
-    this.aborted.catch(() => {});
+    super(request, services);
   }
 
-  /** Settles only after every outcome has been committed. */
-  async run(): Promise<Conclusion> {
-    const seconds = this.services.settings.PENSTOCK_TURN_TIMEOUT_SECONDS;
-    const deadline = setTimeout(() => this.abort(overdue(seconds)), seconds * 1000);
-    try {
-      return await Promise.race([this.aborted, this.perform()]);
-    } finally {
-      clearTimeout(deadline);
-      this.abort(OVER);
-      await this.ledger.settle(this.ending?.data);
-    }
-  }
-
-  /** Ends the turn at once, and cancels the work behind it. */
-  abort(reason: Fault): void {
-    if (this.ending) return;
-    this.ending = reason;
-    this.reject(reason);
-    this.sessions?.close(reason);
-  }
-
-  private async perform(): Promise<Conclusion> {
-    const { id, http, audience } = this.request;
-    const { bus, settings } = this.services;
-    if (this.ending) throw this.ending;
+  protected async perform(): Promise<Conclusion> {
+    const { id, http, audience, keeper, attachments } = this.request;
     const admission = await admit(this.request.body, this.ledger, this.currentPlans);
-    if (this.ending) throw this.ending;
-
     const { plans, model, filters, toolIds } = admission;
+    const asked = keeper ? await keeper.place(admission) : this.request.body;
+    const files = asked.files?.length
+      ? new AttachedFiles(await attachments.resolve(plans.caller, asked.files), filters)
+      : undefined;
+    this.refuseOnceEnded();
+    if (keeper) await keeper.open();
+
     // Inlets find the model's own tools in the request, and can add to them or take them away.
-    const body = { ...this.request.body, ...(toolIds.length > 0 && { tool_ids: toolIds }) };
+    const tools = toolIds.length > 0 && { tool_ids: toolIds };
+    const body = (this.body = { ...(files?.addTo(asked) ?? asked), ...tools });
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
-    const sessions = (this.sessions = new Sessions(bus, this.questions, context, body, (plugins) =>
-      this.ledger.markUnconfined(plugins.map(({ plugin }) => plugin.id)),
-    ));
+    const sessions = this.openSessions(context, body);
+    const chain = new FilterChain(filters, sessions, this.ledger, (reason) => this.abort(reason));
     return conduct(body, {
       audience,
-      limits: settings,
-      filters: new FilterChain(filters, sessions, this.ledger, (reason) => this.abort(reason)),
+      limits: this.services.settings,
+      filters: files?.around(chain, sessions, () => this.toolbox!.handledFiles) ?? chain,
       cast: (filtered) =>
         this.cast(filtered, admission, sessions).catch(async (error: unknown) => {
           await recordRefusal(filtered, error, this.ledger);
@@ -123,6 +85,7 @@ export class RunningTurn {
       ...parts,
       currentPlans: this.currentPlans,
     });
+    [this.filtered, this.toolbox] = [filtered, toolbox];
     const caller = new ModelCaller(model, { ...parts, toolbox });
     const { message_id: id, chat_id, session_id, filter_ids } = sessions.context.metadata;
     return {
@@ -134,11 +97,4 @@ export class RunningTurn {
       runTools: (uses, listener) => toolbox.run(uses, listener, roundSteps(filters, model)),
     };
   }
-
-  private readonly currentPlans = (): Promise<Plans> =>
-    this.services.planner.plansFor(this.request.http, this.services.snapshots.current);
-}
-
-function overdue(seconds: number): Fault {
-  return new Fault('timeout', `The turn took over ${seconds} s (PENSTOCK_TURN_TIMEOUT_SECONDS).`);
 }

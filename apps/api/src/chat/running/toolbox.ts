@@ -1,6 +1,6 @@
 import type { ClientSession } from '@penstock/bus';
 import { Fault, type FaultCode, toolService, type ToolSpec } from '@penstock/protocol';
-import { type Listener, nameTools, type ToolUse } from '@penstock/turn';
+import { isCitation, type Listener, nameTools, toolCallEvent, toolCitation, toolResultEvent, type ToolUse } from '@penstock/turn';
 
 import type { Performer, Plans } from '../planning/planner.ts';
 import { withCurrentPlans } from './admission.ts';
@@ -43,6 +43,8 @@ export interface ToolboxParts {
 /** The tools of one turn. Each keeps its version, but access and valves are checked each round. */
 export class Toolbox {
   readonly tools: Map<string, Tool>;
+  /** Whether a tool with `file_handler` has returned a result. */
+  handledFiles = false;
   private readonly open = new Map<
     string,
     { key: string; session: ClientSession<typeof toolService> }
@@ -79,15 +81,33 @@ export class Toolbox {
     const runs = await ledger.begin(steps);
 
     return Promise.all(
-      uses.map((use, at) =>
-        this.reporting(runs[at]!, () => {
-          const [tool, owner] = [tools[at], owners[at]];
+      uses.map(async (use, at) => {
+        const [tool, owner, run] = [tools[at], owners[at], runs[at]!];
+        await listener({ event: toolCallEvent(run.intent.id, use) });
+        const result = await this.reporting(run, () => {
           if (!tool) throw new Fault('invalid_arguments', `There is no tool named "${use.name}".`);
           if (!owner) throw new Fault('forbidden', 'The user may no longer use this tool.');
-          return this.call(owner, { name: tool.method, arguments: use.arguments }, listener);
-        }),
-      ),
+          return this.citing(owner, { name: tool.method, arguments: use.arguments }, listener);
+        });
+        await listener({ event: toolResultEvent(run.intent.id, result, !!run.ending?.fault) });
+        return result;
+      }),
     );
+  }
+
+  /** `self.citation` decides. Where it is not set, a result is cited unless the tool cites for itself. */
+  private async citing(owner: Performer, use: ToolUse, listener: Listener): Promise<string> {
+    const { id, description } = owner.plugin;
+    let cited = false;
+    const result = await this.call(owner, use, (output) => {
+      cited ||= 'event' in output && isCitation(output.event);
+      return listener(output);
+    });
+    this.handledFiles ||= description.fileHandler;
+    if (description.citation ?? !cited) {
+      await listener({ event: toolCitation(`${id}/${use.name}`, result) });
+    }
+    return result;
   }
 
   private async reporting(run: Run, call: () => Promise<string>): Promise<string> {

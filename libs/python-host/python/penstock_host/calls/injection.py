@@ -22,6 +22,8 @@ FROM_TURN: dict[str, Callable[[Turn], object]] = {
     "__chat_id__": lambda turn: turn.metadata.values.get("chat_id"),
     "__message_id__": lambda turn: turn.metadata.values.get("message_id"),
     "__session_id__": lambda turn: turn.metadata.values.get("session_id"),
+    "__task__": lambda turn: turn.metadata.values.get("task"),
+    "__task_body__": lambda turn: turn.metadata.values.get("task_body"),
     "__oauth_token__": lambda turn: None,
     "__event_call__": lambda turn: _asker(turn),
 }

@@ -12,6 +12,10 @@ def is_response(value: object) -> bool:
     return responses is not None and isinstance(value, responses.Response)
 
 
+def is_embed(value: Any) -> bool:
+    return is_response(value) and "inline" in value.headers.get("content-disposition", "").lower()
+
+
 def text_decoder() -> codecs.IncrementalDecoder:
     """Bytes may be cut in the middle of a character."""
     return codecs.getincrementaldecoder("utf-8")(errors="replace")

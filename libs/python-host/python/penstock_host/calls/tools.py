@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from penstock_host.calls.injection import inject
-from penstock_host.calls.responses import is_response, read_body
+from penstock_host.calls.responses import is_embed, is_response, read_body
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject, to_text
 from penstock_host.faults import Fault
@@ -42,21 +42,17 @@ async def _render(result: Any, call: Call) -> str:
         case list():
             await _send_files([item for item in result if _is_file(item)], call)
             return to_text({"results": [item for item in result if not _is_file(item)]})
-        case (page, context) if _is_embed(page):
+        case (page, context) if is_embed(page):
             shown = await _render(page, call)
             return shown if context is None else await _render(context, call)
         case tuple() if result:
             return to_text(result[0])
-    if _is_embed(result):
+    if is_embed(result):
         await call.send(
             {"event": {"type": "embeds", "data": {"embeds": [await read_body(result)]}}}
         )
         return to_text(EMBED_SHOWN)
     return await read_body(result) if is_response(result) else str(result)
-
-
-def _is_embed(value: Any) -> bool:
-    return is_response(value) and "inline" in value.headers.get("content-disposition", "").lower()
 
 
 def _is_file(value: object) -> bool:

@@ -7,9 +7,11 @@ from typing import Any
 
 class EntryPoint:
     def __init__(self, method: Callable[..., Any]) -> None:
+        parameters = inspect.signature(method).parameters.values()
+        self.takes_any_keyword = any(one.kind is one.VAR_KEYWORD for one in parameters)
         named = [
             parameter
-            for parameter in inspect.signature(method).parameters.values()
+            for parameter in parameters
             if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
         ]
         self.injected = [parameter for parameter in named if parameter.name.startswith("__")]

@@ -1,0 +1,9 @@
+import { Module } from '@nestjs/common';
+
+import { ChatModule } from '../chat/chat.module.ts';
+import { TurnsModule } from '../chat/turns.module.ts';
+import { ActionsController } from './actions.controller.ts';
+import { Actions } from './actions.ts';
+
+@Module({ imports: [ChatModule, TurnsModule], controllers: [ActionsController], providers: [Actions] })
+export class ActionsModule {}

@@ -1,0 +1,104 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { AuditLog } from '@penstock/audit';
+import { Bus } from '@penstock/bus';
+import { type ChatRequest, Fault, type TurnContext } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
+import type { Audience } from '@penstock/turn';
+import type { FastifyRequest } from 'fastify';
+
+import { actorOf } from '../../identity/caller.ts';
+import { Snapshots } from '../../snapshots/snapshots.ts';
+import { Planner, type Plans } from '../planning/planner.ts';
+import { Ledger } from './ledger.ts';
+import { Questions } from './questions.ts';
+import { Sessions } from './sessions.ts';
+
+@Injectable()
+export class TurnServices {
+  constructor(
+    readonly bus: Bus,
+    readonly audit: AuditLog,
+    readonly planner: Planner,
+    readonly snapshots: Snapshots,
+    @Inject(SETTINGS) readonly settings: Settings,
+  ) {}
+}
+
+export interface TurnOrigin {
+  id: string;
+  http: FastifyRequest;
+  audience: Pick<Audience, 'takesEvents' | 'event'>;
+}
+
+const OVER = new Fault('cancelled', 'The turn ended while this ran.');
+
+/** Audited work for one user, such as an answer or an action. It can be stopped, and has one ending. */
+export abstract class Turn<Result = unknown> {
+  readonly id: string;
+  readonly userId: string;
+  readonly questions: Questions;
+  /** Once a tool, a pipe or an action may have started, a retry could repeat its effect. */
+  mayHaveActed = false;
+  protected readonly ledger: Ledger;
+  private readonly http: FastifyRequest;
+  private readonly aborted: Promise<never>;
+  private readonly opened: Sessions[] = [];
+  private reject!: (reason: Fault) => void;
+  private ending?: Fault;
+
+  constructor(
+    { id, http, audience }: TurnOrigin,
+    protected readonly services: TurnServices,
+  ) {
+    const { audit, snapshots, settings } = services;
+    this.id = id;
+    this.http = http;
+    this.userId = http.caller!.id;
+    this.questions = new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
+    this.ledger = new Ledger(audit, snapshots, id, actorOf(http.caller!, http));
+    this.aborted = new Promise((_, reject) => (this.reject = reject));
+    this.aborted.catch(() => {});
+  }
+
+  /** Settles only after every outcome has been committed. */
+  async run(): Promise<Result> {
+    const seconds = this.services.settings.PENSTOCK_TURN_TIMEOUT_SECONDS;
+    const deadline = setTimeout(() => this.abort(overdue(seconds)), seconds * 1000);
+    try {
+      this.refuseOnceEnded();
+      return await Promise.race([this.aborted, this.perform()]);
+    } finally {
+      clearTimeout(deadline);
+      this.abort(OVER);
+      await this.ledger.settle(this.ending?.data);
+    }
+  }
+
+  /** Ends the turn at once, and cancels the work behind it. */
+  abort(reason: Fault): void {
+    if (this.ending) return;
+    this.ending = reason;
+    this.reject(reason);
+    for (const sessions of this.opened) sessions.close(reason);
+  }
+
+  protected abstract perform(): Promise<Result>;
+
+  protected refuseOnceEnded(): void {
+    if (this.ending) throw this.ending;
+  }
+
+  protected openSessions(context: TurnContext, conversation: ChatRequest): Sessions {
+    this.refuseOnceEnded();
+    const sessions = new Sessions(this.services.bus, this.questions, context, conversation);
+    this.opened.push(sessions);
+    return sessions;
+  }
+
+  protected readonly currentPlans = (): Promise<Plans> =>
+    this.services.planner.plansFor(this.http, this.services.snapshots.current);
+}
+
+function overdue(seconds: number): Fault {
+  return new Fault('timeout', `The turn took over ${seconds} s (PENSTOCK_TURN_TIMEOUT_SECONDS).`);
+}

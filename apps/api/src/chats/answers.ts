@@ -1,0 +1,158 @@
+import { randomUUID } from 'node:crypto';
+
+import { ConflictException, Injectable } from '@nestjs/common';
+import { Database } from '@penstock/db';
+import { type ChatRequest, Fault, type JsonObject, type Message, message } from '@penstock/protocol';
+import { z } from 'zod';
+
+import { TurnRegistry } from '../chat/turn-registry.ts';
+import { fileIdOf, Files, inlineImage } from '../files/index.ts';
+import { epochSeconds } from '../http/time.ts';
+import { asJson, Chats, type SavedChat } from './chats.ts';
+import { branchTo, messageId, ownFields, type SavedMessage } from './history.ts';
+import { list } from './message-events.ts';
+
+const LOST = { content: 'The server stopped before the answer was complete.', code: 'worker_lost' };
+
+const placement = z.object({
+  id: messageId.nullish(),
+  parent_id: messageId.nullish(),
+  user_message: message.extend({
+    id: messageId.optional(),
+    parentId: messageId.nullish(),
+    role: z.literal('user').default('user'),
+  }).nullish(),
+});
+
+/** Where in a chat an answer goes, and the request that it answers. */
+export interface Placement {
+  request: ChatRequest & { id: string };
+  question?: SavedMessage;
+  answer: SavedMessage;
+}
+
+export function isSaved(chatId: string | null | undefined): chatId is string {
+  return Boolean(chatId) && !chatId!.startsWith('local:');
+}
+
+/** The messages that turns write. */
+@Injectable()
+export class Answers {
+  constructor(
+    private readonly chats: Chats,
+    private readonly files: Files,
+    private readonly turns: TurnRegistry,
+    private readonly database: Database,
+  ) {}
+
+  /** Works out the answer's place, and changes nothing yet. */
+  async place(owner: { id: string }, body: ChatRequest): Promise<Placement> {
+    const { data: given, error } = placement.safeParse(body);
+    if (error) throw new Fault('invalid_request', z.prettifyError(error));
+    const chat = await this.withoutOrphans(await this.chats.get(owner, body.chat_id!));
+    const id = given.id ?? randomUUID();
+    const known = chat.messages.find((one) => one.id === id);
+    if (known?.turnId) throw new StillAnswering();
+    const { parentId, question } = questionOf(body, given, chat, known);
+    if (id === parentId || (known && known.fields.role !== 'assistant')) {
+      throw new Fault('invalid_request', "`id` must be new to the chat, or an answer's.");
+    }
+
+    const continued = !given.user_message && body.messages.at(-1)!.role === 'assistant';
+    const fresh = { role: 'assistant', content: '', timestamp: epochSeconds(Date.now()) };
+    const kept = continued && known ? { ...known.fields, error: undefined } : fresh;
+    const answer = { id, parentId, fields: { ...kept, model: body.model, done: false } };
+    if (!given.user_message) return { request: { ...body, id }, question, answer };
+
+    const branch = branchTo(parentId, question ? [...chat.messages, question] : chat.messages);
+    const { user_message: _, ...rest } = body;
+    const system = body.messages.filter(({ role }) => role === 'system');
+    const files = body.files ?? (await this.filesOf(owner, branch));
+    const messages = [...system, ...branch.flatMap(asSent)];
+    return { request: { ...rest, id, messages, files }, question, answer };
+  }
+
+  /** Saves the question, and the answer as one that this turn is writing. */
+  begin(owner: { id: string }, turnId: string, placed: Placement): Promise<void> {
+    const chatId = placed.request.chat_id!;
+    const row = ({ fields, ...rest }: SavedMessage) => ({ ...rest, chatId, fields: asJson(fields) });
+    return this.chats.change(owner, chatId, async (tx) => {
+      const { question, answer } = placed;
+      if (question) await tx.chatMessage.createMany({ data: row(question), skipDuplicates: true });
+      await tx.chatMessage.createMany({ data: row(answer), skipDuplicates: true });
+      const { count } = await tx.chatMessage.updateMany({
+        where: { chatId, id: answer.id, turnId: null },
+        data: { fields: asJson(answer.fields), turnId },
+      });
+      if (count === 0) throw new StillAnswering();
+      await tx.chat.update({ where: { id: chatId }, data: { currentId: answer.id } });
+    });
+  }
+
+  /** Closes, as failed, the answers whose replica died. */
+  async withoutOrphans(chat: SavedChat): Promise<SavedChat> {
+    const open = chat.messages.filter(({ turnId }) => turnId);
+    let outdated = false;
+    for (const { id, turnId, fields } of open) {
+      if (await this.turns.mayBeRunning(turnId!)) continue;
+      outdated = true;
+      // A turn that has ended since the chat was read has given up the message, and is not matched.
+      await this.database.prisma.chatMessage.updateMany({
+        where: { chatId: chat.id, id, turnId },
+        data: { turnId: null, fields: asJson({ ...fields, done: true, error: LOST }) },
+      });
+    }
+    return outdated ? this.chats.get({ id: chat.userId }, chat.id) : chat;
+  }
+
+  /** The files of a branch's questions. One that has been deleted since does not end the chat. */
+  private async filesOf(owner: { id: string }, branch: SavedMessage[]): Promise<JsonObject[]> {
+    const questions = branch.filter(({ fields }) => fields.role === 'user');
+    const ids = questions.flatMap(({ fields }) => list(fields.files).flatMap((one) => fileIdOf(one) ?? []));
+    const left = ids.length > 0 ? await this.files.list(owner, ids) : [];
+    return ids.filter((id) => left.some((file) => file.id === id)).map((id) => ({ id }));
+  }
+}
+
+export class StillAnswering extends ConflictException {
+  constructor() {
+    super('That message is still being written.');
+  }
+}
+
+/** The message that is answered, and its content if the chat does not have it yet. */
+function questionOf(
+  body: ChatRequest,
+  { user_message: sent, parent_id: named }: z.infer<typeof placement>,
+  { messages, currentId }: SavedChat,
+  answer: SavedMessage | undefined,
+): { parentId: string | null; question?: SavedMessage } {
+  const find = (id: string | null | undefined): SavedMessage | undefined =>
+    messages.find((one) => one.id === id);
+  if (answer) return { parentId: answer.parentId };
+  if (sent?.id && find(sent.id)) return { parentId: sent.id };
+
+  const [after = currentId] = [sent?.parentId, named].filter((id) => id !== undefined);
+  if (after !== null && !find(after)) {
+    throw new Fault('invalid_request', `The chat has no message with the id "${after}".`);
+  }
+  const last = body.messages.at(-1)!;
+  const isSavedAlready = find(after)?.fields.role === 'user' || last.role !== 'user';
+  if (!sent && isSavedAlready) return { parentId: after };
+
+  const files = body.files?.flatMap((one) => fileIdOf(one) ?? []).map((id) => ({ type: 'file', id }));
+  const fields = ownFields({ timestamp: epochSeconds(Date.now()), ...(sent ?? { ...last, files }) });
+  const question = { id: sent?.id ?? randomUUID(), parentId: after, fields };
+  return { parentId: question.id, question };
+}
+
+/** A saved message as a model reads it. An answer that failed before its first word is left out. */
+function asSent({ fields: { role, content, files } }: SavedMessage): Message[] {
+  const { data: sent } = message.safeParse({ role, content });
+  if (!sent || (role === 'assistant' && !content)) return [];
+  const images = list(role === 'user' && files)
+    .flatMap((file) => inlineImage.safeParse(file).data ?? [])
+    .map(({ url }) => ({ type: 'image_url', image_url: { url } }));
+  if (images.length === 0 || typeof content !== 'string') return [sent];
+  return [{ ...sent, content: [{ type: 'text', text: content }, ...images] }];
+}

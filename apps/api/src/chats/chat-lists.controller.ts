@@ -1,0 +1,75 @@
+import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
+import { type Actor, AuditLog } from '@penstock/audit';
+import type { JsonObject } from '@penstock/protocol';
+
+import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
+import { Permit } from '../identity/permit.ts';
+import { type ListQuery, listQuery, pageOf, type TagForm, tagForm } from './chat-forms.ts';
+import { chatRecord, chatSummary, tagRecords } from './chat-views.ts';
+import { Chats, type ChatSearch } from './chats.ts';
+
+@Controller('api/v1/chats')
+@Permit('user')
+export class ChatListsController {
+  constructor(
+    private readonly chats: Chats,
+    private readonly audit: AuditLog,
+  ) {}
+
+  @Get(['', 'list'])
+  list(@Query({ schema: listQuery }) query: ListQuery, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    const pinned = query.include_pinned ? undefined : false;
+    return this.summaries(caller, { ...pageOf(query), archived: false, pinned });
+  }
+
+  @Get('pinned')
+  pinned(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    return this.summaries(caller, { archived: false, pinned: true });
+  }
+
+  @Get('archived')
+  archived(@Query({ schema: listQuery }) query: ListQuery, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    return this.summaries(caller, { ...pageOf(query), archived: true });
+  }
+
+  @Get('search')
+  search(
+    @Query({ schema: listQuery }) { text, page = 1 }: ListQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<JsonObject[]> {
+    const term = /(?:^|\s)tag:(\S+)/.exec(text);
+    const words = text.replace(term?.[0] ?? '', '').trim();
+    return this.summaries(caller, { ...pageOf({ page }), archived: false, tag: term?.[1], text: words });
+  }
+
+  @Post('tags')
+  tagged(@Body({ schema: tagForm }) { name }: TagForm, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    return this.summaries(caller, { tag: name });
+  }
+
+  @Get('all')
+  async export(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    return (await this.chats.listWhole(caller)).map(chatRecord);
+  }
+
+  @Get('all/tags')
+  async tags(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    const tags = (await this.chats.list(caller)).flatMap((chat) => chat.tags);
+    return tagRecords({ userId: caller.id, tags: [...new Set(tags)].toSorted() });
+  }
+
+  @Get('list/user/:id')
+  @Permit('admin')
+  async ofUser(
+    @Param('id') id: string,
+    @Query({ schema: listQuery }) query: ListQuery,
+    @CurrentActor() actor: Actor,
+  ): Promise<JsonObject[]> {
+    await this.audit.record({ action: 'chat.list', actor, detail: { user_id: id } }, 'success');
+    return this.summaries({ id }, pageOf(query));
+  }
+
+  private async summaries(owner: { id: string }, search: ChatSearch): Promise<JsonObject[]> {
+    return (await this.chats.list(owner, search)).map(chatSummary);
+  }
+}

@@ -1,0 +1,107 @@
+import { Fault, type JsonObject, type PluginEvent } from '@penstock/protocol';
+import { MEGABYTE, type Settings } from '@penstock/settings';
+import { extension } from 'mime-types';
+import { z } from 'zod';
+
+import { attachment, type Uploads } from '../files/index.ts';
+import { isObject } from '../http/json.ts';
+import type { Requester } from '../identity/caller.ts';
+import { type Chats, NoSuchChat } from './chats.ts';
+import { afterEvents, isKept, labelsIn, list } from './message-events.ts';
+
+export interface RecordingParts {
+  chats: Chats;
+  uploads: Uploads;
+  settings: Settings;
+}
+
+export interface Place {
+  by: Requester;
+  turnId: string;
+  chatId: string;
+  messageId: string;
+}
+
+const MAX_EVENTS = 20_000;
+const inlineFile = z.looseObject({
+  url: z.string().startsWith('data:'),
+  name: z.string().optional().catch(undefined),
+});
+
+/** Saves what a turn's events do to one message of a chat. */
+export class Recording {
+  private kept: PluginEvent[] = [];
+  private count = 0;
+  private size = 0;
+
+  constructor(
+    private readonly parts: RecordingParts,
+    private readonly place: Place,
+  ) {}
+
+  /** Acts on what cannot wait for `save`, and resolves to the event as its audience should have it. */
+  async prepare(event: PluginEvent): Promise<PluginEvent> {
+    const { by, chatId } = this.place;
+    const labels = labelsIn(event);
+    if (labels) await unlessDeleted(this.parts.chats.label(by.caller, chatId, () => labels));
+    const prepared = /^(chat:message:)?files$/.test(event.type) ? await this.stored(event) : event;
+    this.weigh(prepared);
+    return prepared;
+  }
+
+  keep(event: PluginEvent): void {
+    if (isKept(event)) this.kept.push(event);
+  }
+
+  /** Applies the events to the message as it is now, and then `edit`. A deleted one stays deleted. */
+  async save(edit?: (message: JsonObject) => JsonObject): Promise<void> {
+    const { by, chatId, messageId } = this.place;
+    const events = this.kept.splice(0);
+    if (events.length === 0 && !edit) return;
+    await unlessDeleted(
+      this.parts.chats.saveMessage(by.caller, chatId, messageId, (saved) => {
+        if (!saved) return undefined;
+        const message = afterEvents(saved.fields, events);
+        return { ...message, ...edit?.(message) };
+      }, { turnId: null }),
+    );
+  }
+
+  /** A file that comes as a `data:` URL becomes one of the user's, which only they can download. */
+  private async stored(event: PluginEvent): Promise<PluginEvent> {
+    if (!isObject(event.data)) return event;
+    const files: unknown[] = [];
+    for (const file of list(event.data.files)) files.push(await this.store(file));
+    return { ...event, data: { ...event.data, files } };
+  }
+
+  private async store(entry: unknown): Promise<unknown> {
+    const given = inlineFile.safeParse(entry).data;
+    // For a `data:` URL, `fetch` is the standard decoder, and touches no network.
+    const content = given && (await fetch(given.url).catch(() => undefined));
+    if (!content?.body) return entry;
+    const contentType = content.headers.get('content-type')!;
+    const name = given!.name ?? `file.${extension(contentType) || 'bin'}`;
+    const { by, turnId, chatId } = this.place;
+    const made = { name, contentType, bytes: content.body, meta: { chat_id: chatId } };
+    const { text: _, ...file } = await this.parts.uploads.store(by, made, turnId);
+    return { ...given, ...attachment(file), type: given!.type ?? 'file' };
+  }
+
+  /** They are kept in memory, and the message must fit in a request when its client saves it. */
+  private weigh(event: PluginEvent): void {
+    const limit = this.parts.settings.PENSTOCK_MAX_REQUEST_MB;
+    this.size += JSON.stringify(event).length;
+    if (this.size <= limit * MEGABYTE && ++this.count <= MAX_EVENTS) return;
+    const most = `${MAX_EVENTS} events, of ${limit} MB in all (PENSTOCK_MAX_REQUEST_MB)`;
+    throw new Fault('limit_exceeded', `A saved answer may have at most ${most}.`, { status: 502 });
+  }
+}
+
+async function unlessDeleted(change: Promise<unknown>): Promise<void> {
+  try {
+    await change;
+  } catch (error) {
+    if (!(error instanceof NoSuchChat)) throw error;
+  }
+}

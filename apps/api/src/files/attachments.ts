@@ -1,0 +1,67 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { Fault, type JsonObject } from '@penstock/protocol';
+import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
+import type { AttachedText } from '@penstock/turn';
+import { z } from 'zod';
+
+import { attachment } from './file-views.ts';
+import { Files, NoSuchFile } from './files.ts';
+
+const MAX_FILES = 100;
+
+export interface Attachment {
+  /** What plugins find in `__files__`. */
+  entry: JsonObject;
+  /** What the model reads. An image has none. */
+  content?: AttachedText;
+}
+
+const named = z.object({ id: z.string(), type: z.enum(['file', 'image']).optional() });
+const reference = z.union([named, z.object({ file: named }).transform(({ file }) => file)]);
+export const inlineImage = z.object({
+  type: z.literal('image'),
+  url: z.string().startsWith('data:image/'),
+});
+
+export function fileIdOf(entry: unknown): string | undefined {
+  return reference.safeParse(entry).data?.id;
+}
+
+/** Turns a request's `files` into what is stored. Of what it says of a file, only the id is read. */
+@Injectable()
+export class Attachments {
+  constructor(
+    private readonly files: Files,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  async resolve(owner: { id: string }, entries: unknown[]): Promise<Attachment[]> {
+    if (entries.length > MAX_FILES) {
+      throw new Fault('limit_exceeded', `A request may have at most ${MAX_FILES} files.`);
+    }
+    const attachments: Attachment[] = [];
+    const ids = new Set<string>();
+    for (const entry of entries) {
+      const [image, id] = [inlineImage.safeParse(entry).data, fileIdOf(entry)];
+      if (image) attachments.push({ entry: image });
+      else if (id !== undefined) ids.add(id);
+      else throw new Fault('invalid_request', 'Each of `files` needs the `id` of an upload.');
+    }
+
+    const limit = this.settings.PENSTOCK_MAX_REQUEST_MB;
+    let size = 0;
+    for (const id of ids) {
+      const file = await this.files.find(owner, id);
+      if (!file) throw new NoSuchFile(id);
+      const text = file.text ?? (file.error && `This file could not be read. ${file.error}`);
+      size += Buffer.byteLength(text ?? '');
+      if (size > limit * MEGABYTE) {
+        const message = `The files' text may be at most ${limit} MB (PENSTOCK_MAX_REQUEST_MB).`;
+        throw new Fault('limit_exceeded', message);
+      }
+      const content = text === null ? undefined : { id, name: file.name, text };
+      attachments.push({ entry: attachment(file), content });
+    }
+    return attachments;
+  }
+}

@@ -1,0 +1,55 @@
+import { randomUUID } from 'node:crypto';
+import { extname } from 'node:path';
+
+import { Injectable } from '@nestjs/common';
+import { AuditLog } from '@penstock/audit';
+import { Bus } from '@penstock/bus';
+import type { File } from '@penstock/db';
+import { DEFAULT_POOL, documentService, Fault } from '@penstock/protocol';
+import { extension } from 'mime-types';
+
+import type { Requester } from '../identity/caller.ts';
+import { Files, type NewFile } from './files.ts';
+
+const WITHOUT_TEXT = /^(image|audio|video)\/(?!svg|mp2t)/;
+
+/** Takes in files, on the record. Their text is extracted by a worker: the API parses none. */
+@Injectable()
+export class Uploads {
+  constructor(
+    private readonly files: Files,
+    private readonly audit: AuditLog,
+    private readonly bus: Bus,
+  ) {}
+
+  store({ caller, actor }: Requester, file: NewFile, turnId?: string): Promise<File> {
+    const id = randomUUID();
+    const event = { action: 'file.create', actor, turnId, detail: { file_id: id } };
+    return this.audit.attempt(event, () => this.files.create(caller, { ...file, id }));
+  }
+
+  /** A file that cannot be read is kept, with the reason. */
+  async extractText(file: File): Promise<File> {
+    // Browsers take TypeScript for `video/mp2t`.
+    if (WITHOUT_TEXT.test(file.contentType)) return file;
+    const outcome = await this.read(file).then(
+      (text) => ({ text, error: null }),
+      (error: unknown) => ({ error: Fault.from(error).message }),
+    );
+    return this.files.update({ id: file.userId }, file.id, outcome);
+  }
+
+  private read(file: File): Promise<string> {
+    const session = this.bus.open(documentService, DEFAULT_POOL, {
+      bytes: async (_, call) => {
+        for await (const part of this.files.bytes(file)) {
+          if (call.signal.aborted) break;
+          await call.send(Buffer.from(part).toString('base64'));
+        }
+        return null;
+      },
+    });
+    const format = extname(file.name).slice(1).toLowerCase() || extension(file.contentType) || '';
+    return session.call('extract', { format }).finally(() => session.close());
+  }
+}

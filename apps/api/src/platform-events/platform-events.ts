@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { type BeforeApplicationShutdown, Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { type Actor, AuditLog } from '@penstock/audit';
+import { Bus } from '@penstock/bus';
+import { log } from '@penstock/logging';
+import { Fault, type JsonObject, toolService } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
+
+import { epochSeconds } from '../http/time.ts';
+import { type InstalledPlugin, PluginCatalogue } from '../plugins/index.ts';
+import { pluginEventOf } from '../plugins/installed-plugin.ts';
+import { COMPATIBILITY_LEVEL } from '../plugins/source/compatibility.ts';
+import { withPlugin } from '../workers/plugin-session.ts';
+import { eventFor } from './event-names.ts';
+
+export interface PlatformEvent {
+  /** Such as `user.created`. */
+  name: string;
+  actor: Actor | null;
+  subject?: string | null;
+  /** Identifiers only: never a chat's text or a secret. */
+  data: JsonObject;
+}
+
+/** Tells the active `Event` functions what has happened: in the background, and at most once. */
+@Injectable()
+export class PlatformEvents implements OnModuleInit, BeforeApplicationShutdown {
+  private readonly deliveries = new Set<Promise<unknown>>();
+
+  constructor(
+    private readonly catalogue: PluginCatalogue,
+    private readonly audit: AuditLog,
+    private readonly bus: Bus,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  onModuleInit(): void {
+    this.audit.onSuccess((change) => {
+      const event = eventFor(change);
+      if (event) this.publish(event);
+    });
+  }
+
+  publish(event: PlatformEvent): void {
+    const delivery = this.deliver(event)
+      .catch((error: unknown) => {
+        log.warn({ event: event.name, code: Fault.from(error).code }, 'An event was not delivered');
+      })
+      .finally(() => this.deliveries.delete(delivery));
+    this.deliveries.add(delivery);
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    const grace = sleep(this.settings.PENSTOCK_SHUTDOWN_GRACE_SECONDS * 1000, null, { ref: false });
+    await Promise.race([Promise.all(this.deliveries), grace]);
+  }
+
+  private async deliver(event: PlatformEvent): Promise<void> {
+    const functions = await this.catalogue.activeFunctions();
+    const listeners = functions.filter(({ description }) => description.type === 'event');
+    const payload = this.payloadOf(event);
+    // A function's failure is in its audit record, and is no concern of the others.
+    await Promise.allSettled(listeners.map((plugin) => this.tell(plugin, event, payload)));
+  }
+
+  private async tell(plugin: InstalledPlugin, { name, actor }: PlatformEvent, event: JsonObject): Promise<void> {
+    const bound = await this.catalogue.bind(plugin, null);
+    const record = pluginEventOf('event.run', plugin, actor, { event: name, event_id: event.id });
+    await this.audit.attempt({ ...record, hook: 'event' }, () =>
+      withPlugin(this.bus, toolService, bound, (session) => session.call('observe', event)),
+    );
+  }
+
+  private payloadOf({ name, actor, subject, data }: PlatformEvent): JsonObject {
+    const dot = name.lastIndexOf('.');
+    const resource = name.slice(0, dot);
+    return {
+      schema: COMPATIBILITY_LEVEL,
+      version: COMPATIBILITY_LEVEL,
+      id: randomUUID(),
+      event: name,
+      resource,
+      operation: name.slice(dot + 1),
+      created_at: epochSeconds(Date.now()),
+      instance_id: this.audit.replicaId,
+      source: actor ? 'api' : 'system',
+      actor: actor && { type: 'user', id: actor.id, email: actor.email, role: actor.role },
+      subject: subject ? { type: resource.startsWith('auth') ? 'user' : resource, id: subject } : null,
+      data,
+      message: null,
+    };
+  }
+}
