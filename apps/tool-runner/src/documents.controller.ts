@@ -12,7 +12,8 @@ export class DocumentsController {
     const pour: Document['pour'] = (write) =>
       session.call('bytes', null, { onItem: (part) => write(Buffer.from(part, 'base64')) });
     session.serve({
-      extract: ({ format }, { signal }) => this.environments.documents.read({ format, pour }, signal),
+      extract: ({ format }, { signal }) =>
+        this.environments.documents.read({ format, pour }, signal),
     });
   }
 }

@@ -24,7 +24,11 @@ export class ToolsController {
           signal: call.signal,
           onItem: (item) => call.send(plugin.scrub(item)),
         });
-        checkOutputSize("An action's result", Buffer.byteLength(JSON.stringify(result)), this.settings);
+        checkOutputSize(
+          "An action's result",
+          Buffer.byteLength(JSON.stringify(result)),
+          this.settings,
+        );
         return plugin.scrub(result);
       },
       tool: async (params, call) => {

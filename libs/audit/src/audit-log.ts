@@ -61,7 +61,10 @@ export class AuditLog {
   }
 
   /** A change and its record commit together, or neither does. */
-  async change<Result>(event: AuditEvent, apply: (tx: Transaction) => Promise<Result>): Promise<Result> {
+  async change<Result>(
+    event: AuditEvent,
+    apply: (tx: Transaction) => Promise<Result>,
+  ): Promise<Result> {
     const changed = await this.database.prisma.$transaction(async (tx) => {
       const result = await apply(tx);
       const row = encodeRow(entryOf(event, 'success'));

@@ -200,7 +200,13 @@ describe('a session ends on both sides', () => {
 
 test('messages that are not packets are dropped', async () => {
   const { call, wire, served } = await network();
-  for (const junk of ['', 'no header', 'a.b.p 1 0 1\nnot JSON', 'a.b.p 1 0 1\n[]', 'a.b.p 1 0 1\n[["a"]]']) {
+  for (const junk of [
+    '',
+    'no header',
+    'a.b.p 1 0 1\nnot JSON',
+    'a.b.p 1 0 1\n[]',
+    'a.b.p 1 0 1\n[["a"]]',
+  ]) {
     wire.publish('penstock.v1.echo.default', Buffer.from(junk), 'nowhere');
   }
   expect(await call([]).outcome).toBe('done');

@@ -5,7 +5,8 @@ import { type Entry, fragmentsOf, readFragment, Reassembly } from './packets.ts'
 
 const MAX_PAYLOAD = 192;
 const entryOf = (text: string, session = 1): Entry => [session, 0, ['note', 'text', text]];
-const encode = (entry: Entry) => fragmentsOf('api.default.sender', [JSON.stringify(entry)], MAX_PAYLOAD);
+const encode = (entry: Entry) =>
+  fragmentsOf('api.default.sender', [JSON.stringify(entry)], MAX_PAYLOAD);
 
 function receive(fragments: Uint8Array[]): Entry[] {
   const reassembly = new Reassembly();

@@ -1,6 +1,7 @@
 import {
   activityService,
   buildService,
+  documentService,
   DEFAULT_POOL,
   filterService,
   pipeService,
@@ -17,7 +18,7 @@ export interface Identity {
 
 const SERVED = {
   'filter-worker': [filterService],
-  'tool-runner': [toolService, buildService],
+  'tool-runner': [toolService, buildService, documentService],
   'pipe-worker': [pipeService, providerService],
   'provider-worker': [providerService],
 } satisfies Record<string, Service[]>;

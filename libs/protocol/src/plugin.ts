@@ -22,7 +22,9 @@ export const description = z.object({
   citation: z.boolean().nullish(),
   /** An action's buttons, if it has several. */
   actions: z
-    .array(z.object({ id: z.string(), name: z.string().optional(), icon_url: z.string().optional() }))
+    .array(
+      z.object({ id: z.string(), name: z.string().optional(), icon_url: z.string().optional() }),
+    )
     .optional(),
   icon: z.string().nullable(),
   /** A pipe with `pipes`, offering several models. */

@@ -3,7 +3,14 @@ import { z } from 'zod';
 import { type Chunk, jsonObject, pluginEvent } from './chat.ts';
 import { type Methods, nothing, type Service } from './contract.ts';
 import { faultData } from './fault.ts';
-import { actionParams, checkValves, modelList, pipeParams, toolParams, turnMethods } from './host.ts';
+import {
+  actionParams,
+  checkValves,
+  modelList,
+  pipeParams,
+  toolParams,
+  turnMethods,
+} from './host.ts';
 import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
 
 // Between the API and its workers. A worker's subject is the service's name, then its pool.
@@ -136,7 +143,11 @@ export const turnService = {
   server: {
     isRunning: { params: z.object({ turn: z.string() }), result: z.boolean() },
     /** A saved chat's turn, from its start. The result is its error, if it ends in one. */
-    follow: { params: z.object(turnCommand), item: following, result: z.union([z.boolean(), jsonObject]) },
+    follow: {
+      params: z.object(turnCommand),
+      item: following,
+      result: z.union([z.boolean(), jsonObject]),
+    },
     stop: { params: z.object(turnCommand), result: z.boolean() },
     answer: {
       params: z.object({ ...turnCommand, call: z.string(), value: z.unknown() }),

@@ -33,11 +33,18 @@ export class DocumentReader {
   constructor(private readonly parts: Parts) {}
 
   read(document: Document, signal: AbortSignal): Promise<string> {
-    return this.limit(() => this.parts.cache.withDraft((folder) => this.supervise(document, folder, signal)));
+    return this.limit(() =>
+      this.parts.cache.withDraft((folder) => this.supervise(document, folder, signal)),
+    );
   }
 
-  private async supervise(document: Document, folder: string, cancel: AbortSignal): Promise<string> {
-    const { PENSTOCK_EXTRACTION_TIMEOUT_SECONDS: seconds, PENSTOCK_MAX_OUTPUT_MB: most } = this.parts.settings;
+  private async supervise(
+    document: Document,
+    folder: string,
+    cancel: AbortSignal,
+  ): Promise<string> {
+    const { PENSTOCK_EXTRACTION_TIMEOUT_SECONDS: seconds, PENSTOCK_MAX_OUTPUT_MB: most } =
+      this.parts.settings;
     cancel.throwIfAborted();
     const reader = this.launch(document.format, folder);
     const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
@@ -54,8 +61,10 @@ export class DocumentReader {
     if (text === undefined) throw beyond(`Its text is over ${most} MB (PENSTOCK_MAX_OUTPUT_MB).`);
     if (exit.code === 0) return text;
     if (exit.code === EXIT_UNREADABLE) throw new Fault('invalid_request', text);
-    if (deadline.aborted) throw beyond(`Reading it took over ${seconds} s (PENSTOCK_EXTRACTION_TIMEOUT_SECONDS).`);
-    if (exit.limit) throw beyond('Reading it took too much memory (PENSTOCK_EXTRACTION_MEMORY_MB).');
+    if (deadline.aborted)
+      throw beyond(`Reading it took over ${seconds} s (PENSTOCK_EXTRACTION_TIMEOUT_SECONDS).`);
+    if (exit.limit)
+      throw beyond('Reading it took too much memory (PENSTOCK_EXTRACTION_MEMORY_MB).');
     throw new Fault('plugin_crashed', 'The program that reads it crashed.');
   }
 
@@ -65,7 +74,15 @@ export class DocumentReader {
     const script = shippedPath('libs', 'python-host', 'python', 'read_document.py');
     const limits = { memoryMb: settings.PENSTOCK_EXTRACTION_MEMORY_MB, processes: 1, diskMb: 64 };
     const args = ['-I', script, format];
-    const reader = sandbox.launch({ command, args, env: {}, readable, dataDir, egress: [], limits });
+    const reader = sandbox.launch({
+      command,
+      args,
+      env: {},
+      readable,
+      dataDir,
+      egress: [],
+      limits,
+    });
     reader.channel.resume();
     reader.stderr.resume();
     return reader;
@@ -76,13 +93,18 @@ async function feed({ stdin, exited }: Confined, document: Document): Promise<vo
   let drained: Promise<void> | undefined;
   await document.pour((bytes) => {
     if (stdin.write(bytes)) return undefined;
-    const either = (): Promise<unknown> => Promise.race([once(stdin, 'drain'), exited]).catch(() => {});
+    const either = (): Promise<unknown> =>
+      Promise.race([once(stdin, 'drain'), exited]).catch(() => {});
     return (drained ??= either().then(() => (drained = undefined)));
   });
   stdin.end();
 }
 
-async function textUpTo(limit: number, stream: Readable, stop: () => void): Promise<string | undefined> {
+async function textUpTo(
+  limit: number,
+  stream: Readable,
+  stop: () => void,
+): Promise<string | undefined> {
   const pieces: Buffer[] = [];
   let size = 0;
   for await (const piece of stream as AsyncIterable<Buffer>) {

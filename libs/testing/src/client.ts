@@ -57,10 +57,11 @@ export class Client implements Account {
       method,
       headers: {
         ...(this.token && { authorization: `Bearer ${this.token}` }),
-        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...(body !== undefined &&
+          !(body instanceof FormData) && { 'content-type': 'application/json' }),
         ...headers,
       },
-      body: typeof body === 'string' ? body : JSON.stringify(body),
+      body: typeof body === 'string' || body instanceof FormData ? body : JSON.stringify(body),
     });
     const isJson = response.headers.get('content-type')?.includes('json');
     const { status, headers: received } = response;
@@ -95,7 +96,35 @@ export class Client implements Account {
   /** Starts a turn, streamed unless `fields` says otherwise, to be watched while it runs. */
   begin(prompt: string | object[], fields: object = {}, options?: OpenAI.RequestOptions): Turn {
     const messages = typeof prompt === 'string' ? [{ role: 'user', content: prompt }] : prompt;
-    return new Turn(this.openai, { model: MODEL, messages, stream: true, ...fields }, options);
+    const body = { model: MODEL, messages, stream: true, ...fields };
+    return new Turn((signal) =>
+      this.openai.chat.completions.create(body as OpenAI.ChatCompletionCreateParams, {
+        signal,
+        ...options,
+      }),
+    );
+  }
+
+  stream(method: 'get' | 'post', path: string, body?: object): Turn {
+    return new Turn((signal) =>
+      this.openai[method](this.url + path, { body, signal, stream: true }),
+    );
+  }
+
+  async newChat(chat: object = {}): Promise<string> {
+    return (await this.post<{ id: string }>('/api/v1/chats/new', { chat })).id;
+  }
+
+  /** The last message of the branch that a reload would show. */
+  async answerIn(chatId: string): Promise<Loose> {
+    const { chat } = await this.get<{ chat: { messages: object[] } }>(`/api/v1/chats/${chatId}`);
+    return chat.messages.at(-1);
+  }
+
+  async upload(name: string, content: string | Uint8Array, query = ''): Promise<JsonResponse> {
+    const form = new FormData();
+    form.set('file', new Blob([content]), name);
+    return this.request('POST', `/api/v1/files/${query}`, form);
   }
 
   private async succeed<Body>(method: string, path: string, sent?: unknown): Promise<Body> {

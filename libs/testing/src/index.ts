@@ -15,7 +15,7 @@
  *
  * penstock (penstock.ts)
  * - `admin`, `anonymous`, `addUser({ role?, name? })`, `addGroup(...users)`, `withToken(token)`
- * - `installTool | installFilter | installPipe(source, { id?, valves?, policy?, access?, active?,
+ * - `installTool | installFilter | installPipe | installFunction(source, { id?, valves?, policy?, access?, active?,
  *   global?, witnessed? })` gives `{ id, path, update(source), setValves(…), setPolicy(…), remove() }`.
  *   Functions start active, and filters global, unless told otherwise.
  * - `addPreset({ params?, meta?, … })` gives the id of a model preset over the scripted model
@@ -31,6 +31,8 @@
  * - `request(method, path, body?, headers?)` gives `{ status, headers, body }` and does not throw
  * - `openai`, the npm client; `chat(text | messages, fields?)` uses it to collect a whole answer
  * - `begin(…)` starts a streamed turn: `id`, `text` and `events` so far, `ended`, `hangUp()`
+ * - `upload(name, content)`; `newChat()` gives an id, and `answerIn(id)` its last message
+ * - `stream(method, path, body?)` is like `begin`, for any route that streams chunks
  * - `on(1)`, the same user on the second replica; `id`, `email`, `password`, `token`, `url`
  *
  * penstock.model (model/): offers `MODEL`, and echoes the last message unless scripted

@@ -98,6 +98,11 @@ export class Penstock {
     return this.install('pipe', source, { active: true, ...options });
   }
 
+  /** An action or an `Event` function. */
+  installFunction(source: string, options: PluginOptions = {}): Promise<Plugin> {
+    return this.install('function', source, { active: true, global: true, ...options });
+  }
+
   /** Every matching record, oldest first. */
   async audit(
     query: { turn_id?: string; plugin_id?: string; action?: string } = {},

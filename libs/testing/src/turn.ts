@@ -1,5 +1,3 @@
-import type OpenAI from 'openai';
-
 import type { Loose } from './loose.ts';
 
 type Text = { content?: string | null };
@@ -38,8 +36,8 @@ export class Turn implements Answer {
   readonly ended: Promise<Loose>;
   private readonly connection = new AbortController();
 
-  constructor(openai: OpenAI, body: object, options?: OpenAI.RequestOptions) {
-    this.ended = this.receive(openai, body, options).catch((error: unknown) => error);
+  constructor(request: (signal: AbortSignal) => Promise<Part | AsyncIterable<Part>>) {
+    this.ended = this.receive(request(this.connection.signal)).catch((error: unknown) => error);
   }
 
   /** Closes the connection, as a caller who has lost interest would. */
@@ -47,11 +45,8 @@ export class Turn implements Answer {
     this.connection.abort();
   }
 
-  private async receive(openai: OpenAI, body: object, options?: object): Promise<void> {
-    const result = await openai.chat.completions.create(body as OpenAI.ChatCompletionCreateParams, {
-      signal: this.connection.signal,
-      ...options,
-    });
+  private async receive(response: Promise<Part | AsyncIterable<Part>>): Promise<void> {
+    const result = await response;
     if ('choices' in result) this.add(result);
     else for await (const chunk of result) this.add(chunk);
   }

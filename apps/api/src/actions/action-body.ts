@@ -28,11 +28,17 @@ const returnedBody = z.object({
 });
 
 /** Some actions read `body["messages"]` and others `body["content"]`, so the body has both. */
-export function bodyFor({ include_events: _, ...form }: ActionForm, saved: SavedMessage[]): ActionBody {
+export function bodyFor(
+  { include_events: _, ...form }: ActionForm,
+  saved: SavedMessage[],
+): ActionBody {
   const branch = branchTo(form.id ?? null, saved).flatMap(
     ({ id, fields }) => listed.safeParse({ ...fields, id }).data ?? [],
   );
-  const own = typeof form.content === 'string' ? [{ id: form.id, role: 'assistant', content: form.content }] : [];
+  const own =
+    typeof form.content === 'string'
+      ? [{ id: form.id, role: 'assistant', content: form.content }]
+      : [];
   const messages = [form.messages ?? [], branch, own].find(({ length }) => length > 0) ?? [];
   const subject = messages.find(({ id }) => id === form.id) ?? messages.at(-1);
   return { ...form, messages, content: form.content ?? (subject ? textOf(subject) : '') };

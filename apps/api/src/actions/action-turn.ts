@@ -35,7 +35,9 @@ export class ActionTurn extends Turn {
   }
 
   protected async perform(): Promise<unknown> {
-    const plan = await withCurrentPlans(this.currentPlans, (plans, epoch) => this.plan(plans, epoch));
+    const plan = await withCurrentPlans(this.currentPlans, (plans, epoch) =>
+      this.plan(plans, epoch),
+    );
     const run = (await this.ledger.begin([plan.step]))[0]!;
     try {
       const result = await this.call(plan);
@@ -53,7 +55,10 @@ export class ActionTurn extends Turn {
     try {
       const model = await plans.model(form.model);
       const performer = await plans.action(model, action);
-      const step = pluginStep('action.run', performer.plugin, 'action', { action, chat_id: form.chat_id });
+      const step = pluginStep('action.run', performer.plugin, 'action', {
+        action,
+        chat_id: form.chat_id,
+      });
       return (await this.ledger.intend([step], epoch)) && { plans, model, performer, step };
     } catch (error) {
       if (await recordRefusal(form, error, this.ledger, epoch)) throw error;
@@ -64,17 +69,33 @@ export class ActionTurn extends Turn {
   private async call({ plans, model, performer }: Plan): Promise<unknown> {
     const { id, http, audience, action, form, body } = this.order;
     const { chat_id, session_id } = form;
-    const request = { model: form.model, messages: body.messages, chat_id, session_id, id: form.id };
-    const context = contextOf({ id, body: request, http, caller: plans.caller, model, filters: [] });
+    const request = {
+      model: form.model,
+      messages: body.messages,
+      chat_id,
+      session_id,
+      id: form.id,
+    };
+    const context = contextOf({
+      id,
+      body: request,
+      http,
+      caller: plans.caller,
+      model,
+      filters: [],
+    });
     const inOrder = new Sequencer(() => {});
-    const hear = (event: PluginEvent): Promise<void> | void => inOrder.push(() => audience.event(event));
+    const hear = (event: PluginEvent): Promise<void> | void =>
+      inOrder.push(() => audience.event(event));
     const session = this.openSessions(context, request).withPlugins(toolService, [performer], {
       onEvent: (event) => void hear(event),
     });
 
     this.mayHaveActed = true;
     const params = { id: action.slice(action.indexOf('.') + 1), body };
-    const onItem = vetting(performer, (output) => ('event' in output ? hear(output.event) : undefined));
+    const onItem = vetting(performer, (output) =>
+      'event' in output ? hear(output.event) : undefined,
+    );
     try {
       return await Promise.race([inOrder.failure, session.call('action', params, { onItem })]);
     } finally {

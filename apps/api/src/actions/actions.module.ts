@@ -5,5 +5,9 @@ import { TurnsModule } from '../chat/turns.module.ts';
 import { ActionsController } from './actions.controller.ts';
 import { Actions } from './actions.ts';
 
-@Module({ imports: [ChatModule, TurnsModule], controllers: [ActionsController], providers: [Actions] })
+@Module({
+  imports: [ChatModule, TurnsModule],
+  controllers: [ActionsController],
+  providers: [Actions],
+})
 export class ActionsModule {}

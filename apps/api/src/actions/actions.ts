@@ -3,7 +3,12 @@ import type { PluginEvent } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { EventStream } from '../chat/responses/event-stream.ts';
-import { endWithConnection, failureOf, refuse, TURN_HEADER } from '../chat/responses/turn-response.ts';
+import {
+  endWithConnection,
+  failureOf,
+  refuse,
+  TURN_HEADER,
+} from '../chat/responses/turn-response.ts';
 import { TurnServices } from '../chat/running/turn.ts';
 import { SavingParts } from '../chat/saving/saving-parts.ts';
 import { TurnRegistry } from '../chat/turn-registry.ts';
@@ -35,8 +40,12 @@ export class Actions {
     const chat = await this.chatOf(form, by);
     const id = this.turns.newId();
     const body = bodyFor(form, chat?.messages ?? []);
-    const edits = chat && new ActionEdits(this.saving, { by, turnId: id, chatId: chat.id, messageId: form.id! });
-    const stream = form.include_events ? new EventStream(id, { model: form.model, include_events: true }, reply) : undefined;
+    const edits =
+      chat &&
+      new ActionEdits(this.saving, { by, turnId: id, chatId: chat.id, messageId: form.id! });
+    const stream = form.include_events
+      ? new EventStream(id, { model: form.model, include_events: true }, reply)
+      : undefined;
     const audience = {
       takesEvents: Boolean(stream),
       event: async (event: PluginEvent): Promise<void> => {
@@ -51,7 +60,12 @@ export class Actions {
       try {
         const result = (await turn.run().finally(() => edits?.saveEvents())) ?? null;
         await edits?.saveReturned(editsIn(result, body));
-        if (!stream) return void reply.code(200).header(TURN_HEADER, id).type('application/json').send(JSON.stringify(result));
+        if (!stream)
+          return void reply
+            .code(200)
+            .header(TURN_HEADER, id)
+            .type('application/json')
+            .send(JSON.stringify(result));
         void stream.event({ type: 'action:result', data: result });
         stream.end();
       } catch (error) {
@@ -62,9 +76,14 @@ export class Actions {
     });
   }
 
-  private async chatOf({ chat_id: chatId, id }: ActionForm, { caller }: Requester): Promise<SavedChat | undefined> {
+  private async chatOf(
+    { chat_id: chatId, id }: ActionForm,
+    { caller }: Requester,
+  ): Promise<SavedChat | undefined> {
     if (!isSaved(chatId)) return undefined;
-    const chat = await this.saving.answers.withoutOrphans(await this.saving.chats.get(caller, chatId));
+    const chat = await this.saving.answers.withoutOrphans(
+      await this.saving.chats.get(caller, chatId),
+    );
     const message = chat.messages.find((one) => one.id === id);
     if (!message) throw new NotFoundException('The chat has no message with that `id`.');
     if (message.turnId) throw new StillAnswering();

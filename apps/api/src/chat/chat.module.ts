@@ -2,10 +2,10 @@ import { Module } from '@nestjs/common';
 
 import { ChatsModule } from '../chats/index.ts';
 import { FilesModule } from '../files/index.ts';
-import { PlatformEventsModule } from '../platform-events/platform-events.module.ts';
-import { TasksModule } from '../tasks/tasks.module.ts';
 import { ModelsModule } from '../models/index.ts';
+import { PlatformEventsModule } from '../platform-events/platform-events.module.ts';
 import { PluginsModule } from '../plugins/index.ts';
+import { TasksModule } from '../tasks/tasks.module.ts';
 import { ChatController } from './chat.controller.ts';
 import { Conductor } from './conductor.ts';
 import { Planner } from './planning/planner.ts';
@@ -14,7 +14,15 @@ import { SavingParts } from './saving/saving-parts.ts';
 import { TurnsModule } from './turns.module.ts';
 
 @Module({
-  imports: [ModelsModule, PluginsModule, ChatsModule, FilesModule, TasksModule, PlatformEventsModule, TurnsModule],
+  imports: [
+    ModelsModule,
+    PluginsModule,
+    ChatsModule,
+    FilesModule,
+    TasksModule,
+    PlatformEventsModule,
+    TurnsModule,
+  ],
   controllers: [ChatController],
   providers: [Conductor, Planner, TurnServices, SavingParts],
   exports: [TurnServices, SavingParts],

@@ -33,10 +33,15 @@ export class Conductor {
     const direct = body.stream
       ? new EventStream(id, body, reply)
       : new WholeResponse(id, body, reply);
-    const keeper = isSaved(body.chat_id) ? new SavedResponse(id, body, direct, this.saving) : undefined;
+    const keeper = isSaved(body.chat_id)
+      ? new SavedResponse(id, body, direct, this.saving)
+      : undefined;
     const response = keeper ?? direct;
     const { attachments, services } = this;
-    const turn = new RunningTurn({ id, body, http, audience: response, keeper, attachments }, services);
+    const turn = new RunningTurn(
+      { id, body, http, audience: response, keeper, attachments },
+      services,
+    );
     if (!keeper) endWithConnection(turn, reply);
 
     const respond = async (): Promise<void> => {

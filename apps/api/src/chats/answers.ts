@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 
 import { ConflictException, Injectable } from '@nestjs/common';
 import { Database } from '@penstock/db';
-import { type ChatRequest, Fault, type JsonObject, type Message, message } from '@penstock/protocol';
+import {
+  type ChatRequest,
+  Fault,
+  type JsonObject,
+  type Message,
+  message,
+} from '@penstock/protocol';
 import { z } from 'zod';
 
 import { TurnRegistry } from '../chat/turn-registry.ts';
@@ -17,11 +23,13 @@ const LOST = { content: 'The server stopped before the answer was complete.', co
 const placement = z.object({
   id: messageId.nullish(),
   parent_id: messageId.nullish(),
-  user_message: message.extend({
-    id: messageId.optional(),
-    parentId: messageId.nullish(),
-    role: z.literal('user').default('user'),
-  }).nullish(),
+  user_message: message
+    .extend({
+      id: messageId.optional(),
+      parentId: messageId.nullish(),
+      role: z.literal('user').default('user'),
+    })
+    .nullish(),
 });
 
 /** Where in a chat an answer goes, and the request that it answers. */
@@ -75,7 +83,11 @@ export class Answers {
   /** Saves the question, and the answer as one that this turn is writing. */
   begin(owner: { id: string }, turnId: string, placed: Placement): Promise<void> {
     const chatId = placed.request.chat_id!;
-    const row = ({ fields, ...rest }: SavedMessage) => ({ ...rest, chatId, fields: asJson(fields) });
+    const row = ({ fields, ...rest }: SavedMessage) => ({
+      ...rest,
+      chatId,
+      fields: asJson(fields),
+    });
     return this.chats.change(owner, chatId, async (tx) => {
       const { question, answer } = placed;
       if (question) await tx.chatMessage.createMany({ data: row(question), skipDuplicates: true });
@@ -108,7 +120,9 @@ export class Answers {
   /** The files of a branch's questions. One that has been deleted since does not end the chat. */
   private async filesOf(owner: { id: string }, branch: SavedMessage[]): Promise<JsonObject[]> {
     const questions = branch.filter(({ fields }) => fields.role === 'user');
-    const ids = questions.flatMap(({ fields }) => list(fields.files).flatMap((one) => fileIdOf(one) ?? []));
+    const ids = questions.flatMap(({ fields }) =>
+      list(fields.files).flatMap((one) => fileIdOf(one) ?? []),
+    );
     const left = ids.length > 0 ? await this.files.list(owner, ids) : [];
     return ids.filter((id) => left.some((file) => file.id === id)).map((id) => ({ id }));
   }
@@ -140,8 +154,13 @@ function questionOf(
   const isSavedAlready = find(after)?.fields.role === 'user' || last.role !== 'user';
   if (!sent && isSavedAlready) return { parentId: after };
 
-  const files = body.files?.flatMap((one) => fileIdOf(one) ?? []).map((id) => ({ type: 'file', id }));
-  const fields = ownFields({ timestamp: epochSeconds(Date.now()), ...(sent ?? { ...last, files }) });
+  const files = body.files
+    ?.flatMap((one) => fileIdOf(one) ?? [])
+    .map((id) => ({ type: 'file', id }));
+  const fields = ownFields({
+    timestamp: epochSeconds(Date.now()),
+    ...(sent ?? { ...last, files }),
+  });
   const question = { id: sent?.id ?? randomUUID(), parentId: after, fields };
   return { parentId: question.id, question };
 }

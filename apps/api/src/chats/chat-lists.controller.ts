@@ -17,7 +17,10 @@ export class ChatListsController {
   ) {}
 
   @Get(['', 'list'])
-  list(@Query({ schema: listQuery }) query: ListQuery, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  list(
+    @Query({ schema: listQuery }) query: ListQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<JsonObject[]> {
     const pinned = query.include_pinned ? undefined : false;
     return this.summaries(caller, { ...pageOf(query), archived: false, pinned });
   }
@@ -28,7 +31,10 @@ export class ChatListsController {
   }
 
   @Get('archived')
-  archived(@Query({ schema: listQuery }) query: ListQuery, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  archived(
+    @Query({ schema: listQuery }) query: ListQuery,
+    @CurrentCaller() caller: Caller,
+  ): Promise<JsonObject[]> {
     return this.summaries(caller, { ...pageOf(query), archived: true });
   }
 
@@ -39,11 +45,19 @@ export class ChatListsController {
   ): Promise<JsonObject[]> {
     const term = /(?:^|\s)tag:(\S+)/.exec(text);
     const words = text.replace(term?.[0] ?? '', '').trim();
-    return this.summaries(caller, { ...pageOf({ page }), archived: false, tag: term?.[1], text: words });
+    return this.summaries(caller, {
+      ...pageOf({ page }),
+      archived: false,
+      tag: term?.[1],
+      text: words,
+    });
   }
 
   @Post('tags')
-  tagged(@Body({ schema: tagForm }) { name }: TagForm, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  tagged(
+    @Body({ schema: tagForm }) { name }: TagForm,
+    @CurrentCaller() caller: Caller,
+  ): Promise<JsonObject[]> {
     return this.summaries(caller, { tag: name });
   }
 

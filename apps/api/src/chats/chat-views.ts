@@ -13,10 +13,24 @@ export function chatSummary({ id, title, createdAt, updatedAt }: Chat): JsonObje
 export function chatRecord(chat: SavedChat): JsonObject {
   const { userId, archived, pinned, tags } = chat;
   const unused = { share_id: null, folder_id: null };
-  return { ...chatSummary(chat), user_id: userId, chat: documentOf(chat), archived, pinned, meta: { tags }, ...unused };
+  return {
+    ...chatSummary(chat),
+    user_id: userId,
+    chat: documentOf(chat),
+    archived,
+    pinned,
+    meta: { tags },
+    ...unused,
+  };
 }
 
-export function documentOf({ id, title, currentId, messages, fields: rest }: SavedChat): ChatDocument {
+export function documentOf({
+  id,
+  title,
+  currentId,
+  messages,
+  fields: rest,
+}: SavedChat): ChatDocument {
   const children = childrenByParent(messages);
   const shown = new Map(
     messages.map(({ id: own, parentId, fields, turnId }) => {

@@ -7,7 +7,12 @@ import type { JsonObject } from '@penstock/protocol';
 
 import { reachOf } from '../access/index.ts';
 import { TurnRegistry } from '../chat/turn-registry.ts';
-import { type Caller, CurrentCaller, CurrentRequester, type Requester } from '../identity/caller.ts';
+import {
+  type Caller,
+  CurrentCaller,
+  CurrentRequester,
+  type Requester,
+} from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { Answers, StillAnswering } from './answers.ts';
 import {
@@ -34,12 +39,18 @@ export class ChatsController {
   ) {}
 
   @Post('new')
-  create(@Body({ schema: chatForm }) form: ChatForm, @CurrentRequester() by: Requester): Promise<JsonObject> {
+  create(
+    @Body({ schema: chatForm }) form: ChatForm,
+    @CurrentRequester() by: Requester,
+  ): Promise<JsonObject> {
     return this.add(by, form);
   }
 
   @Post('import')
-  async import(@Body({ schema: importForm }) form: ImportForm, @CurrentRequester() by: Requester): Promise<JsonObject[]> {
+  async import(
+    @Body({ schema: importForm }) form: ImportForm,
+    @CurrentRequester() by: Requester,
+  ): Promise<JsonObject[]> {
     const records: JsonObject[] = [];
     for (const entry of form.chats) {
       const labels = {
@@ -56,7 +67,10 @@ export class ChatsController {
 
   /** An administrator may read another user's chat, on the record. */
   @Get(':id')
-  async get(@Param('id') id: string, @CurrentRequester() { caller, actor }: Requester): Promise<JsonObject> {
+  async get(
+    @Param('id') id: string,
+    @CurrentRequester() { caller, actor }: Requester,
+  ): Promise<JsonObject> {
     const chat = await this.chats.get(reachOf(caller), id);
     if (chat.userId !== caller.id) {
       const detail = { chat_id: id, user_id: chat.userId };
@@ -75,12 +89,17 @@ export class ChatsController {
   }
 
   @Delete(':id')
-  async delete(@Param('id') id: string, @CurrentRequester() { caller, actor }: Requester): Promise<boolean> {
+  async delete(
+    @Param('id') id: string,
+    @CurrentRequester() { caller, actor }: Requester,
+  ): Promise<boolean> {
     const { messages } = await this.chats.get(reachOf(caller), id);
     await this.audit.change({ action: 'chat.delete', actor, detail: { chat_id: id } }, (tx) =>
       this.chats.delete(reachOf(caller), id, tx),
     );
-    await Promise.allSettled(messages.flatMap(({ turnId }) => (turnId ? this.turns.stop(turnId, caller) : [])));
+    await Promise.allSettled(
+      messages.flatMap(({ turnId }) => (turnId ? this.turns.stop(turnId, caller) : [])),
+    );
     return true;
   }
 
@@ -125,7 +144,9 @@ export class ChatsController {
     @Body({ schema: tagForm }) { name }: TagForm,
     @CurrentCaller() caller: Caller,
   ): Promise<JsonObject[]> {
-    return tagRecords(await this.chats.label(caller, id, ({ tags }) => ({ tags: [...tags, name] })));
+    return tagRecords(
+      await this.chats.label(caller, id, ({ tags }) => ({ tags: [...tags, name] })),
+    );
   }
 
   @Delete(':id/tags')
@@ -135,7 +156,9 @@ export class ChatsController {
     @CurrentCaller() caller: Caller,
   ): Promise<JsonObject[]> {
     const [unwanted] = tagIds([name]);
-    const without = ({ tags }: Chat): ChatLabels => ({ tags: tags.filter((tag) => tag !== unwanted) });
+    const without = ({ tags }: Chat): ChatLabels => ({
+      tags: tags.filter((tag) => tag !== unwanted),
+    });
     return tagRecords(await this.chats.label(caller, id, without));
   }
 
@@ -164,13 +187,23 @@ export class ChatsController {
     return chatRecord(await this.chats.get(caller, id));
   }
 
-  private async add({ caller, actor }: Requester, { chat }: ChatForm, labels?: NewChat): Promise<JsonObject> {
+  private async add(
+    { caller, actor }: Requester,
+    { chat }: ChatForm,
+    labels?: NewChat,
+  ): Promise<JsonObject> {
     const id = randomUUID();
     const event = { action: 'chat.create', actor, detail: { chat_id: id } };
-    return chatRecord(await this.audit.attempt(event, () => this.chats.create(caller, chat, { ...labels, id })));
+    return chatRecord(
+      await this.audit.attempt(event, () => this.chats.create(caller, chat, { ...labels, id })),
+    );
   }
 
-  private async label(caller: Caller, id: string, labels: (chat: Chat) => ChatLabels): Promise<JsonObject> {
+  private async label(
+    caller: Caller,
+    id: string,
+    labels: (chat: Chat) => ChatLabels,
+  ): Promise<JsonObject> {
     await this.chats.label(caller, id, labels);
     return chatRecord(await this.chats.get(caller, id));
   }

@@ -102,7 +102,13 @@ export class Chats {
   }
 
   /** Edits a message, or adds it. A new one is shown, and by default follows what was shown. */
-  saveMessage(reach: Reach, chatId: string, id: string, edit: MessageEdit, columns: { turnId?: null } = {}): Promise<void> {
+  saveMessage(
+    reach: Reach,
+    chatId: string,
+    id: string,
+    edit: MessageEdit,
+    columns: { turnId?: null } = {},
+  ): Promise<void> {
     return this.change(reach, chatId, async (tx, { currentId }) => {
       const where = { chatId_id: { chatId, id } };
       const saved = (await tx.chatMessage.findUnique({ where })) as SavedMessage | null;

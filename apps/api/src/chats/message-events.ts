@@ -7,7 +7,9 @@ import type { ChatLabels } from './chats.ts';
 /** The fields of a message that an event changes, given those that it has. */
 type Effect = (data: JsonObject, message: JsonObject) => JsonObject | undefined;
 
-const addFiles: Effect = ({ files }, message) => ({ files: [...list(files), ...list(message.files)] });
+const addFiles: Effect = ({ files }, message) => ({
+  files: [...list(files), ...list(message.files)],
+});
 const addEmbeds: Effect = ({ embeds, replace }, message) => ({
   embeds: [...list(embeds), ...(replace ? [] : list(message.embeds))],
 });

@@ -59,11 +59,17 @@ export class Recording {
     const events = this.kept.splice(0);
     if (events.length === 0 && !edit) return;
     await unlessDeleted(
-      this.parts.chats.saveMessage(by.caller, chatId, messageId, (saved) => {
-        if (!saved) return undefined;
-        const message = afterEvents(saved.fields, events);
-        return { ...message, ...edit?.(message) };
-      }, { turnId: null }),
+      this.parts.chats.saveMessage(
+        by.caller,
+        chatId,
+        messageId,
+        (saved) => {
+          if (!saved) return undefined;
+          const message = afterEvents(saved.fields, events);
+          return { ...message, ...edit?.(message) };
+        },
+        { turnId: null },
+      ),
     );
   }
 

@@ -1,6 +1,17 @@
 import { Readable } from 'node:stream';
 
-import { Body, Controller, Delete, Get, Inject, Param, Post, Query, Req, Res } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Delete,
+  Get,
+  Inject,
+  Param,
+  Post,
+  Query,
+  Req,
+  Res,
+} from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import type { File } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
@@ -10,7 +21,12 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
 import { reachOf } from '../access/index.ts';
-import { type Caller, CurrentCaller, CurrentRequester, type Requester } from '../identity/caller.ts';
+import {
+  type Caller,
+  CurrentCaller,
+  CurrentRequester,
+  type Requester,
+} from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { fileRecord } from './file-views.ts';
 import { Files, tooLarge } from './files.ts';
@@ -51,7 +67,10 @@ export class FilesController {
     if (declared > limit * MEGABYTE + FORM_OVERHEAD) throw tooLarge(limit);
     const { stored, metadata } = await receiveForm(request, (file) => this.uploads.store(by, file));
     const file = await this.files.update(by.caller, stored.id, { meta: { data: metadata } });
-    return { status: true, ...fileRecord(query.process ? await this.uploads.extractText(file) : file) };
+    return {
+      status: true,
+      ...fileRecord(query.process ? await this.uploads.extractText(file) : file),
+    };
   }
 
   @Get()

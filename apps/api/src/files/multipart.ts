@@ -1,5 +1,5 @@
-import { BadRequestException, UnsupportedMediaTypeException } from '@nestjs/common';
 import { Busboy } from '@fastify/busboy';
+import { BadRequestException, UnsupportedMediaTypeException } from '@nestjs/common';
 import { jsonObject, type JsonObject } from '@penstock/protocol';
 import { parsedJson } from '@penstock/turn';
 import type { FastifyRequest } from 'fastify';

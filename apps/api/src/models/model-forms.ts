@@ -5,7 +5,9 @@ import { sharingFields } from '../access/index.ts';
 const modelId = z.string().min(1).max(512);
 const ids = z.array(z.string().max(512)).nullish();
 
-export const modelMeta = z.object({ toolIds: ids, filterIds: ids, actionIds: ids }).catchall(z.json());
+export const modelMeta = z
+  .object({ toolIds: ids, filterIds: ids, actionIds: ids })
+  .catchall(z.json());
 export const modelParams = z.object({ system: z.string().nullish() }).catchall(z.json());
 
 export const modelChanges = z.object({

@@ -43,7 +43,13 @@ export function resolved(
   const marks = top?.baseModelId ? { preset: true } : {};
   return {
     id: top?.id ?? offer.id,
-    entry: { ...offer.entry, ...own, ...marks, actions: actions.flatMap(buttonsOf), filters: filters.map(switchOf) },
+    entry: {
+      ...offer.entry,
+      ...own,
+      ...marks,
+      actions: actions.flatMap(buttonsOf),
+      filters: filters.map(switchOf),
+    },
     params: Object.fromEntries(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
     ),

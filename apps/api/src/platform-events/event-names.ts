@@ -37,7 +37,12 @@ const NAMES = new Map([
 const SUBJECT_KEYS = ['chat_id', 'file_id', 'group_id', 'user_id', 'model'];
 
 /** The event that a successful change stands for, if any. */
-export function eventFor({ action, actor, pluginId, detail = {} }: AuditEvent): PlatformEvent | undefined {
+export function eventFor({
+  action,
+  actor,
+  pluginId,
+  detail = {},
+}: AuditEvent): PlatformEvent | undefined {
   const toggled = detail.is_active ? '*.enabled' : '*.disabled';
   const pattern = action === 'plugin.toggle' ? toggled : NAMES.get(action);
   // What a plugin does is no event, or an `Event` function could set itself off without end.

@@ -1,18 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { type BeforeApplicationShutdown, Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import {
+  type BeforeApplicationShutdown,
+  Inject,
+  Injectable,
+  type OnModuleInit,
+} from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
-import { Bus } from '@penstock/bus';
 import { log } from '@penstock/logging';
-import { Fault, type JsonObject, toolService } from '@penstock/protocol';
+import { Fault, type JsonObject } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { epochSeconds } from '../http/time.ts';
-import { type InstalledPlugin, PluginCatalogue } from '../plugins/index.ts';
-import { pluginEventOf } from '../plugins/installed-plugin.ts';
+import { PluginCatalogue, PluginInspector } from '../plugins/index.ts';
 import { COMPATIBILITY_LEVEL } from '../plugins/source/compatibility.ts';
-import { withPlugin } from '../workers/plugin-session.ts';
 import { eventFor } from './event-names.ts';
 
 export interface PlatformEvent {
@@ -32,7 +34,7 @@ export class PlatformEvents implements OnModuleInit, BeforeApplicationShutdown {
   constructor(
     private readonly catalogue: PluginCatalogue,
     private readonly audit: AuditLog,
-    private readonly bus: Bus,
+    private readonly inspector: PluginInspector,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -62,14 +64,8 @@ export class PlatformEvents implements OnModuleInit, BeforeApplicationShutdown {
     const listeners = functions.filter(({ description }) => description.type === 'event');
     const payload = this.payloadOf(event);
     // A function's failure is in its audit record, and is no concern of the others.
-    await Promise.allSettled(listeners.map((plugin) => this.tell(plugin, event, payload)));
-  }
-
-  private async tell(plugin: InstalledPlugin, { name, actor }: PlatformEvent, event: JsonObject): Promise<void> {
-    const bound = await this.catalogue.bind(plugin, null);
-    const record = pluginEventOf('event.run', plugin, actor, { event: name, event_id: event.id });
-    await this.audit.attempt({ ...record, hook: 'event' }, () =>
-      withPlugin(this.bus, toolService, bound, (session) => session.call('observe', event)),
+    await Promise.allSettled(
+      listeners.map((plugin) => this.inspector.observe(plugin, payload, event.actor)),
     );
   }
 
@@ -87,7 +83,9 @@ export class PlatformEvents implements OnModuleInit, BeforeApplicationShutdown {
       instance_id: this.audit.replicaId,
       source: actor ? 'api' : 'system',
       actor: actor && { type: 'user', id: actor.id, email: actor.email, role: actor.role },
-      subject: subject ? { type: resource.startsWith('auth') ? 'user' : resource, id: subject } : null,
+      subject: subject
+        ? { type: resource.startsWith('auth') ? 'user' : resource, id: subject }
+        : null,
       data,
       message: null,
     };

@@ -88,14 +88,29 @@ export class PluginInspector {
     );
   }
 
+  /** Tells an `Event` function of one of the platform's events. */
+  async observe(plugin: InstalledPlugin, event: JsonObject, actor: Actor | null): Promise<void> {
+    const bound = await this.catalogue.bind(plugin, null);
+    const detail = { event: event.event, event_id: event.id };
+    await this.ask(
+      'event.run',
+      toolService,
+      bound,
+      actor,
+      (session) => session.call('observe', event),
+      detail,
+    );
+  }
+
   private ask<Service extends HostingService, Answer>(
     action: string,
     service: Service,
     plugin: BoundPlugin,
     actor: Actor | null,
     question: (session: ClientSession<Service>) => Promise<Answer>,
+    detail?: JsonObject,
   ): Promise<Answer> {
-    const event = pluginEventOf(action, plugin.binding, actor);
+    const event = pluginEventOf(action, plugin.binding, actor, detail);
     const unconfined = (): void => void Object.assign(event.detail!, { sandbox: 'off' });
     return this.audit.attempt(event, () =>
       withPlugin(this.bus, service, plugin, question, unconfined),

@@ -66,6 +66,9 @@ export class TaskSettings {
   }
 
   private open(sealed: string | undefined): TaskConfig {
-    return { ...DEFAULTS, ...(sealed && taskConfig.partial().parse(this.vault.open(sealed, NAME))) };
+    return {
+      ...DEFAULTS,
+      ...(sealed && taskConfig.partial().parse(this.vault.open(sealed, NAME))),
+    };
   }
 }

@@ -50,7 +50,9 @@ export class TaskTurn extends Turn<void> {
   }
 
   protected async perform(): Promise<void> {
-    const plan = await withCurrentPlans(this.currentPlans, (plans, epoch) => this.plan(plans, epoch));
+    const plan = await withCurrentPlans(this.currentPlans, (plans, epoch) =>
+      this.plan(plans, epoch),
+    );
     await Promise.all(
       plan.tasks.map((task) =>
         this.carryOut(task, plan).catch((error: unknown) =>
@@ -75,7 +77,8 @@ export class TaskTurn extends Turn<void> {
       const steps = tasks.flatMap(() => roundSteps(filters, model));
       return (await this.ledger.intend(steps, epoch)) && { plans, config, tasks, model, filters };
     } catch (error) {
-      if (await recordRefusal({ model: chosen || body.model }, error, this.ledger, epoch)) throw error;
+      if (await recordRefusal({ model: chosen || body.model }, error, this.ledger, epoch))
+        throw error;
       return false;
     }
   }
@@ -89,7 +92,10 @@ export class TaskTurn extends Turn<void> {
     const { chat_id, session_id, id: messageId } = this.order.body;
     const body = { ...request, chat_id, session_id, id: messageId };
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
-    Object.assign(context.metadata, { task, task_body: { model: this.order.model, messages: conversation, chat_id } });
+    Object.assign(context.metadata, {
+      task,
+      task_body: { model: this.order.model, messages: conversation, chat_id },
+    });
     const sessions = this.openSessions(context, request);
     const parts = { sessions, ledger: this.ledger, onAct: (): void => {} };
     const toolbox = new Toolbox([], [], { ...parts, currentPlans: this.currentPlans });
@@ -101,7 +107,8 @@ export class TaskTurn extends Turn<void> {
       (output) => {
         if (!('chunks' in output)) return;
         for (const { choices } of output.chunks) reply += choices[0]?.delta.content ?? '';
-        if (reply.length > MAX_REPLY_LENGTH) throw new Fault('limit_exceeded', 'The reply is too long.');
+        if (reply.length > MAX_REPLY_LENGTH)
+          throw new Fault('limit_exceeded', 'The reply is too long.');
       },
       task,
     );

@@ -58,6 +58,7 @@ export class Answer {
 
   async hearModel(request: ChatRequest, call: Work<void>): Promise<Reply> {
     await this.sequencer.settled();
+    this.paragraphDue ||= this.replies.length > 0;
     const reply = (this.current = new Reply(offeredNames(request)));
     this.replies.push(reply);
     let finishReason: string | undefined;

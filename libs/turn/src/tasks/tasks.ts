@@ -26,7 +26,8 @@ const TASKS: Record<TaskName, Task> = {
       // Small models answer with the bare title.
       const bare = withoutReasoning(reply).trim();
       const isBare = bare.length <= MAX_TITLE_LENGTH && !/[{\n]/.test(bare);
-      const text = title.safeParse(jsonIn(reply)).data ?? (isBare ? bare.replace(/^"|"$/g, '') : '');
+      const text =
+        title.safeParse(jsonIn(reply)).data ?? (isBare ? bare.replace(/^"|"$/g, '') : '');
       const data = text.trim().slice(0, MAX_TITLE_LENGTH);
       return data ? { type: 'chat:title', data } : undefined;
     },
@@ -36,7 +37,10 @@ const TASKS: Record<TaskName, Task> = {
     read: (reply) => listEvent('chat:tags', 'tags', reply),
   },
   follow_up_generation: {
-    template: prompt('Suggest three questions that the user might ask next.', '{"follow_ups": ["…"]}'),
+    template: prompt(
+      'Suggest three questions that the user might ask next.',
+      '{"follow_ups": ["…"]}',
+    ),
     read: (reply) => listEvent('chat:message:follow_ups', 'follow_ups', reply),
   },
 };

@@ -26,7 +26,10 @@ export class EventStream implements TurnResponse {
 
   constructor(
     private readonly id: string,
-    private readonly request: Pick<ChatRequest, 'model' | 'n' | 'include_events' | 'stream_options'>,
+    private readonly request: Pick<
+      ChatRequest,
+      'model' | 'n' | 'include_events' | 'stream_options'
+    >,
     private readonly reply: FastifyReply,
   ) {
     this.takesEvents = request.include_events ?? false;
@@ -70,7 +73,8 @@ export class EventStream implements TurnResponse {
 
   /** Without `[DONE]`, so that no client takes what came before for the whole answer. */
   fail(error: ErrorDescription): void {
-    if (this.begun) return this.close(`data: ${JSON.stringify({ id: this.id, ...error.body })}\n\n`);
+    if (this.begun)
+      return this.close(`data: ${JSON.stringify({ id: this.id, ...error.body })}\n\n`);
     this.stop();
     refuse(this.reply, this.id, error);
   }

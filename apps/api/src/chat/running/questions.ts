@@ -21,7 +21,8 @@ export class Questions {
 
     const value = await new Promise((resolve) => {
       this.pending.set(id, resolve);
-      void this.audience.event({ ...question, call_id: id });
+      // Events that came before the question get to go first.
+      setImmediate(() => this.isOpen(id) && void this.audience.event({ ...question, call_id: id }));
     });
     clearTimeout(timer);
     // To a plugin that tests for truth, "no" and {"error": …} would both be a yes.

@@ -1,6 +1,14 @@
 import type { ClientSession } from '@penstock/bus';
 import { Fault, type FaultCode, toolService, type ToolSpec } from '@penstock/protocol';
-import { isCitation, type Listener, nameTools, toolCallEvent, toolCitation, toolResultEvent, type ToolUse } from '@penstock/turn';
+import {
+  isCitation,
+  type Listener,
+  nameTools,
+  toolCallEvent,
+  toolCitation,
+  toolResultEvent,
+  type ToolUse,
+} from '@penstock/turn';
 
 import type { Performer, Plans } from '../planning/planner.ts';
 import { withCurrentPlans } from './admission.ts';

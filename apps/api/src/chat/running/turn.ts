@@ -90,7 +90,13 @@ export abstract class Turn<Result = unknown> {
 
   protected openSessions(context: TurnContext, conversation: ChatRequest): Sessions {
     this.refuseOnceEnded();
-    const sessions = new Sessions(this.services.bus, this.questions, context, conversation);
+    const sessions = new Sessions(
+      this.services.bus,
+      this.questions,
+      context,
+      conversation,
+      (plugins) => this.ledger.markUnconfined(plugins.map(({ plugin }) => plugin.id)),
+    );
     this.opened.push(sessions);
     return sessions;
   }

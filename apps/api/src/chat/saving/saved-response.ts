@@ -106,7 +106,10 @@ export class SavedResponse implements TurnResponse, Keeper {
       await this.beginning?.catch(() => {});
       if (!this.recording) return;
       const stopped = error.status === 499;
-      await this.save(this.outletsEdit ? '' : this.text, stopped ? { stopped } : { error: { content, code } });
+      await this.save(
+        this.outletsEdit ? '' : this.text,
+        stopped ? { stopped } : { error: { content, code } },
+      );
       this.announceToPlatform('chat.failed', { code });
     } catch (cause) {
       log.error({ turn_id: this.turnId, reason: String(cause) }, 'Could not save a failed turn');
