@@ -5,6 +5,7 @@ import {
   DEFAULT_POOL,
   filterService,
   pipeService,
+  platformService,
   providerService,
   type Service,
   toolService,
@@ -38,7 +39,9 @@ export function permissionsOf({ role, pool }: Identity): {
   subscribe: string[];
 } {
   if (role === 'api') {
-    const served = ['turns', activityService.name].map((name) => serviceSubject({ name }, '*'));
+    const served = ['turns', activityService.name, platformService.name].map((name) =>
+      serviceSubject({ name }, '*'),
+    );
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
   }
   if (role === 'jobs') {
@@ -46,7 +49,10 @@ export function permissionsOf({ role, pool }: Identity): {
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
   const served = SERVED[role].map((service) => serviceSubject(service, pool));
-  const reports = role === 'provider-worker' ? [] : [serviceSubject(activityService, DEFAULT_POOL)];
+  const reports =
+    role === 'provider-worker'
+      ? []
+      : [serviceSubject(activityService, DEFAULT_POOL), serviceSubject(platformService, '*')];
   const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
   return {
     publish: [inboxesOf('api'), ...reports, ...builds],

@@ -60,7 +60,7 @@ export class Conductor {
 
   /** The answer is complete, whatever becomes of these. */
   private async runTasks(
-    { id, body, filtered }: RunningTurn,
+    { id, body, filtered, filters }: RunningTurn,
     { text }: Conclusion,
     http: FastifyRequest,
     audience: TurnResponse,
@@ -68,7 +68,16 @@ export class Conductor {
     if (requestedTasks(body).length === 0) return;
     const { model, messages } = filtered;
     const conversation = [...messages, { role: 'assistant', content: text }];
-    const order = { id, http, audience, body, model, conversation, settings: this.taskSettings };
+    const order = {
+      id,
+      http,
+      audience,
+      body,
+      model,
+      filters,
+      conversation,
+      settings: this.taskSettings,
+    };
     const tasks = new TaskTurn(order, this.services);
     this.turns.handOver(tasks);
     await tasks.run().catch((error: unknown) => {

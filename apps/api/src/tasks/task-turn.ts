@@ -18,6 +18,7 @@ export interface TaskOrder extends TurnOrigin {
   body: ChatRequest;
   /** The model that answered it, which an inlet may have chosen. */
   model: string;
+  filters: readonly Performer[];
   /** As the inlets left it, with the answer as the outlets left it. */
   conversation: Message[];
   settings: TaskSettings;
@@ -62,16 +63,15 @@ export class TaskTurn extends Turn<void> {
     );
   }
 
-  /** The `request` hooks of the chat's model and of the task model both apply. */
+  /** The `request` hooks of the answer's turn and of the task model both apply. */
   private async plan(plans: Plans, epoch?: number): Promise<Plan | false> {
     const { body, settings } = this.order;
     const config = await settings.get();
     const tasks = requestedTasks(body).filter((task) => config[`ENABLE_${upper(task)}`]);
     const chosen = config.TASK_MODEL_EXTERNAL || config.TASK_MODEL;
     try {
-      const asked = await plans.model(body.model);
       const model = await (chosen ? plans.appointedModel(chosen) : plans.model(this.order.model));
-      const filterIds = [...asked.filterIds, ...model.filterIds];
+      const filterIds = [...this.order.filters.map(({ plugin }) => plugin.id), ...model.filterIds];
       const { running } = await plans.filters({ ...model, filterIds }, body.filter_ids);
       const filters = running.filter(({ hooks }) => hooks.includes('request'));
       const steps = tasks.flatMap(() => roundSteps(filters, model));
@@ -99,7 +99,11 @@ export class TaskTurn extends Turn<void> {
     const sessions = this.openSessions(context, request);
     const parts = { sessions, ledger: this.ledger, onAct: (): void => {} };
     const toolbox = new Toolbox([], [], { ...parts, currentPlans: this.currentPlans });
-    const chain = new FilterChain(filters, sessions, this.ledger, (reason) => this.abort(reason));
+    const chain = new FilterChain(filters, {
+      ...parts,
+      abort: (reason) => this.abort(reason),
+      filtersFor: async () => [],
+    });
 
     let reply = '';
     await new ModelCaller(model, { ...parts, toolbox }).call(

@@ -5,9 +5,10 @@ import {
   type HookName,
   type hostMethods,
   type MetadataPatch,
+  type PlatformAccess,
   type PluginBinding,
   type TurnContext,
-  type turnMethods,
+  type workerMethods,
 } from '@penstock/protocol';
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
@@ -24,9 +25,10 @@ export type HostedBinding = PluginBinding & { hooks: HookName[] };
 /** The session with the API, as one of its plugins needs it. */
 export interface Outside {
   turn(): TurnContext | null;
+  platformFor(binding: PluginBinding): PlatformAccess | null;
   /** Takes minutes, at worst, on a worker that has yet to install the plugin's packages. */
   codeOf(binding: PluginBinding): Promise<Code>;
-  handlersFor(plugin: HostedPlugin): Handlers<typeof turnMethods>;
+  handlersFor(plugin: HostedPlugin): Handlers<typeof workerMethods>;
 }
 
 interface CallOptions<Item> {
@@ -39,6 +41,7 @@ interface CallOptions<Item> {
 /** One plugin in one session. All its calls go to the process that took the first. */
 export class HostedPlugin {
   private readonly attempts = new Set<Attempt>();
+  private readonly abandoned: Promise<unknown>[] = [];
   private connecting?: Promise<void>;
   private process?: PluginProcess;
   private session?: HostSession;
@@ -103,7 +106,10 @@ export class HostedPlugin {
     try {
       return await process.loaded;
     } catch (error) {
-      throw this.scrubbed(error);
+      const { data } = Fault.from(error);
+      const grant = process.activity.lastRefused;
+      const hint = grant ? ` Its policy's egress does not grant ${grant}.` : '';
+      throw this.scrubbed(Fault.of({ ...data, message: data.message + hint }));
     } finally {
       process.kill();
     }
@@ -141,7 +147,8 @@ export class HostedPlugin {
     await process.loaded;
     this.session = session;
     const { valves, userValves } = binding;
-    session.note('begin', { valves, userValves, turn: outside.turn() });
+    const platform = outside.platformFor(binding);
+    session.note('begin', { valves, userValves, turn: outside.turn(), platform });
   }
 
   private send<Name extends CallName<Host>>(
@@ -161,12 +168,19 @@ export class HostedPlugin {
       }
     };
     const call = this.session!.call(name, params, { signal: attempt, onItem });
-    return attempt.watch(call, () => this.process!.condemn());
+    return attempt.watch(call, (msToDeadline) => {
+      this.abandoned.push(call);
+      this.process!.condemn(call, msToDeadline);
+    });
   }
 
   /** The session outlives cancelled calls, so that one which never stops is noticed. */
   private closeWhenQuiet(): void {
-    if (this.ending && this.attempts.size === 0) this.session?.close();
+    const { session } = this;
+    if (!session || !this.ending || this.attempts.size > 0) return;
+    if (this.abandoned.length === 0) return session.close();
+    this.process!.leave(session);
+    void Promise.allSettled(this.abandoned).then(() => session.close());
   }
 
   private scrubbed(error: unknown): unknown {

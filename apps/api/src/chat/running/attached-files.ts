@@ -29,8 +29,12 @@ export class AttachedFiles {
   /** The same filters, with the files that plugins have taken over left out of what follows. */
   around(filters: Filters, sessions: Sessions, handledByTool: () => boolean): Filters {
     return {
-      outlets: filters.outlets,
-      stream: filters.stream,
+      get outlets() {
+        return filters.outlets;
+      },
+      get stream() {
+        return filters.stream;
+      },
       onEvent: (listener) => filters.onEvent(listener),
       outlet: (transcript) => filters.outlet(transcript),
       inlet: async (request) => this.afterInlets(await filters.inlet(request), sessions),

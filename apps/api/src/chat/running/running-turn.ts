@@ -2,8 +2,10 @@ import type { ChatRequest } from '@penstock/protocol';
 import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from '@penstock/turn';
 
 import type { Attachments } from '../../files/index.ts';
+import type { Requester } from '../../identity/caller.ts';
+import type { Performer, Plans } from '../planning/planner.ts';
 import { contextOf } from '../planning/turn-context.ts';
-import { type Admission, admit, recordRefusal } from './admission.ts';
+import { admit, recordRefusal } from './admission.ts';
 import { AttachedFiles } from './attached-files.ts';
 import { FilterChain } from './filter-chain.ts';
 import { ModelCaller } from './model-caller.ts';
@@ -15,9 +17,9 @@ import { Turn, type TurnOrigin, type TurnServices } from './turn.ts';
 /** Gives a turn its place in a saved chat. */
 export interface Keeper {
   /** Resolves to the request, with what the chat adds to it. */
-  place(admission: Admission): Promise<ChatRequest>;
-  /** Called once nothing but a plugin or the model can refuse the turn. */
-  open(): Promise<void>;
+  place(by: Requester): Promise<ChatRequest>;
+  /** Called once nothing but a plugin or the model can refuse the turn. Inlets can add to the list. */
+  open(filters: readonly Performer[]): Promise<void>;
 }
 
 export interface TurnRequest extends TurnOrigin {
@@ -33,6 +35,7 @@ export class RunningTurn extends Turn<Conclusion> {
   body!: ChatRequest;
   /** The request as the inlets left it, once they have run. */
   filtered!: ChatRequest;
+  filters: readonly Performer[] = [];
   private toolbox?: Toolbox;
 
   constructor(
@@ -46,38 +49,55 @@ export class RunningTurn extends Turn<Conclusion> {
     const { id, http, audience, keeper, attachments } = this.request;
     const admission = await admit(this.request.body, this.ledger, this.currentPlans);
     const { plans, model, filters, toolIds } = admission;
-    const asked = keeper ? await keeper.place(admission) : this.request.body;
+    const asked = keeper ? await keeper.place(plans) : this.request.body;
     const files = asked.files?.length
       ? new AttachedFiles(await attachments.resolve(plans.caller, asked.files), filters)
       : undefined;
-    this.refuseOnceEnded();
-    if (keeper) await keeper.open();
 
     // Inlets find the model's own tools in the request, and can add to them or take them away.
     const tools = toolIds.length > 0 && { tool_ids: toolIds };
     const body = (this.body = { ...(files?.addTo(asked) ?? asked), ...tools });
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
     const sessions = this.openSessions(context, body);
-    const chain = new FilterChain(filters, sessions, this.ledger, (reason) => this.abort(reason));
+    const chain = new FilterChain(filters, {
+      sessions,
+      ledger: this.ledger,
+      abort: (reason) => this.abort(reason),
+      filtersFor: (request) =>
+        this.auditingRefusal(request, async () => {
+          return (await plans.filters(await plans.model(request.model), body.filter_ids)).running;
+        }),
+    });
+    this.filters = chain.filters;
+    if (keeper) await keeper.open(chain.filters);
     return conduct(body, {
       audience,
       limits: this.services.settings,
       filters: files?.around(chain, sessions, () => this.toolbox!.handledFiles) ?? chain,
       cast: (filtered) =>
-        this.cast(filtered, admission, sessions).catch(async (error: unknown) => {
-          await recordRefusal(filtered, error, this.ledger);
-          throw error;
-        }),
+        this.auditingRefusal(filtered, () => this.cast(filtered, plans, chain.filters, sessions)),
     });
+  }
+
+  private async auditingRefusal<Result>(
+    request: ChatRequest,
+    plan: () => Promise<Result>,
+  ): Promise<Result> {
+    try {
+      return await plan();
+    } catch (error) {
+      await recordRefusal(request, error, this.ledger);
+      throw error;
+    }
   }
 
   /** Inlets may name another model or other tools, but none that the caller may not use. */
   private async cast(
     filtered: ChatRequest,
-    admission: Admission,
+    plans: Plans,
+    filters: Performer[],
     sessions: Sessions,
   ): Promise<Cast> {
-    const { plans, filters } = admission;
     const model = await plans.model(filtered.model);
     const plugins = await plans.tools(model, filtered.tool_ids ?? []);
     const parts = { sessions, ledger: this.ledger, onAct: () => (this.mayHaveActed = true) };

@@ -6,9 +6,9 @@ import type { Placement } from '../../chats/answers.ts';
 import { Recording } from '../../chats/recording.ts';
 import type { ErrorDescription } from '../../http/errors.ts';
 import type { Requester } from '../../identity/caller.ts';
+import type { Performer } from '../planning/planner.ts';
 import { Broadcast } from '../responses/broadcast.ts';
 import type { TurnResponse } from '../responses/turn-response.ts';
-import type { Admission } from '../running/admission.ts';
 import type { Keeper } from '../running/running-turn.ts';
 import type { SavingParts } from './saving-parts.ts';
 
@@ -24,8 +24,7 @@ export class SavedResponse implements TurnResponse, Keeper {
   private by!: Requester;
   private recording?: Recording;
   private beginning?: Promise<void>;
-  /** If so, nothing is saved that the outlets have not read, even though the caller saw it. */
-  private outletsEdit = false;
+  private filters: readonly Performer[] = [];
   private concluded = false;
   private text = '';
   private reasoning = '';
@@ -40,14 +39,19 @@ export class SavedResponse implements TurnResponse, Keeper {
     this.broadcast = new Broadcast(body.model);
   }
 
-  async place({ plans, filters }: Admission): Promise<ChatRequest> {
-    this.by = { caller: plans.caller, actor: plans.actor };
-    this.outletsEdit = filters.some(({ plugin }) => plugin.description.outletEdits);
-    this.placement = await this.parts.answers.place(plans.caller, this.body);
+  /** If so, nothing is saved that the outlets have not read, even though the caller saw it. */
+  private get outletsEdit(): boolean {
+    return this.filters.some(({ plugin }) => plugin.description.outletEdits);
+  }
+
+  async place(by: Requester): Promise<ChatRequest> {
+    this.by = by;
+    this.placement = await this.parts.answers.place(by.caller, this.body);
     return this.placement.request;
   }
 
-  open(): Promise<void> {
+  open(filters: readonly Performer[]): Promise<void> {
+    this.filters = filters;
     const { by, turnId, placement, parts } = this;
     const place = { by, turnId, chatId: this.body.chat_id!, messageId: placement.answer.id };
     return (this.beginning = parts.answers.begin(by.caller, turnId, placement).then(() => {
