@@ -30,7 +30,9 @@ class Action:
         __event_call__: Callback,
     ) -> dict[str, Any] | None:
         if __id__ == "plain":
-            return {"messages": [{"id": body["id"], "content": EMPHASIS.sub(r"\1", body["content"])}]}
+            return {
+                "messages": [{"id": body["id"], "content": EMPHASIS.sub(r"\1", body["content"])}]
+            }
 
         question = {"title": "Save as Markdown", "message": "File name", "value": "answer"}
         name = await __event_call__({"type": "input", "data": question}) or "answer"

@@ -109,7 +109,10 @@ async function textUpTo(
   let size = 0;
   for await (const piece of stream as AsyncIterable<Buffer>) {
     size += piece.length;
-    if (size > limit) return void stop();
+    if (size > limit) {
+      stop();
+      return undefined;
+    }
     pieces.push(piece);
   }
   return Buffer.concat(pieces).toString();

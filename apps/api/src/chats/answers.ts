@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import { ConflictException, Injectable } from '@nestjs/common';
-import { Database } from '@penstock/db';
+import { Database, type Prisma } from '@penstock/db';
 import {
   type ChatRequest,
   Fault,
@@ -83,7 +83,7 @@ export class Answers {
   /** Saves the question, and the answer as one that this turn is writing. */
   begin(owner: { id: string }, turnId: string, placed: Placement): Promise<void> {
     const chatId = placed.request.chat_id!;
-    const row = ({ fields, ...rest }: SavedMessage) => ({
+    const row = ({ fields, ...rest }: SavedMessage): Prisma.ChatMessageCreateManyInput => ({
       ...rest,
       chatId,
       fields: asJson(fields),
