@@ -8,13 +8,19 @@ import type { Settings } from '@penstock/settings';
 
 /** The one place where a worker tells the languages apart. */
 export class Environments {
-  private constructor(private readonly toolchains: Record<Language, Toolchain>) {}
+  private constructor(
+    private readonly toolchains: Record<Language, Toolchain> & { python: PluginEnvironments },
+  ) {}
 
   static async prepare(settings: Settings, sandbox: Sandbox): Promise<Environments> {
     return new Environments({
       python: await PluginEnvironments.prepare(settings, sandbox),
       typescript: await NodeEnvironments.prepare(settings, sandbox),
     });
+  }
+
+  get documents(): PluginEnvironments['documents'] {
+    return this.toolchains.python.documents;
   }
 
   build(requirements: string[], step: BuildStep): Promise<string | null> {

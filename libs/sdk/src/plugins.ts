@@ -62,8 +62,9 @@ export interface Pipe<Ctx = Context> {
 
 /** The chat up to the message whose button was pressed. */
 export interface ActionBody extends Transcript {
-  /** That message's text. */
-  content?: string;
+  /** That message's id, and its text. */
+  id: string;
+  content: string;
 }
 
 export interface Action<Ctx = Context> {
@@ -76,7 +77,7 @@ export interface Action<Ctx = Context> {
 /** A plugin file's default export. */
 export type Plugin = Declarations &
   (
-    | { type: 'tool'; tools: Record<string, Tool> }
+    | { type: 'tool'; tools: Record<string, Tool>; citation?: boolean }
     | ({ type: 'filter' } & Filter)
     | ({ type: 'pipe' } & Pipe)
     | ({ type: 'action' } & Action)
@@ -86,6 +87,8 @@ export type Plugin = Declarations &
 export function defineTools<V, U, S extends object, T, Inputs>(
   plugin: Declarations<V, U, S, T> & {
     tools: { [Name in keyof Inputs]: Tool<Inputs[Name], Context<V, U, S, T>> };
+    /** False keeps results from being cited, for tools that emit their own citations. */
+    citation?: boolean;
   },
 ): Plugin {
   return { ...plugin, type: 'tool' } as Plugin;

@@ -1,6 +1,7 @@
 import { Fault, type hostMethods } from '@penstock/protocol';
 import type { Handlers, Served } from '@penstock/rpc';
 
+import { runAction } from './calls/actions.ts';
 import { runHook, runStream } from './calls/filters.ts';
 import { listModels, runPipe } from './calls/pipes.ts';
 import { runTool } from './calls/tools.ts';
@@ -52,6 +53,8 @@ export class Host {
       hook: inTurn(runHook),
       stream: inTurn(runStream),
       tool: inTurn(runTool),
+      action: inTurn(runAction),
+      observe: () => Promise.reject(new Fault('internal', 'Only Python has `Event` functions.')),
       pipe: inTurn(runPipe),
       models: inTurn(listModels),
     };

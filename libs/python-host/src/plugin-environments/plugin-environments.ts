@@ -15,6 +15,7 @@ import { formatLock, hashOfLock, parseLock, parseRequirement } from '@penstock/r
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
+import { DocumentReader } from '../document-reader.ts';
 import { createVenv, prepareUv } from '../environment.ts';
 import { hostIn } from '../prepare-host.ts';
 import { type BaseEnvironment, beyond, prepareBase } from './base-environment.ts';
@@ -33,6 +34,8 @@ export class PluginEnvironments implements Toolchain {
     private readonly cache: EnvironmentCache,
     private readonly uv: ConfinedInstaller,
     private readonly uvProgram: string,
+    /** Runs in the base environment. */
+    readonly documents: DocumentReader,
   ) {}
 
   /** Builds the base environment unless it is already in the cache. */
@@ -45,7 +48,8 @@ export class PluginEnvironments implements Toolchain {
     const program = await prepareUv(settings);
     const installer = uvInstaller(program, base.python);
     const uv = new ConfinedInstaller({ installer, settings, sandbox, cache });
-    return new PluginEnvironments(base, cache, uv, program);
+    const documents = new DocumentReader({ environment: base.folder, settings, sandbox, cache });
+    return new PluginEnvironments(base, cache, uv, program, documents);
   }
 
   async build(requirements: string[], step: BuildStep): Promise<string | null> {

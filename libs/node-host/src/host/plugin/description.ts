@@ -15,6 +15,7 @@ const ONLY_RETURNS = new RegExp(String.raw`^${HEAD}\s*(?:${BODY})$`);
 export function describe({ definition, valves }: LoadedPlugin): Description {
   const filter: Filter = definition.type === 'filter' ? definition : {};
   const tools: Record<string, Tool> = definition.type === 'tool' ? definition.tools : {};
+  const actions = definition.type === 'action' ? definition.actions : undefined;
   return {
     type: definition.type,
     tools: Object.entries(tools).map(([name, { description, input = z.object({}) }]) => ({
@@ -26,6 +27,8 @@ export function describe({ definition, valves }: LoadedPlugin): Description {
     outletEdits: filter.outlet !== undefined && !ONLY_RETURNS.test(filter.outlet.toString()),
     toggle: filter.toggle ?? false,
     fileHandler: filter.fileHandler ?? false,
+    citation: definition.type === 'tool' ? definition.citation : undefined,
+    actions: actions?.map(({ id, name, icon }) => ({ id, name, icon_url: icon })),
     icon: definition.icon ?? null,
     manifold: definition.type === 'pipe' && definition.models !== undefined,
     valves: valves.valves.schema(),

@@ -26,7 +26,11 @@ const tool = z.strictObject({
 
 /** Saving checks no types, and a misspelt hook must not give a filter that silently does nothing. */
 const definition = z.discriminatedUnion('type', [
-  common.extend({ type: z.literal('tool'), tools: z.record(z.string(), tool) }),
+  common.extend({
+    type: z.literal('tool'),
+    tools: z.record(z.string(), tool),
+    citation: z.boolean().optional(),
+  }),
   common.extend({
     type: z.literal('filter'),
     toggle: z.boolean().optional(),
@@ -43,7 +47,15 @@ const definition = z.discriminatedUnion('type', [
   }),
   common.extend({
     type: z.literal('action'),
-    actions: z.array(z.looseObject({ id: z.string() })).optional(),
+    actions: z
+      .array(
+        z.strictObject({
+          id: z.string(),
+          name: z.string().optional(),
+          icon: z.string().optional(),
+        }),
+      )
+      .optional(),
     action: callable,
   }),
 ]);
