@@ -61,7 +61,7 @@ test('a tool runs with its locked packages and its valves, in the sandbox', asyn
   await tool.setPolicy({ egress: [registry.host] });
   expect(await use('get', { url })).toBe('401');
 
-  await expect(tool.update(`${TOOL}\nconst broken: = 1;`)).rejects.toThrow('at line 29');
+  await expect(tool.update(`${TOOL}\nconst broken: = 1;`)).rejects.toThrow('at line 28');
 });
 
 test('the redaction filter is there from the first start, and masks once it is switched on', async () => {

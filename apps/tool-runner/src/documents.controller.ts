@@ -1,7 +1,8 @@
 import { Controller } from '@nestjs/common';
 import { type ServerSession, Serves } from '@penstock/bus';
+import { Environments } from '@penstock/plugin-runtime';
 import { documentService } from '@penstock/protocol';
-import { type Document, Environments } from '@penstock/python-host';
+import type { Document } from '@penstock/python-host';
 
 @Controller()
 export class DocumentsController {
