@@ -56,7 +56,7 @@ test('a model answers with nothing configured', async () => {
 
   expect(data.map(({ id }) => id)).toEqual(['welcome']);
   expect((await penstock.admin.chat('Hi', { model: 'welcome' })).text).toContain('Hello, First.');
-  expect(await penstock.audit({ action: 'plugin.create' })).toHaveLength(1);
+  expect(await penstock.audit({ action: 'plugin.create' })).toHaveLength(2);
 });
 
 test.each([
@@ -93,6 +93,7 @@ test("a restart keeps an administrator's edits, but takes up a changed environme
   const provider = await ScriptedModel.start();
   onTestFinished(() => provider.close());
   await penstock.admin.delete('/api/v1/functions/id/welcome/delete');
+  await penstock.admin.delete('/api/v1/functions/id/redaction/delete');
   if (!isCluster) await penstock.stop();
   const environment = { OPENAI_API_BASE_URL: `${provider.url}/`, OPENAI_API_KEY: 'first' };
 

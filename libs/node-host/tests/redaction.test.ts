@@ -72,7 +72,12 @@ test.each(HARMLESS)('%s is left alone', async (text) => {
 });
 
 test('any mixture comes out the same, however it is cut', async () => {
-  const glue = [...' .-@\\n(+7A\u00a0😀', 'x'.repeat(350), '1 '.repeat(200), 'a.'.repeat(200)];
+  const glue = [
+    ...Array.from(' .-@\\n(+7A\u00a0😀'),
+    'x'.repeat(350),
+    '1 '.repeat(200),
+    'a.'.repeat(200),
+  ];
   const part = fc.constantFrom(...SENSITIVE.map(([, value]) => value), ...HARMLESS, ...glue);
   const sizes = fc.array(fc.integer({ min: 1, max: 40 }), { minLength: 1 });
   const isStable = fc.asyncProperty(fc.array(part), sizes, async (parts, lengths) => {

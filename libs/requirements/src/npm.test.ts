@@ -32,7 +32,7 @@ test.each([
 );
 
 test('no range that is accepted names a place', () => {
-  const range = fc.string({ unit: fc.constantFrom(...'a1.^/:#@ -'), maxLength: 8 });
+  const range = fc.string({ unit: fc.constantFrom(...'a1.^/:#@ -'.split('')), maxLength: 8 });
   const isSafe = fc.property(range, (text) => {
     let accepted: string[];
     try {
