@@ -9,6 +9,7 @@ const isEmbedded = inject('topology') === 'embedded';
 const penstock = usePenstock({
   settings: {
     ...siem.settings,
+    PENSTOCK_AUDIT_CONTENT: 'redacted',
     OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Splunk%20abc',
     PENSTOCK_METRICS_PORT: isEmbedded ? String(metricsPort) : '',
   },
@@ -55,6 +56,29 @@ test('a turn reaches the SIEM as OCSF events, with what its plugin printed', asy
     class_uid: 3004,
     entity: { uid: tool.id },
   });
+});
+
+test('arguments, results, questions and answers are recorded by size and digest', async () => {
+  const tool = await penstock.installTool(`
+class Tools:
+    async def send(self, to: str, __event_call__):
+        return str(await __event_call__({"type": "confirmation", "data": {"message": to}}))
+`);
+  penstock.model.script(callTools({ name: 'send', arguments: { to: 'a@example.com' } }));
+  const { id } = await penstock.admin.chat('a private matter', { tool_ids: [tool.id] });
+
+  const records = await penstock.audit({ turn_id: id });
+  const digest = expect.stringMatching(/^[\da-f]{64}$/);
+  expect(Object.fromEntries(records.map(({ action, detail }) => [action, detail]))).toMatchObject({
+    'tool.run': {
+      input: { bytes: 22, digest, content: '{"to":"[e-mail]"}' },
+      output: { content: 'False' },
+    },
+    'question.ask': { input: { content: '{"message":"[e-mail]"}' } },
+    'question.answer': { answered: false, confirmed: false },
+    'model.call': { input: { digest }, output: { bytes: 5, digest } },
+  });
+  expect(JSON.stringify(records)).not.toContain('private matter');
 });
 
 test('an outage and a killed exporter lose nothing, and show as lag', async () => {

@@ -87,7 +87,6 @@ function genAiAttributes(item: SealedItem): JsonObject {
       'gen_ai.operation.name': 'execute_tool',
       'gen_ai.tool.name': hook,
       'gen_ai.tool.type': 'function',
-      'gen_ai.tool.call.id': detail.call_id,
     };
   }
   if (action !== 'model.call' && action !== 'pipe.run') return {};

@@ -27,8 +27,8 @@ const FINDINGS: Record<string, string> = {
 };
 /** Actions on these change something that is kept, unless they are among the `USES`. */
 const ENTITIES =
-  /^(api_key|connections|group|model|password|plugin|policy|session|settings|user|user_valves|valves)\.|^auth\.signup$/;
-const USES = /\.(access|build|call|check_valves|describe|list_models)$/;
+  /^(api_key|chat|connections|file|group|model|password|plugin|policy|session|settings|tasks|user|user_valves|valves)\.|^auth\.signup$/;
+const USES = /\.(access|build|call|check_valves|describe|list|list_models|read)$/;
 
 export function classify(item: SealedItem): Classification {
   const { action } = item;
@@ -72,7 +72,7 @@ function change(item: SealedItem): Classification {
   const created = verb === 'create' || verb === 'signup';
   return {
     class_uid: 3004,
-    activity: created ? [1, 'Create'] : verb === 'delete' ? [4, 'Delete'] : [3, 'Update'],
+    activity: created ? [1, 'Create'] : verb.startsWith('delete') ? [4, 'Delete'] : [3, 'Update'],
     profiles: ['host'],
     fields: { entity: { type, uid, version }, actor: actorOf(item), src_endpoint: sourceOf(item) },
   };

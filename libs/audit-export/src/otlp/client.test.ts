@@ -39,7 +39,12 @@ describe('over HTTP', () => {
     const server = createServer((request, response) => {
       void buffer(request).then((body) => {
         seen.push(request.url, request.headers.authorization, gunzipSync(body).toString());
-        response.writeHead(code, { 'retry-after': '7', 'content-type': answer.startsWith('<') ? 'text/html' : 'application/json' }).end(answer);
+        response
+          .writeHead(code, {
+            'retry-after': '7',
+            'content-type': answer.startsWith('<') ? 'text/html' : 'application/json',
+          })
+          .end(answer);
       });
     });
     await once(server.listen(0, '127.0.0.1'), 'listening');

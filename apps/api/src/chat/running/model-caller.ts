@@ -27,18 +27,23 @@ export class ModelCaller {
   async call(request: ChatRequest, listener: Listener, task?: string): Promise<void> {
     const { target, pipe } = this.model;
     const run = (await this.parts.ledger.begin([modelStep(this.model)]))[0]!;
-    run.detail = { task };
+    const { evidence } = this.parts.ledger;
+    run.detail = { task, input: evidence.of(request) };
+    let text = '';
     const metering: Listener = (output) => {
-      const usage = 'chunks' in output && output.chunks.findLast((chunk) => chunk.usage)?.usage;
-      if (usage) run.detail.usage = usage;
+      for (const { choices, usage } of 'chunks' in output ? output.chunks : []) {
+        text += choices[0]?.delta.content ?? '';
+        if (usage) run.detail.usage = usage;
+      }
       return listener(output);
     };
     // A `request` hook comes after the access check, so it cannot choose another model.
     const body = { ...request, model: target.model };
 
     try {
-      if (target.type === 'pipe') await this.callPipe(pipe!, body, vetting(pipe, metering), task);
+      if (target.type === 'pipe') await this.callPipe(pipe!, body, metering, task);
       else await this.callProvider(target, body, vetting(undefined, metering));
+      run.detail.output = evidence.of(text);
       run.end();
     } catch (error) {
       const fault = Fault.from(error);
@@ -59,13 +64,14 @@ export class ModelCaller {
   private async callPipe(
     pipe: Performer,
     body: ChatRequest,
-    onItem: Listener,
+    listener: Listener,
     task: string | undefined,
   ): Promise<void> {
     const { sessions, toolbox, onAct } = this.parts;
+    const onItem = vetting(pipe, listener);
     const session = sessions.withPlugins(pipeService, [pipe], {
       onEvent: (event) => void onItem({ event }),
-      useTool: async (use) => (await toolbox.run([use], onItem))[0]!,
+      useTool: async (use) => (await toolbox.run([use], listener))[0]!,
     });
     const tools = Object.fromEntries(
       [...toolbox.tools].map(([name, { owner, spec }]) => [

@@ -55,7 +55,8 @@ export class Sessions {
         },
         ask: ({ plugin, event }, { signal }) => {
           const allowed = from(plugin, event);
-          return allowed ? this.questions.ask(allowed, signal) : false;
+          const asker = plugins.find((one) => one.plugin.id === plugin)?.plugin;
+          return allowed ? this.questions.ask(asker!, allowed, signal) : false;
         },
         metadata: (patch) => this.editMetadata(patch, hosting),
         unconfined: () => this.onUnconfined(plugins),
