@@ -2,3 +2,4 @@ export * from './base-set.ts';
 export * from './declared.ts';
 export * from './lock.ts';
 export * from './requirement.ts';
+export * from './standard-library.ts';

@@ -4,7 +4,7 @@ import type { Description, JsonObject, PluginKind, Policy } from '@penstock/prot
 import type { Grant } from '../access/index.ts';
 import type { Revision } from '../http/revisions.ts';
 import type { PolicyChoices } from './policy/policy.ts';
-import type { Manifest } from './source/frontmatter.ts';
+import type { Manifest } from '@penstock/plugin-source';
 
 export interface PluginKey {
   kind: PluginKind;

@@ -15,7 +15,7 @@ import { secretsIn, Shape } from '../secrets/index.ts';
 import type { BoundPlugin } from '../workers/plugin-session.ts';
 import { type InstalledPlugin, type PluginKey, sealContext } from './installed-plugin.ts';
 import { effectivePolicy, policyChoices } from './policy/policy.ts';
-import { manifest } from './source/frontmatter.ts';
+import { manifest } from '@penstock/plugin-source';
 import { ValveSchema } from './valves/valve-schema.ts';
 
 const include = { version: { omit: { sealedSource: true } } } as const;

@@ -1,3 +1,4 @@
+import { unwrapped } from '@penstock/plugin-source';
 import { z } from 'zod';
 
 import { sharingFields } from '../access/index.ts';
@@ -9,7 +10,8 @@ const fields = {
   ...sharingFields,
 };
 
-export const newPluginForm = z.object({ id: z.string(), ...fields });
+/** An entry of an export file can be posted as it is. */
+export const newPluginForm = z.preprocess(unwrapped, z.object({ id: z.string(), ...fields }));
 export type NewPluginForm = z.infer<typeof newPluginForm>;
 
 export const pluginChanges = z.object(fields).partial();

@@ -1,3 +1,2 @@
 export * from './placeholders.ts';
-export * from './recognition.ts';
 export * from './shape.ts';

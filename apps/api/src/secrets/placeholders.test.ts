@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
 import { masked, PLACEHOLDER, secretsIn, unmasked } from './placeholders.ts';
-import { isSecretName } from './recognition.ts';
+import { isSecretName } from '@penstock/secrets';
 import { Shape } from './shape.ts';
 
 const byName = Shape.of(null);

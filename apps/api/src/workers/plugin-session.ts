@@ -31,7 +31,7 @@ const outsideTurn = (): never => {
   throw new Fault('forbidden', 'That is only possible during a turn.');
 };
 
-const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
+export const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
   event: () => {},
   metadata: () => {},
   ask: () => false,

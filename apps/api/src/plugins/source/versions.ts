@@ -3,17 +3,16 @@ import { createHash } from 'node:crypto';
 import { Inject, Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
-import { type Description, Fault } from '@penstock/protocol';
+import { admitSource } from '@penstock/plugin-source';
+import type { Description } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
-import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
+import { SETTINGS, type Settings } from '@penstock/settings';
 import { v7 as uuid } from 'uuid';
 
 import { sealContext } from '../installed-plugin.ts';
 import type { Runnable } from '../plugin-catalogue.ts';
 import { PluginInspector } from '../plugin-inspector.ts';
 import { Builds } from '../requirements/builds.ts';
-import { requireCompatible } from './compatibility.ts';
-import { parseFrontmatter } from './frontmatter.ts';
 
 /** The author and owner of what Penstock installs by itself. */
 const SYSTEM = 'system';
@@ -38,13 +37,7 @@ export class Versions {
     source: string,
     author: Actor | null,
   ): Promise<NewVersion> {
-    const limit = this.settings.PENSTOCK_MAX_SOURCE_MB;
-    if (Buffer.byteLength(source) > limit * MEGABYTE) {
-      const message = `A plugin's source may be at most ${limit} MB (PENSTOCK_MAX_SOURCE_MB).`;
-      throw new Fault('limit_exceeded', message);
-    }
-    const manifest = parseFrontmatter(source);
-    requireCompatible(manifest);
+    const manifest = admitSource(source, this.settings);
 
     const hash = createHash('sha256').update(source).digest('hex');
     const lock = await this.builds.lockFor({ ...plugin, hash }, manifest['requirements'], author);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { grantsIn } from './proposals.ts';
+import { grantsIn } from './hosts.ts';
 
 test.for([
   ['url = "https://API.example.com/v1?q=1"', ['api.example.com:443']],

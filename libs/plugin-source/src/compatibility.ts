@@ -1,4 +1,4 @@
-import { BadRequestException } from '@nestjs/common';
+import { Fault } from '@penstock/protocol';
 import { coerce, gt } from 'semver';
 
 import type { Manifest } from './frontmatter.ts';
@@ -10,7 +10,8 @@ export const COMPATIBILITY_LEVEL = '0.13.3';
 export function requireCompatible(manifest: Manifest): void {
   const required = coerce(manifest['required_open_webui_version'], { loose: true });
   if (!required || !gt(required, COMPATIBILITY_LEVEL)) return;
-  throw new BadRequestException(
+  throw new Fault(
+    'invalid_request',
     `The plugin's required_open_webui_version is ${required.version}, ` +
       `and Penstock is compatible up to ${COMPATIBILITY_LEVEL}.`,
   );

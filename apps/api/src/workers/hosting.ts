@@ -1,0 +1,5 @@
+// What it takes to have a worker run a plugin, for the command line, which has no API running.
+export { effectivePolicy, type PolicyChoices, policyChoices } from '../plugins/policy/policy.ts';
+export { ValveSchema } from '../plugins/valves/valve-schema.ts';
+export * from './plugin-session.ts';
+export { linkedMethod } from '../chat/running/tool-chains.ts';
