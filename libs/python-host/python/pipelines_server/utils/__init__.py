@@ -1,0 +1,1 @@
+"""`utils`, as pipelines import it from the Pipelines server."""
