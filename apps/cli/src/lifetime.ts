@@ -28,25 +28,43 @@ export class Lifetime {
   }
 }
 
+type Command<Result> = (settings: Settings, lifetime: Lifetime) => Promise<Result>;
+
 /** Starts a command, and ends the process once a signal arrives or start-up fails. */
-export async function runUntilStopped(
-  start: (settings: Settings, lifetime: Lifetime) => Promise<void>,
-): Promise<never> {
-  const lifetime = new Lifetime();
-  // The listeners stay, because Ctrl-C arrives twice: from the terminal and again from npm.
-  const stopRequested = new Promise((resolve) => {
-    process.on('SIGINT', resolve).on('SIGTERM', resolve);
-  });
-  try {
-    const settings = readSettings(process.env);
+export function runUntilStopped(start: Command<void>): Promise<never> {
+  const stopRequested = signalled();
+  return exitAfter(async (settings, lifetime) => {
     log.level = settings.PENSTOCK_LOG_LEVEL;
     await start(settings, lifetime);
     log.info({ signal: await stopRequested }, 'Stopping');
+    return true;
+  });
+}
+
+/** Runs a command that says whether it succeeded. Standard output is its own, so nothing is logged. */
+export function runOnce(command: Command<boolean>): Promise<never> {
+  log.level = 'silent';
+  const interrupted = signalled().then(() => false);
+  return exitAfter((settings, lifetime) => Promise.race([command(settings, lifetime), interrupted]));
+}
+
+/** The listeners stay, because Ctrl-C arrives twice: from the terminal and again from npm. */
+function signalled(): Promise<string> {
+  return new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+}
+
+async function exitAfter(command: Command<boolean>): Promise<never> {
+  const lifetime = new Lifetime();
+  try {
+    if (!(await command(readSettings(process.env), lifetime))) process.exitCode = 1;
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
     process.exitCode = 1;
   }
-  setTimeout(() => process.exit(1), SHUTDOWN_DEADLINE_MS);
+  const deadline = setTimeout(() => process.exit(1), SHUTDOWN_DEADLINE_MS);
   await lifetime.end();
+  clearTimeout(deadline);
+  // Exiting would cut off what a slow reader, such as a pager, has yet to take.
+  await new Promise((resolve) => process.stdout.write('', resolve));
   return process.exit();
 }

@@ -4,6 +4,7 @@ import { Argument, program } from 'commander';
 import { runCluster } from './cluster.ts';
 import { runUntilStopped } from './lifetime.ts';
 import { natsConfig } from './nats-config.ts';
+import { pluginCommand } from './plugin/commands.ts';
 import { serve } from './serve.ts';
 
 program
@@ -31,5 +32,7 @@ program
   .description('print NATS users, each limited to the subjects of one service in one pool')
   .argument('[service.pool...]', 'workers outside the default pool, such as pipe-worker.gpu')
   .action((others: string[]) => console.log(natsConfig(others)));
+
+program.addCommand(pluginCommand);
 
 await program.parseAsync();

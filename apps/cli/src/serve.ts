@@ -61,6 +61,14 @@ export async function serve(
   }
 }
 
+/** The workers that host plugins, with nothing else. */
+export async function serveWorkers(host: Host): Promise<void> {
+  const facilities = await prepareFacilities(host);
+  for (const worker of ['filter-worker', 'tool-runner', 'pipe-worker'] as const) {
+    await startWorker(host, worker, facilities);
+  }
+}
+
 function requireServers(service: ServiceName, settings: Settings): void {
   const needed: (keyof Settings)[] =
     service === 'api' || service === 'jobs'
@@ -101,10 +109,14 @@ async function serveWorker(
   service: keyof typeof workerStarters,
   facilities?: Facilities,
 ): Promise<void> {
+  await startWorker(host, service, facilities);
+  announcements.info({ service, pool: host.settings.PENSTOCK_POOL }, 'ready');
+}
+
+async function startWorker(host: Host, service: keyof typeof workerStarters, facilities?: Facilities): Promise<void> {
   const { settings, lifetime } = host;
   const start = await workerStarters[service]();
   lifetime.own(await start({ settings, facilities, bus: joinBus(host, service) }));
-  announcements.info({ service, pool: settings.PENSTOCK_POOL }, 'ready');
 }
 
 async function serveJobs(host: Host, storage: Storage): Promise<void> {

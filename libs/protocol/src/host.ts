@@ -16,6 +16,14 @@ import {
 // Between a worker and a plugin's process. Each line on descriptor 3 is `[session, frame]`.
 // The worker numbers sessions; one begins with its first frame and stands for one turn.
 
+/** One call in a chain: `workflow["tools"][tool].method(arguments)`. */
+export const toolLink = z.object({
+  tool: z.string().max(512),
+  method: z.string().max(200),
+  arguments: z.string(),
+});
+export type ToolLink = z.infer<typeof toolLink>;
+
 /** What a plugin may ask of the turn that it runs in. */
 export const turnMethods = {
   /** An event emitted by a filter, or outside any call. */
@@ -28,6 +36,8 @@ export const turnMethods = {
   conversation: { params: nothing, result: chatRequest },
   /** A pipe calling one of its `__tools__`, by key. */
   useTool: { params: z.object({ name: z.string(), arguments: z.string() }), result: z.string() },
+  /** Fails as the inner tool did. */
+  runTool: { params: toolLink, result: z.string() },
 } satisfies Methods;
 
 /** The worker serves one more, by passing it on with the plugin's capability. */
@@ -77,6 +87,8 @@ export const hostMethods = {
     }),
     result: description,
   },
+  /** Before a process is stopped in good order. Runs a `Pipeline`'s `on_shutdown`. */
+  unload: { params: nothing, result: nothing },
   /** Answered at once, unless the plugin is blocking the process. */
   ping: { params: nothing, result: nothing },
   /** First in every other session. `turn` is null outside a turn. */

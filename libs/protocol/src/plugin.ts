@@ -12,6 +12,10 @@ export type HookName = z.infer<typeof hookName>;
 /** What loading a plugin's source reveals. Stored with each version. */
 export const description = z.object({
   type: z.enum(['tool', 'filter', 'pipe', 'action', 'event']),
+  /** Open WebUI's classes, unless it is a module-level `run` or a `Pipeline`. */
+  style: z.enum(['class', 'run', 'pipeline']).optional(),
+  /** The tools that a `run` names in `workflow["tools"]`. */
+  chains: z.array(z.string()).optional(),
   tools: z.array(toolSpec),
   hooks: z.array(hookName),
   /** False when there is no outlet, or it provably only returns its argument. */

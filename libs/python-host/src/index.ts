@@ -1,2 +1,3 @@
+export { prepareEnvironment } from './environment.ts';
 export * from './plugin-environments/plugin-environments.ts';
 export * from './prepare-host.ts';

@@ -121,6 +121,7 @@ class Turn {
       ask: () => false,
       conversation: () => CONVERSATION,
       useTool: ({ name, arguments: given }) => `${name}(${given})`,
+      runTool: ({ arguments: given }) => given,
       ...handlers,
     });
   }

@@ -59,6 +59,7 @@ const schema = z
     PENSTOCK_MAX_UPLOAD_MB: z.coerce.number().positive().max(2000).default(100),
     PENSTOCK_MAX_JSON_DEPTH: count.max(500).default(100),
     PENSTOCK_MAX_TOOL_ROUNDS: count.default(30),
+    PENSTOCK_MAX_TOOL_DEPTH: count.default(4),
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),

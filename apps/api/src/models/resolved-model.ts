@@ -7,6 +7,8 @@ import { infoOf, type Preset } from './preset.ts';
 
 export interface ResolvedModel {
   id: string;
+  /** The model beneath a preset, or else the same as `id`. */
+  baseId: string;
   /** As listed, which is without the preset's parameters. */
   entry: JsonObject;
   /** The preset's; `system` is its system prompt. */
@@ -37,6 +39,7 @@ export function resolved(
   const marks = top?.baseModelId ? { preset: true } : {};
   return {
     id: top?.id ?? offer.id,
+    baseId: offer.id,
     entry: { ...offer.entry, ...own, ...marks, actions: [], filters: filters.map(switchOf) },
     params: Object.fromEntries(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),

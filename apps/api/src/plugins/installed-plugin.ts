@@ -31,6 +31,8 @@ export interface InstalledPlugin extends PluginKey {
   valves: Revision<JsonObject>;
   /** Filters run in ascending order of this, then of id. */
   priority: number;
+  /** The `pipelines` valve of a `Pipeline`: the models that it filters. */
+  targets: unknown[];
   createdAt: Date;
   updatedAt: Date;
 }

@@ -112,6 +112,8 @@ export class PluginCatalogue {
     );
     const valves = this.open(jsonObject, sealedValves, sealContext(row, 'valves'));
     const choices = this.open(policyChoices, sealedPolicy, sealContext(row, 'policy'));
+    const schema = new ValveSchema(description.valves);
+    const targets = description.style === 'pipeline' && schema.valueOf('pipelines', valves.value);
     return {
       ...row,
       meta: jsonObject.parse(row.meta),
@@ -123,7 +125,8 @@ export class PluginCatalogue {
       policy: effectivePolicy(choices.value, description),
       policyChoices: choices,
       valves,
-      priority: Number(new ValveSchema(description.valves).valueOf('priority', valves.value)) || 0,
+      priority: Number(schema.valueOf('priority', valves.value)) || 0,
+      targets: targets ? [targets].flat() : [],
     };
   }
 

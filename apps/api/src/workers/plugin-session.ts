@@ -37,6 +37,7 @@ export const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
   ask: () => false,
   conversation: outsideTurn,
   useTool: outsideTurn,
+  runTool: outsideTurn,
 };
 
 /** Opens a session with one worker, for plugins that share a pool. It can fetch only their code. */

@@ -6,6 +6,7 @@ import { scrubber } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { AnswerReader } from '../answers/answer-reader.ts';
+import { OwnOutlet } from './own-outlet.ts';
 import { PipeAnswer } from './pipe-answer.ts';
 
 /** Shorter keys are dummies, such as "ollama", which an answer may well use as a word. */
@@ -34,14 +35,23 @@ export class PipesController {
           plugin.binding.secrets.filter(({ length }) => length >= MIN_SECRET_IN_ANSWER),
         );
         const options = { settings: this.settings, scrub, allowEvents: true };
-        const answer = new PipeAnswer(new AnswerReader(call, options));
-        await plugin.call('pipe', params, {
-          signal: call.signal,
+        // Only a `Pipeline` has hooks beside its `pipe`.
+        const { hooks } = plugin.binding;
+        const { signal } = call;
+        const body = hooks.includes('inlet')
+          ? await plugin.call('hook', { hook: 'inlet', body: params.body }, { signal })
+          : params.body;
+        const outlet = hooks.includes('outlet') && !params.task ? new OwnOutlet(plugin, call) : undefined;
+        const answer = new PipeAnswer(new AnswerReader(outlet ?? call, options));
+        await plugin.call('pipe', { ...params, body }, {
+          signal,
           renewedByItems: true,
           // Pipes commonly answer with the text of an exception, and so with the key in its URL.
           onItem: (output) => answer.read(scrubAnswer(output)),
         });
         answer.finish();
+        const { message_id: id, chat_id, session_id } = hosting.turn()?.metadata ?? {};
+        await outlet?.run(body, { id, chat_id, session_id }, scrubAnswer);
         return null;
       },
     });

@@ -40,6 +40,8 @@ interface CallOptions<Item> {
 
 /** One plugin in one session. All its calls go to the process that took the first. */
 export class HostedPlugin {
+  /** Known once a call has been sent. */
+  description?: Description;
   private readonly attempts = new Set<Attempt>();
   private readonly abandoned: Promise<unknown>[] = [];
   private connecting?: Promise<void>;
@@ -144,7 +146,7 @@ export class HostedPlugin {
     );
     this.process = process;
     session.serve(outside.handlersFor(this));
-    await process.loaded;
+    this.description = await process.loaded;
     this.session = session;
     const { valves, userValves } = binding;
     const platform = outside.platformFor(binding);

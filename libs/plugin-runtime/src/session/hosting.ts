@@ -81,6 +81,7 @@ export class Hosting implements Outside {
         from.excuse(api.call('ask', { plugin, event: from.scrub(event) }, { signal })),
       useTool: (params, { signal }) => from.excuse(api.call('useTool', params, { signal })),
       platform: (params, call) => this.door.call(from.binding.capability, params, call),
+      runTool: (link, { signal }) => from.excuse(api.call('runTool', link, { signal })),
       conversation: () => api.call('conversation', null),
       metadata: (patch) => {
         this.spread(patch, from);

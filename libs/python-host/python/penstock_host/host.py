@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from penstock_host.calls import filters, pipes, tools
+from penstock_host.calls.pipelines import Lifecycle
 from penstock_host.calls.turn import Turn
 from penstock_host.faults import Fault
 from penstock_host.plugin.description import describe
@@ -25,6 +26,7 @@ class Host:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.threads = Threads(loop)
         self.plugin: Plugin | None = None
+        self.lifecycle: Lifecycle | None = None
 
     def open(self, session: Session) -> "SessionHandler":
         return SessionHandler(self, session)
@@ -41,12 +43,19 @@ class SessionHandler:
             return None
         if method == "load":
             self._host.plugin = Plugin(params)
+            if self._host.plugin.style == "pipeline":
+                self._host.lifecycle = Lifecycle(self._host.plugin, self._host.threads)
             return describe(self._host.plugin)
+        lifecycle = self._host.lifecycle
+        if method == "unload":
+            return await lifecycle.stop() if lifecycle else None
         turn = self._turn
         if turn is None:
             raise Fault("internal", f"`{method}` came before `load` and `begin`.")
         if method == "checkValves":
             return turn.plugin.valves[params["scope"]].check(params["values"])
+        if lifecycle and not turn.has_begun:
+            await lifecycle.prepare(turn.valves)
         try:
             return await TURN_METHODS[method](turn, params, call)
         finally:

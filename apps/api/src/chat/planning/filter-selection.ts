@@ -1,3 +1,4 @@
+import type { ResolvedModel } from '../../models/index.ts';
 import type { InstalledPlugin } from '../../plugins/index.ts';
 
 export interface FilterSelection {
@@ -10,12 +11,12 @@ export interface FilterSelection {
 /** A request chooses among a model's filters and the global ones, and cannot add to them. */
 export function selectFilters(
   activeFunctions: InstalledPlugin[],
-  ofModel: string[],
+  model: ResolvedModel,
   chosen: string[] | null | undefined,
 ): FilterSelection {
   const applicable = activeFunctions
     .filter(({ description }) => description.type === 'filter')
-    .filter(({ id, isGlobal }) => isGlobal || ofModel.includes(id))
+    .filter((filter) => model.filterIds.includes(filter.id) || isAimedAt(model, filter))
     .toSorted((a, b) => a.priority - b.priority || (a.id < b.id ? -1 : 1));
   const isOn = ({ id, policy: { activation } }: InstalledPlugin): boolean =>
     activation === 'always' || (chosen ? chosen.includes(id) : activation === 'default_on');
@@ -23,4 +24,9 @@ export function selectFilters(
     running: applicable.filter(isOn),
     declined: applicable.filter((one) => one.policy.activation === 'default_on' && !isOn(one)),
   };
+}
+
+/** A `Pipeline` that lists models applies to those, and to the presets that are based on them. */
+function isAimedAt({ id, baseId }: ResolvedModel, { targets, isGlobal }: InstalledPlugin): boolean {
+  return targets.length > 0 ? ['*', id, baseId].some((one) => targets.includes(one)) : isGlobal;
 }

@@ -74,7 +74,7 @@ export class Planner {
         }),
       filters: async (model, chosen) => {
         const functions = await snapshot.read('functions', () => this.catalogue.activeFunctions());
-        const { running, declined } = selectFilters(functions, model.filterIds, chosen);
+        const { running, declined } = selectFilters(functions, model, chosen);
         return { running: await Promise.all(running.map(bind)), declined };
       },
       tools: async (model, chosen) => {

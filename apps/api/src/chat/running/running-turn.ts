@@ -140,6 +140,7 @@ export class RunningTurn {
     const toolbox = new Toolbox(plugins, offeredNames(filtered), {
       ...parts,
       currentPlans: this.currentPlans,
+      limits: this.services.settings,
     });
     const caller = new ModelCaller(model, { ...parts, toolbox });
     const { message_id: id, chat_id, session_id, filter_ids } = sessions.context.metadata;

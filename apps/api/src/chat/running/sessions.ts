@@ -6,6 +6,7 @@ import {
   patched,
   type PluginEvent,
   providerService,
+  type ToolLink,
   type TurnContext,
 } from '@penstock/protocol';
 import type { ToolUse } from '@penstock/turn';
@@ -19,6 +20,8 @@ export interface PluginAbilities {
   onEvent: (event: PluginEvent) => void;
   /** Only a pipe has this. */
   useTool?: (use: ToolUse) => Promise<string>;
+  /** Only a tool in a chain has this. */
+  runTool?: (link: ToolLink, signal: AbortSignal) => Promise<string>;
 }
 
 /** A turn's sessions with workers. They share its metadata, and end when it does. */
@@ -38,7 +41,7 @@ export class Sessions {
   withPlugins<Service extends HostingService>(
     service: Service,
     plugins: Performer[],
-    { onEvent, useTool = noTools }: PluginAbilities,
+    { onEvent, useTool = noTools, runTool = noChain }: PluginAbilities,
   ): ClientSession<Service> {
     if (this.ending) throw this.ending;
     const from = (id: string, event: PluginEvent): PluginEvent | undefined =>
@@ -61,6 +64,7 @@ export class Sessions {
         unconfined: () => this.onUnconfined(plugins),
         conversation: () => this.conversation,
         useTool,
+        runTool: (link, { signal }) => runTool(link, signal),
       },
     });
     const hosting = session as unknown as ClientSession<HostingService>;
@@ -86,6 +90,10 @@ export class Sessions {
     this.ending ??= reason;
     for (const session of this.opened) session.close(reason);
   }
+}
+
+function noChain(): never {
+  throw new Fault('forbidden', 'Only a tool with a `run` function can call other tools.');
 }
 
 function noTools(): never {

@@ -1,5 +1,6 @@
 import type { ClientSession } from '@penstock/bus';
-import { Fault, type FaultCode, toolService, type ToolSpec } from '@penstock/protocol';
+import { Fault, type FaultCode, type ToolLink, toolService, type ToolSpec } from '@penstock/protocol';
+import type { Settings } from '@penstock/settings';
 import { type Listener, nameTools, type ToolUse } from '@penstock/turn';
 
 import type { Performer, Plans } from '../planning/planner.ts';
@@ -9,6 +10,7 @@ import { vetting } from './plugin-events.ts';
 import { toolError } from './plugin-faults.ts';
 import type { Sessions } from './sessions.ts';
 import { pluginStep } from './steps.ts';
+import { linkedMethod } from './tool-chains.ts';
 
 /** After these the model must not go on: told of a failure, it would only call the tool again. */
 const TURN_ENDING = new Set<FaultCode>([
@@ -32,10 +34,17 @@ interface Tool {
   spec: ToolSpec;
 }
 
+/** Where in a chain a call is made. The model's own calls are at depth 0. */
+interface Place {
+  depth: number;
+  signal?: AbortSignal;
+}
+
 export interface ToolboxParts {
   sessions: Sessions;
   ledger: Ledger;
   currentPlans: () => Promise<Plans>;
+  limits: Pick<Settings, 'PENSTOCK_MAX_TOOL_DEPTH'>;
   /** Told just before a tool may start. */
   onAct: () => void;
 }
@@ -49,7 +58,7 @@ export class Toolbox {
   >();
 
   constructor(
-    plugins: Performer[],
+    private readonly plugins: Performer[],
     reservedNames: string[],
     private readonly parts: ToolboxParts,
   ) {
@@ -103,32 +112,61 @@ export class Toolbox {
     }
   }
 
-  private async call(owner: Performer, use: ToolUse, listener: Listener): Promise<string> {
-    const session = this.sessionFor(owner, listener);
+  /** A chain reaches the turn's tools and those that its source names, if the user may use them. */
+  private async follow(link: ToolLink, chain: Performer, listener: Listener, { depth, signal }: Place): Promise<string> {
+    const { ledger, currentPlans, limits } = this.parts;
+    const pinned = this.plugins.find(({ plugin }) => plugin.id === link.tool);
+    const isNamed = chain.plugin.description.chains?.includes(link.tool);
+    const detail = { called_by: chain.plugin.id, depth: depth + 1 };
+    const { owner, step } = await withCurrentPlans(currentPlans, async (plans, epoch) => {
+      const found = pinned ? await refreshed(pinned, plans) : isNamed ? await plans.tool(link.tool) : undefined;
+      const intent = found
+        ? pluginStep('tool.run', found.plugin, link.method, detail)
+        : { action: 'tool.run', hook: link.method, pluginId: link.tool, detail };
+      return (await ledger.intend([intent], epoch)) && { owner: found, step: intent };
+    });
+    const run = (await ledger.begin([step]))[0]!;
+    try {
+      if (!owner) throw new Fault('forbidden', `This chain has no tool with the id "${link.tool}".`);
+      const name = linkedMethod(link, owner.plugin.description, depth, limits);
+      const result = await this.call(owner, { name, arguments: link.arguments }, listener, { depth: depth + 1, signal });
+      run.end();
+      return result;
+    } catch (error) {
+      run.end(Fault.from(error).data);
+      throw error;
+    }
+  }
+
+  private async call(owner: Performer, use: ToolUse, listener: Listener, { depth, signal }: Place = { depth: 0 }): Promise<string> {
+    const session = this.sessionFor(owner, listener, depth);
     this.parts.onAct();
     try {
-      return await session.call('tool', use, { onItem: vetting(owner, listener) });
+      return await session.call('tool', use, { signal, onItem: vetting(owner, listener) });
     } catch (error) {
-      if (SESSION_ENDING.has(Fault.from(error).code)) this.forget(owner, session);
+      if (SESSION_ENDING.has(Fault.from(error).code)) this.forget(session);
       throw error;
     }
   }
 
   /** Calls share a session, and so `self`, for as long as the plugin's settings stay the same. */
-  private sessionFor(owner: Performer, listener: Listener): ClientSession<typeof toolService> {
+  private sessionFor(owner: Performer, listener: Listener, depth: number): ClientSession<typeof toolService> {
+    const slot = `${depth} ${owner.plugin.id}`;
+    const isChain = owner.plugin.description.style === 'run';
     const key = JSON.stringify(owner.binding);
-    const known = this.open.get(owner.plugin.id);
+    const known = this.open.get(slot);
     if (known?.key === key) return known.session;
     const session = this.parts.sessions.withPlugins(toolService, [owner], {
       onEvent: (event) => void listener({ event }),
+      runTool: isChain ? (link, signal) => this.follow(link, owner, listener, { depth, signal }) : undefined,
     });
-    this.open.set(owner.plugin.id, { key, session });
-    session.onEnd(() => this.forget(owner, session));
+    this.open.set(slot, { key, session });
+    session.onEnd(() => this.forget(session));
     return session;
   }
 
-  private forget({ plugin }: Performer, session: ClientSession<typeof toolService>): void {
-    if (this.open.get(plugin.id)?.session === session) this.open.delete(plugin.id);
+  private forget(session: ClientSession<typeof toolService>): void {
+    for (const [slot, known] of this.open) if (known.session === session) this.open.delete(slot);
   }
 }
 

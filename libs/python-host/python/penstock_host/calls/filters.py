@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from penstock_host.calls.injection import inject
+from penstock_host.calls.pipelines import hook_arguments
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject, decode, encode
 from penstock_host.faults import fault_of, unusable
@@ -16,6 +17,8 @@ async def run_hook(turn: Turn, params: JsonObject, call: Call) -> object:
     if name == "inlet":
         body["metadata"] = turn.metadata.share()
     arguments = await inject(turn, entry_point, __body__=body)
+    if turn.plugin.style == "pipeline":
+        arguments |= hook_arguments(turn, entry_point)
     result = await turn.invoke(name, {entry_point.payload_name("body"): body, **arguments})
     result = body if result is None else result
     if not isinstance(result, dict):

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from penstock_host.calls.injection import inject, tool_callable
+from penstock_host.calls.pipelines import pipe_arguments
 from penstock_host.calls.responses import is_response, read_body, stream_body, text_decoder
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject
@@ -19,11 +20,12 @@ END = object()
 
 
 async def list_models(turn: Turn, params: None, call: Call) -> object:
-    models = getattr(turn.instance, "pipes", [])
+    name = turn.plugin.model_list or "pipes"
+    models = getattr(turn.instance, name, [])
     if callable(models):
-        models = await turn.invoke("pipes", await inject(turn, turn.plugin.entry_point("pipes")))
+        models = await turn.invoke(name, await inject(turn, turn.plugin.entry_point(name)))
     if not isinstance(models, list | tuple) or not all(map(_is_model, models)):
-        raise unusable("`pipes`", models, "a list of dicts that each have an `id`")
+        raise unusable(f"`{name}`", models, "a list of dicts that each have an `id`")
     prefix = getattr(turn.instance, "name", None) or ""
     return [
         {**model, "id": str(model["id"]), "name": f"{prefix}{model.get('name', model['id'])}"}
@@ -50,7 +52,9 @@ async def run_pipe(turn: Turn, params: JsonObject, call: Call) -> object:
         __task__=task,
         __task_body__=body if task else None,
     )
-    result = await turn.invoke("pipe", {entry_point.payload_name("body"): body, **arguments})
+    is_pipeline = turn.plugin.style == "pipeline"
+    payload = pipe_arguments(turn, body) if is_pipeline else {entry_point.payload_name("body"): body}
+    result = await turn.invoke("pipe", payload | arguments)
     match result:
         case None:
             pass

@@ -5,6 +5,7 @@ from typing import Any
 
 from penstock_host.calls.injection import inject
 from penstock_host.calls.responses import is_response, read_body
+from penstock_host.calls.run_function import call_run
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject, to_text
 from penstock_host.faults import Fault
@@ -21,6 +22,8 @@ EMBED_SHOWN = {
 
 
 async def run_tool(turn: Turn, params: JsonObject, call: Call) -> object:
+    if function := turn.plugin.run:
+        return await _render(await call_run(turn, function, params["arguments"], call), call)
     name = params["name"]
     tool = turn.plugin.tools.get(name)
     if tool is None:

@@ -22,6 +22,7 @@ class Turn:
         self.metadata = Metadata(self.context.get("metadata", {}))
         # Gathered once, or a hook naming `__body__` would fetch the conversation for each chunk.
         self.stream_arguments: JsonObject | None = None
+        self.valves: JsonObject = begin["valves"]
         self._begin = begin
         self._lease: Lease | None = None
 
@@ -29,9 +30,13 @@ class Turn:
     def instance(self) -> Any:
         """Made on first use, so that valves can be checked while the stored ones are invalid."""
         if self._lease is None:
-            valves = self.plugin.valves["valves"].build(self._begin["valves"])
+            valves = self.plugin.valves["valves"].build(self.valves)
             self._lease = self.plugin.state.lease(self.context.get("user", {}).get("id"), valves)
         return self._lease.instance
+
+    @property
+    def has_begun(self) -> bool:
+        return self._lease is not None
 
     @cached_property
     def user(self) -> JsonObject:

@@ -9,18 +9,22 @@ HOOKS = ("inlet", "request", "stream", "outlet")
 
 def describe(plugin: Plugin) -> JsonObject:
     instance = plugin.instance
-    candidates = HOOKS if plugin.type == "filter" else ()
+    candidates: tuple[str, ...] = HOOKS if plugin.type == "filter" else ()
+    if plugin.style == "pipeline":
+        candidates = ("inlet", "outlet")
     hooks = [name for name in candidates if callable(getattr(instance, name, None))]
     icon = getattr(instance, "icon_url", None) or getattr(instance, "icon", None)
     return {
         "type": plugin.type,
-        "tools": [tool.spec for tool in plugin.tools.values()],
+        "tools": [plugin.run.spec] if plugin.run else [tool.spec for tool in plugin.tools.values()],
+        "style": plugin.style,
+        "chains": plugin.chains,
         "hooks": hooks,
         "outletEdits": "outlet" in hooks and outlet_may_edit(instance.outlet, plugin.source),
         "toggle": bool(getattr(instance, "toggle", False)),
         "fileHandler": bool(getattr(instance, "file_handler", False)),
         "icon": icon if isinstance(icon, str) else None,
-        "manifold": plugin.type == "pipe" and hasattr(instance, "pipes"),
+        "manifold": plugin.type == "pipe" and plugin.model_list is not None,
         "valves": plugin.valves["valves"].schema(),
         "userValves": plugin.valves["userValves"].schema(),
         "warnings": plugin.warnings,

@@ -36,7 +36,7 @@ class Tool:
     def arguments(self, text: str) -> JsonObject:
         """Only declared parameters come through, so a model can never supply `__user__`."""
         fields = self._model.model_fields.values()
-        parsed = _parse(text)
+        parsed = parse_arguments(text)
         given = {
             field.alias: parsed[field.alias]
             for field in fields
@@ -45,8 +45,7 @@ class Tool:
         try:
             checked = self._model.model_validate(given)
         except ValidationError as error:
-            problems = (f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
-            raise Fault("invalid_arguments", "; ".join(problems)) from None
+            raise invalid_arguments(error) from None
 
         arguments = {}
         for parameter, (_, value) in zip(self._parameters, checked, strict=True):
@@ -101,7 +100,12 @@ def _arguments_model(
     return type("Arguments", (BaseModel,), {"__module__": __name__, **body})
 
 
-def _parse(text: str) -> JsonObject:
+def invalid_arguments(error: ValidationError) -> Fault:
+    problems = (f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
+    return Fault("invalid_arguments", "; ".join(problems))
+
+
+def parse_arguments(text: str) -> JsonObject:
     try:
         value = json.loads(text.strip() or "{}", strict=False)
     except (ValueError, RecursionError) as error:

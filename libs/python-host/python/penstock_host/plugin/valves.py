@@ -9,7 +9,7 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core.core_schema import ModelSchema
 
-from penstock_host.encoding import JsonObject
+from penstock_host.encoding import JsonObject, plain
 from penstock_host.faults import Fault
 from penstock_host.plugin.state import copy_containers
 
@@ -22,10 +22,27 @@ class ValveSet:
         self._name = name
         self._model: type[BaseModel] | None = model
         self._latest: tuple[JsonObject, BaseModel] | None = None
+        self._defaults: JsonObject = {}
+
+    def adopt_defaults(self, constructed: object) -> None:
+        """Takes the values that the plugin gave these valves in place of their class's defaults."""
+        if isinstance(constructed, BaseModel):
+            self._model = model = type(constructed)
+            self._defaults = {
+                _keys(name, field)[0]: getattr(constructed, name)
+                for name, field in model.model_fields.items()
+                if name in constructed.model_fields_set
+            }
 
     def schema(self) -> JsonObject | None:
-        model = self._model
-        return model.model_json_schema(schema_generator=_WithFieldNames) if model else None
+        if self._model is None:
+            return None
+        schema = self._model.model_json_schema(schema_generator=_WithFieldNames)
+        for key in self._defaults.keys() & schema.get("properties", {}).keys():
+            schema["properties"][key]["default"] = plain(self._defaults[key])
+            if key in schema.get("required", ()):
+                schema["required"].remove(key)
+        return schema
 
     def build(self, values: JsonObject) -> BaseModel | None:
         """Validates only when the values change. Each caller gets a copy that it may edit."""
@@ -64,13 +81,15 @@ class ValveSet:
         def lenient(valves: BaseModel, /, **given: Any) -> None:
             for values in (given, given | stored):
                 with contextlib.suppress(ValidationError):
-                    return initialise(valves, **values)
+                    initialise(valves, **values)
+                    return valves.model_fields_set.difference_update(values.keys() - given.keys())
             blanks: JsonObject = {
                 name: "" if field.annotation is str else None
                 for name, field in model.model_fields.items()
                 if field.is_required()
             }
-            return valves.__setstate__(model.model_construct(**blanks | given).__getstate__())
+            unchecked = model.model_construct(set(given), **blanks | given)
+            return valves.__setstate__(unchecked.__getstate__())
 
         model.__init__ = lenient  # type: ignore[method-assign]
         try:
@@ -81,7 +100,8 @@ class ValveSet:
     def _validate(self, model: type[BaseModel], values: JsonObject) -> BaseModel:
         given = {key: value for key, value in values.items() if value is not None}
         try:
-            return model.model_validate(copy_containers(_as_expected_by(model, given)))
+            merged = _as_expected_by(model, self._defaults) | _as_expected_by(model, given)
+            return model.model_validate(copy_containers(merged))
         except ValidationError as error:
             problems = "; ".join(
                 f"{next(iter(problem['loc']), self._name)}: {_without(given, problem['msg'])}"
