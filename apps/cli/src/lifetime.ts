@@ -45,7 +45,9 @@ export function runUntilStopped(start: Command<void>): Promise<never> {
 export function runOnce(command: Command<boolean>): Promise<never> {
   log.level = 'silent';
   const interrupted = signalled().then(() => false);
-  return exitAfter((settings, lifetime) => Promise.race([command(settings, lifetime), interrupted]));
+  return exitAfter((settings, lifetime) =>
+    Promise.race([command(settings, lifetime), interrupted]),
+  );
 }
 
 /** The listeners stay, because Ctrl-C arrives twice: from the terminal and again from npm. */

@@ -113,7 +113,11 @@ async function serveWorker(
   announcements.info({ service, pool: host.settings.PENSTOCK_POOL }, 'ready');
 }
 
-async function startWorker(host: Host, service: keyof typeof workerStarters, facilities?: Facilities): Promise<void> {
+async function startWorker(
+  host: Host,
+  service: keyof typeof workerStarters,
+  facilities?: Facilities,
+): Promise<void> {
   const { settings, lifetime } = host;
   const start = await workerStarters[service]();
   lifetime.own(await start({ settings, facilities, bus: joinBus(host, service) }));

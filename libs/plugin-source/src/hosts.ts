@@ -24,7 +24,8 @@ const ADDRESS =
   /\b([a-z]{2,12})(?:\+\w{1,20})?:\/\/(?:[^\s/"'`]{1,300}@)?([\w.-]{1,253}|\[[\da-f:]{2,45}\])(?::(\d{1,5}))?(?![\w.:{$%@-])/gi;
 const KEYWORD_DSN = /^(?=.{0,500}\bdbname=)(?=.{0,500}\bhost=([\w.-]+))(?:.{0,500}?\bport=(\d+))?/;
 /** Documentation points at pages for people, which the plugin does not fetch. */
-const DOCUMENTATION = /^[ \t]*#.*$|^[\w -]{0,30}(?:author|funding|git|icon|license)\w{0,10}: .*$/gim;
+const DOCUMENTATION =
+  /^[ \t]*#.*$|^[\w -]{0,30}(?:author|funding|git|icon|license)\w{0,10}: .*$/gim;
 
 /** Lines keep their numbers. */
 export function withoutDocumentation(source: string): string {
@@ -40,4 +41,3 @@ export function grantsIn(text: string): string[] {
   const [, host, port = 5432] = KEYWORD_DSN.exec(text) ?? [];
   return host ? [...urls, `${host.toLowerCase()}:${port}`] : urls;
 }
-

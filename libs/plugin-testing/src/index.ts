@@ -46,9 +46,13 @@ export function loadPlugin(file: string, options: LoadOptions = {}): TestPlugin 
     ...others.map((other) => `--with=${other}`),
     `--policy=${JSON.stringify(defaults.policy ?? {})}`,
   ];
-  const child = spawn(process.execPath, [script, 'plugin', 'run', '--stdin', ...flags, '--', file], {
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
+  const child = spawn(
+    process.execPath,
+    [script, 'plugin', 'run', '--stdin', ...flags, '--', file],
+    {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    },
+  );
   const closed = once(child, 'close');
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   // A command that has ended is reported by the call that gets no answer.
@@ -56,9 +60,12 @@ export function loadPlugin(file: string, options: LoadOptions = {}): TestPlugin 
 
   return {
     async call(entry, args = {}, own = {}) {
-      child.stdin.write(`${JSON.stringify({ ...defaults, ...own, entry, args: JSON.stringify(args) })}\n`);
+      child.stdin.write(
+        `${JSON.stringify({ ...defaults, ...own, entry, args: JSON.stringify(args) })}\n`,
+      );
       const line = await lines.next();
-      if (line.done) throw new Error(`penstock could not run ${file}. It said why on standard error.`);
+      if (line.done)
+        throw new Error(`penstock could not run ${file}. It said why on standard error.`);
       const { error, ...outcome } = JSON.parse(line.value) as Outcome & { error: string | null };
       if (error !== null) throw new Error(error);
       return outcome;

@@ -4,7 +4,12 @@ import { execa } from 'execa';
 import { prepareEnvironment } from './environment.ts';
 
 const CONFIG = 'libs/python-host/pyproject.toml';
-const TYPED = ['libs/python-host/python', 'libs/sandbox/python/penstock_sandbox', 'examples', 'apps/cli/templates'];
+const TYPED = [
+  'libs/python-host/python',
+  'libs/sandbox/python/penstock_sandbox',
+  'examples',
+  'apps/cli/templates',
+];
 
 /** Runs the locked ruff or mypy over the project's Python, and says whether it passed. */
 export async function runCheck(name: string): Promise<boolean> {
@@ -17,7 +22,10 @@ export async function runCheck(name: string): Promise<boolean> {
     ['format', [ruff('check', '--fix-only'), ruff('format')]],
     [
       'typecheck',
-      [['mypy', '--config-file', CONFIG, '--python-executable', base.program('python'), ...TYPED], ['mypy', '--config-file', CONFIG, '--no-incremental', 'libs/plugin-testing/python']],
+      [
+        ['mypy', '--config-file', CONFIG, '--python-executable', base.program('python'), ...TYPED],
+        ['mypy', '--config-file', CONFIG, '--no-incremental', 'libs/plugin-testing/python'],
+      ],
     ],
   ]).get(name);
   if (!commands) throw new Error(`Unknown check "${name}". Choose lint, format or typecheck.`);

@@ -1,10 +1,10 @@
 import type { AuditEvent, Actor } from '@penstock/audit';
+import type { Manifest } from '@penstock/plugin-source';
 import type { Description, JsonObject, PluginKind, Policy } from '@penstock/protocol';
 
 import type { Grant } from '../access/index.ts';
 import type { Revision } from '../http/revisions.ts';
 import type { PolicyChoices } from './policy/policy.ts';
-import type { Manifest } from '@penstock/plugin-source';
 
 export interface PluginKey {
   kind: PluginKind;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Prisma } from '@penstock/db';
+import { manifest } from '@penstock/plugin-source';
 import {
   description as descriptionSchema,
   type JsonObject,
@@ -15,7 +16,6 @@ import { secretsIn, Shape } from '../secrets/index.ts';
 import type { BoundPlugin } from '../workers/plugin-session.ts';
 import { type InstalledPlugin, type PluginKey, sealContext } from './installed-plugin.ts';
 import { effectivePolicy, policyChoices } from './policy/policy.ts';
-import { manifest } from '@penstock/plugin-source';
 import { ValveSchema } from './valves/valve-schema.ts';
 
 const include = { version: { omit: { sealedSource: true } } } as const;

@@ -1,8 +1,8 @@
+import { isSecretName } from '@penstock/secrets';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
 import { masked, PLACEHOLDER, secretsIn, unmasked } from './placeholders.ts';
-import { isSecretName } from '@penstock/secrets';
 import { Shape } from './shape.ts';
 
 const byName = Shape.of(null);

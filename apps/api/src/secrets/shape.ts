@@ -1,7 +1,7 @@
 import type { JsonObject } from '@penstock/protocol';
+import { credentialsIn, isSecretName } from '@penstock/secrets';
 
 import { isObject } from '../http/json.ts';
-import { credentialsIn, isSecretName } from '@penstock/secrets';
 
 /** Pydantic keys an aliased field by its alias. The host adds the field's own name under this. */
 export const FIELD_NAME = 'x-field-name';

@@ -33,14 +33,24 @@ export function checkPlugins(paths: string[], { json = false }): Promise<never> 
       if (!json) console.log(format(reports.at(-1)!));
     }
     const loaded = reports.filter(({ ok }) => ok).length;
-    console.log(json ? JSON.stringify(reports, null, 2) : `\n${loaded} of ${reports.length} loaded.`);
+    console.log(
+      json ? JSON.stringify(reports, null, 2) : `\n${loaded} of ${reports.length} loaded.`,
+    );
     return loaded === reports.length;
   });
 }
 
 async function check(draft: Draft | Unreadable, workbench: Workbench): Promise<Report> {
   const { path, id } = draft;
-  const report: Report = { path, id, kind: null, ok: false, error: null, findings: [], warnings: [] };
+  const report: Report = {
+    path,
+    id,
+    kind: null,
+    ok: false,
+    error: null,
+    findings: [],
+    warnings: [],
+  };
   if ('error' in draft) return { ...report, error: draft.error };
   try {
     const { type, style, warnings } = (await workbench.load(draft)).description;

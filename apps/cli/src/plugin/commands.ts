@@ -30,7 +30,11 @@ pluginCommand
   .option('--user <json>', 'fields of __user__', json)
   .option('--policy <json>', 'fields of the policy, such as env or timeout_seconds', json)
   .option('--allow <host:port>', 'an egress grant; may be repeated', collect(String))
-  .option('--answer <json>', "the answer to the plugin's next question; may be repeated", collect(json))
+  .option(
+    '--answer <json>',
+    "the answer to the plugin's next question; may be repeated",
+    collect(json),
+  )
   .option('--with <file>', 'a tool that it may call in a chain; may be repeated', collect(String))
   .option('--json', 'print one JSON object: {result, events, error}')
   .option('--stdin', 'make one call for each line of JSON that is read, as the test helpers do')

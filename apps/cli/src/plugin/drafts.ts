@@ -40,13 +40,18 @@ export async function findDrafts(place: string): Promise<(Draft | Unreadable)[]>
 
 export async function readDraft(file: string): Promise<Draft> {
   const [draft, ...others] = await findDrafts(file);
-  if (others.length > 0) throw new StartupError(`${file} holds ${others.length + 1} plugins, not one.`);
+  if (others.length > 0)
+    throw new StartupError(`${file} holds ${others.length + 1} plugins, not one.`);
   if ('error' in draft!) throw new StartupError(`${file}: ${draft.error}`);
   return draft!;
 }
 
 async function draftsInFolder(folder: string): Promise<(Draft | Unreadable)[]> {
-  const files = await glob(IN_FOLDERS, { cwd: folder, ignore: NOT_PLUGINS, caseSensitiveMatch: false });
+  const files = await glob(IN_FOLDERS, {
+    cwd: folder,
+    ignore: NOT_PLUGINS,
+    caseSensitiveMatch: false,
+  });
   const drafts = [];
   for (const file of files.toSorted().map((name) => path.join(folder, name))) {
     // A folder has other JSON files too. An export file is known by its fields, even when damaged.
@@ -78,5 +83,8 @@ function isJson(file: string): boolean {
 }
 
 function idOf(name: string): string {
-  return name.toLowerCase().replace(/\P{XID_Continue}/gu, '_').slice(0, 64);
+  return name
+    .toLowerCase()
+    .replace(/\P{XID_Continue}/gu, '_')
+    .slice(0, 64);
 }

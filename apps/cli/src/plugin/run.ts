@@ -5,8 +5,8 @@ import { StartupError } from '@penstock/settings';
 
 import { runOnce } from '../lifetime.ts';
 import { readDraft } from './drafts.ts';
-import { readTrial, type Trial } from './trial.ts';
 import { TrialTurn } from './trial-turn.ts';
+import { readTrial, type Trial } from './trial.ts';
 import { explain, type Specimen, Workbench } from './workbench.ts';
 
 export interface RunOptions {
@@ -32,7 +32,11 @@ interface Outcome {
 type Call = (trial: () => Trial, onEvent?: (event: PluginEvent) => void) => Promise<Outcome>;
 
 /** The result goes to standard output; events, prints and connections go to standard error. */
-export function runPlugin(file: string, entry: string | undefined, options: RunOptions): Promise<never> {
+export function runPlugin(
+  file: string,
+  entry: string | undefined,
+  options: RunOptions,
+): Promise<never> {
   return runOnce(async (settings, lifetime) => {
     const { allow, answer: answers, policy: chosen, with: others = [] } = options;
     const policy = allow ? { ...chosen, egress: allow } : chosen;
@@ -75,7 +79,11 @@ function caller(workbench: Workbench, loading: Promise<Specimen[]>): Call {
       });
       return { result: await turn.perform(), events, error: null };
     } catch (error) {
-      return { result: null, events, error: error instanceof StartupError ? error.message : explain(error) };
+      return {
+        result: null,
+        events,
+        error: error instanceof StartupError ? error.message : explain(error),
+      };
     }
   };
 }

@@ -1,4 +1,10 @@
-import { type HostingService, linkedMethod, NO_TURN, openPlugins, type Surroundings } from '@penstock/api/hosting';
+import {
+  type HostingService,
+  linkedMethod,
+  NO_TURN,
+  openPlugins,
+  type Surroundings,
+} from '@penstock/api/hosting';
 import type { ClientSession } from '@penstock/bus';
 import {
   chatRequest,
@@ -61,7 +67,9 @@ export class TrialTurn {
     const session = this.open(filterService);
     if (entry === 'stream') {
       const input = chunk.safeParse(given).data;
-      return outputOf(await session.call('stream', [input?.choices.length ? input : textChunk(trial.message)]));
+      return outputOf(
+        await session.call('stream', [input?.choices.length ? input : textChunk(trial.message)]),
+      );
     }
     const body = this.body(entry === 'outlet' ? 'assistant' : 'user');
     return outputOf(await session.call('hook', { hook: hookName.parse(entry), body }));
@@ -127,7 +135,13 @@ export class TrialTurn {
     const user = { ...USER, ...this.trial.user, id: this.trial.user.id ?? USER.id };
     const { model: id, files = [], features = {}, metadata } = this.body('user');
     const model = { id, name: id, object: 'model' };
-    const facts = { user_id: user.id, model, files, features, params: { function_calling: 'native' } };
+    const facts = {
+      user_id: user.id,
+      model,
+      files,
+      features,
+      params: { function_calling: 'native' },
+    };
     return {
       id: 'trial',
       user,
@@ -151,7 +165,8 @@ function chooseEntry(description: Description, wanted: string | null | undefined
   const isDefault = isObvious && (!wanted || (wanted === 'run' && description.style === 'run'));
   const entry = isDefault ? entries[0] : entries.find((one) => one === wanted);
   if (entry) return entry;
-  const advice = entries.length > 0 ? `Name one of: ${entries.join(', ')}.` : 'It has nothing to call.';
+  const advice =
+    entries.length > 0 ? `Name one of: ${entries.join(', ')}.` : 'It has nothing to call.';
   throw new Fault('invalid_request', wanted ? `It has no "${wanted}". ${advice}` : advice);
 }
 

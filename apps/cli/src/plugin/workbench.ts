@@ -23,7 +23,12 @@ import {
   type PluginBinding,
   toolService,
 } from '@penstock/protocol';
-import { BaseSet, declaredRequirements, formatRequirement, hashOfLock } from '@penstock/requirements';
+import {
+  BaseSet,
+  declaredRequirements,
+  formatRequirement,
+  hashOfLock,
+} from '@penstock/requirements';
 import type { Settings } from '@penstock/settings';
 
 import type { Lifetime } from '../lifetime.ts';
@@ -76,7 +81,11 @@ export class Workbench {
         },
       }),
     );
-    await serveWorkers({ settings: { ...settings, PENSTOCK_SHUTDOWN_GRACE_SECONDS: 1 }, lifetime, wire });
+    await serveWorkers({
+      settings: { ...settings, PENSTOCK_SHUTDOWN_GRACE_SECONDS: 1 },
+      lifetime,
+      wire,
+    });
     return new Workbench(settings, bus);
   }
 
@@ -119,7 +128,12 @@ export class Workbench {
       ...new ValveSchema(description?.valves ?? null).secrets(valves),
       ...new ValveSchema(description?.userValves ?? null).secrets(userValves),
     ];
-    return { policy: effectivePolicy({ ...policy, ...fixed }, description), valves, userValves, secrets };
+    return {
+      policy: effectivePolicy({ ...policy, ...fixed }, description),
+      valves,
+      userValves,
+      secrets,
+    };
   }
 
   private async lockFor(field: string | undefined): Promise<string | null> {
@@ -129,7 +143,10 @@ export class Workbench {
     const key = requirements.join('\n');
     if (!this.locks.has(key)) {
       const session = this.bus.open(buildService, DEFAULT_POOL, {});
-      this.locks.set(key, session.call('build', { requirements }).finally(() => session.close()));
+      this.locks.set(
+        key,
+        session.call('build', { requirements }).finally(() => session.close()),
+      );
     }
     return this.locks.get(key)!;
   }

@@ -27,7 +27,11 @@ export class OwnOutlet {
   };
 
   /** `scrub` takes the plugin's secrets out of the edited answer. */
-  async run(request: JsonObject, labels: JsonObject, scrub: (text: string) => string): Promise<void> {
+  async run(
+    request: JsonObject,
+    labels: JsonObject,
+    scrub: (text: string) => string,
+  ): Promise<void> {
     const { chunks, plugin, call } = this;
     const content = chunks.map(({ choices }) => choices[0]?.delta.content ?? '').join('');
     const usage = chunks.findLast((chunk) => chunk.usage)?.usage;

@@ -41,14 +41,19 @@ export class PipesController {
         const body = hooks.includes('inlet')
           ? await plugin.call('hook', { hook: 'inlet', body: params.body }, { signal })
           : params.body;
-        const outlet = hooks.includes('outlet') && !params.task ? new OwnOutlet(plugin, call) : undefined;
+        const outlet =
+          hooks.includes('outlet') && !params.task ? new OwnOutlet(plugin, call) : undefined;
         const answer = new PipeAnswer(new AnswerReader(outlet ?? call, options));
-        await plugin.call('pipe', { ...params, body }, {
-          signal,
-          renewedByItems: true,
-          // Pipes commonly answer with the text of an exception, and so with the key in its URL.
-          onItem: (output) => answer.read(scrubAnswer(output)),
-        });
+        await plugin.call(
+          'pipe',
+          { ...params, body },
+          {
+            signal,
+            renewedByItems: true,
+            // Pipes commonly answer with the text of an exception, and so with the key in its URL.
+            onItem: (output) => answer.read(scrubAnswer(output)),
+          },
+        );
         answer.finish();
         const { message_id: id, chat_id, session_id } = hosting.turn()?.metadata ?? {};
         await outlet?.run(body, { id, chat_id, session_id }, scrubAnswer);

@@ -52,7 +52,8 @@ export function blockingCalls(module: PythonModule): Finding[] {
   const causes = new Map<string, string>();
   for (const { callee } of module.calls) if (BLOCKS.test(callee)) causes.set(callee, callee);
   for (const [name, cause] of causes) {
-    for (const caller of callers.get(name) ?? []) if (!causes.has(caller)) causes.set(caller, cause);
+    for (const caller of callers.get(name) ?? [])
+      if (!causes.has(caller)) causes.set(caller, cause);
   }
 
   return inAsync.flatMap((call) => {

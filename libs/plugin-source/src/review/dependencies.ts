@@ -9,8 +9,8 @@ import {
 
 import { type Manifest, parseFrontmatter } from '../frontmatter.ts';
 import type { Finding } from './finding.ts';
-import type { Import, PythonModule } from './python-module.ts';
 import { isProvided, PLATFORM_PACKAGES } from './provided-modules.ts';
+import type { Import, PythonModule } from './python-module.ts';
 
 /** Modules whose names are no part of their packages'. */
 const PACKAGES: Record<string, string> = {
@@ -28,7 +28,9 @@ export function unpinnedRequirements({ lines }: PythonModule, manifest: Manifest
   return requirementsIn(manifest)
     .filter(({ range }) => !/^===?[^*,]+$/.test(range))
     .map(({ name }) => {
-      const named = lines.findIndex((text, at) => at >= field && canonicalName(text).includes(name));
+      const named = lines.findIndex(
+        (text, at) => at >= field && canonicalName(text).includes(name),
+      );
       const message = `The requirement ${name} is unpinned: name the version that you tested, with ==`;
       return { line: named + 1, category: 'requirement', rule: 'unpinned-requirement', message };
     });
@@ -47,7 +49,8 @@ export function unsupportedImports(module: PythonModule): Finding[] {
       const message = `Penstock does not provide \`${nameOf(one)}\``;
       return module.finding(one.node, 'import', 'unsupported-import', message);
     }
-    if (root.startsWith('_') || STANDARD_LIBRARY.has(root.toLowerCase()) || isInstalled(root)) return [];
+    if (root.startsWith('_') || STANDARD_LIBRARY.has(root.toLowerCase()) || isInstalled(root))
+      return [];
     const message = `\`${root}\` is neither in the base set nor named in the requirements`;
     return module.finding(one.node, 'import', 'undeclared-import', message);
   });

@@ -57,7 +57,8 @@ function looksSecret(name: string, value: string): boolean {
 /** The variable, attribute, parameter or dict key that a value is given to. */
 function holderOf(module: PythonModule, value: SyntaxNode): string {
   const sign = value.prevSibling;
-  const target = sign?.prevSibling?.name === 'TypeDef' ? sign.prevSibling.prevSibling : sign?.prevSibling;
+  const target =
+    sign?.prevSibling?.name === 'TypeDef' ? sign.prevSibling.prevSibling : sign?.prevSibling;
   if (!target) return '';
   if (sign?.name === ':') return module.literal(target) ?? '';
   return sign?.name === 'AssignOp' ? (/(\w+)\W*$/.exec(module.text(target))?.[1] ?? '') : '';

@@ -81,7 +81,9 @@ export class PythonModule {
   }
 
   private readImport(node: SyntaxNode): void {
-    const statement = this.text(node).replace(/#.*/g, '').replace(/[\s\\()]+/g, ' ');
+    const statement = this.text(node)
+      .replace(/#.*/g, '')
+      .replace(/[\s\\()]+/g, ' ');
     const [, from, list = statement.replace(/^import /, '')] = FROM_IMPORT.exec(statement) ?? [];
     for (const item of list.split(',')) {
       const [name, alias] = item.trim().split(' as ');

@@ -43,7 +43,9 @@ export async function ruffFindings({ source }: PythonModule): Promise<Finding[]>
     const found = diagnostics.parse(workspace.check(source.replace(/noqa|ruff:/gi, '____')));
     return found.flatMap(({ code, message, start_location: { row: line } }) => {
       const category = CATEGORIES.get(code ?? '');
-      return code && category ? { line, category, rule: code, message: MESSAGES[code] ?? message } : [];
+      return code && category
+        ? { line, category, rule: code, message: MESSAGES[code] ?? message }
+        : [];
     });
   } finally {
     workspace.free();

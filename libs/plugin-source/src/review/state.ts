@@ -55,7 +55,8 @@ export function lazyModels(module: PythonModule): Finding[] {
 }
 
 function writesAFile(module: PythonModule, { callee, positional, keywords }: Call): boolean {
-  if (WRITES.test(callee)) return positional.length > 0 && module.literal(positional[0]) !== ':memory:';
+  if (WRITES.test(callee))
+    return positional.length > 0 && module.literal(positional[0]) !== ':memory:';
   if (!/\bopen$/.test(callee)) return false;
   const mode = keywords.get('mode') ?? positional[OPENS.test(callee) ? 1 : 0];
   return WRITING_MODE.test(module.literal(mode) ?? '');

@@ -1,5 +1,11 @@
 import type { ClientSession } from '@penstock/bus';
-import { Fault, type FaultCode, type ToolLink, toolService, type ToolSpec } from '@penstock/protocol';
+import {
+  Fault,
+  type FaultCode,
+  type ToolLink,
+  toolService,
+  type ToolSpec,
+} from '@penstock/protocol';
 import type { Settings } from '@penstock/settings';
 import { type Listener, nameTools, type ToolUse } from '@penstock/turn';
 
@@ -113,13 +119,22 @@ export class Toolbox {
   }
 
   /** A chain reaches the turn's tools and those that its source names, if the user may use them. */
-  private async follow(link: ToolLink, chain: Performer, listener: Listener, { depth, signal }: Place): Promise<string> {
+  private async follow(
+    link: ToolLink,
+    chain: Performer,
+    listener: Listener,
+    { depth, signal }: Place,
+  ): Promise<string> {
     const { ledger, currentPlans, limits } = this.parts;
     const pinned = this.plugins.find(({ plugin }) => plugin.id === link.tool);
     const isNamed = chain.plugin.description.chains?.includes(link.tool);
     const detail = { called_by: chain.plugin.id, depth: depth + 1 };
     const { owner, step } = await withCurrentPlans(currentPlans, async (plans, epoch) => {
-      const found = pinned ? await refreshed(pinned, plans) : isNamed ? await plans.tool(link.tool) : undefined;
+      const found = pinned
+        ? await refreshed(pinned, plans)
+        : isNamed
+          ? await plans.tool(link.tool)
+          : undefined;
       const intent = found
         ? pluginStep('tool.run', found.plugin, link.method, detail)
         : { action: 'tool.run', hook: link.method, pluginId: link.tool, detail };
@@ -127,9 +142,13 @@ export class Toolbox {
     });
     const run = (await ledger.begin([step]))[0]!;
     try {
-      if (!owner) throw new Fault('forbidden', `This chain has no tool with the id "${link.tool}".`);
+      if (!owner)
+        throw new Fault('forbidden', `This chain has no tool with the id "${link.tool}".`);
       const name = linkedMethod(link, owner.plugin.description, depth, limits);
-      const result = await this.call(owner, { name, arguments: link.arguments }, listener, { depth: depth + 1, signal });
+      const result = await this.call(owner, { name, arguments: link.arguments }, listener, {
+        depth: depth + 1,
+        signal,
+      });
       run.end();
       return result;
     } catch (error) {
@@ -138,7 +157,12 @@ export class Toolbox {
     }
   }
 
-  private async call(owner: Performer, use: ToolUse, listener: Listener, { depth, signal }: Place = { depth: 0 }): Promise<string> {
+  private async call(
+    owner: Performer,
+    use: ToolUse,
+    listener: Listener,
+    { depth, signal }: Place = { depth: 0 },
+  ): Promise<string> {
     const session = this.sessionFor(owner, listener, depth);
     this.parts.onAct();
     try {
@@ -150,7 +174,11 @@ export class Toolbox {
   }
 
   /** Calls share a session, and so `self`, for as long as the plugin's settings stay the same. */
-  private sessionFor(owner: Performer, listener: Listener, depth: number): ClientSession<typeof toolService> {
+  private sessionFor(
+    owner: Performer,
+    listener: Listener,
+    depth: number,
+  ): ClientSession<typeof toolService> {
     const slot = `${depth} ${owner.plugin.id}`;
     const isChain = owner.plugin.description.style === 'run';
     const key = JSON.stringify(owner.binding);
@@ -158,7 +186,9 @@ export class Toolbox {
     if (known?.key === key) return known.session;
     const session = this.parts.sessions.withPlugins(toolService, [owner], {
       onEvent: (event) => void listener({ event }),
-      runTool: isChain ? (link, signal) => this.follow(link, owner, listener, { depth, signal }) : undefined,
+      runTool: isChain
+        ? (link, signal) => this.follow(link, owner, listener, { depth, signal })
+        : undefined,
     });
     this.open.set(slot, { key, session });
     session.onEnd(() => this.forget(session));

@@ -53,7 +53,9 @@ async def run_pipe(turn: Turn, params: JsonObject, call: Call) -> object:
         __task_body__=body if task else None,
     )
     is_pipeline = turn.plugin.style == "pipeline"
-    payload = pipe_arguments(turn, body) if is_pipeline else {entry_point.payload_name("body"): body}
+    payload = (
+        pipe_arguments(turn, body) if is_pipeline else {entry_point.payload_name("body"): body}
+    )
     result = await turn.invoke("pipe", payload | arguments)
     match result:
         case None:

@@ -18,7 +18,13 @@ from penstock_host.plugin.valves import ValveSet
 
 CLASSES = {
     "tool": {"Tools": "tool"},
-    "function": {"Pipe": "pipe", "Filter": "filter", "Action": "action", "Event": "event", "Pipeline": "pipeline",},
+    "function": {
+        "Pipe": "pipe",
+        "Filter": "filter",
+        "Action": "action",
+        "Event": "event",
+        "Pipeline": "pipeline",
+    },
 }
 PIPELINE_CLASS = re.compile(r"^class +Pipeline\b", re.MULTILINE)
 PIPELINES_SERVER = Path(__file__).parents[2] / "pipelines_server"

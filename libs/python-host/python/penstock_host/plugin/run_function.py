@@ -77,9 +77,12 @@ def chained_tools(source: str) -> list[str]:
     ids = set()
     for node in ast.walk(ast.parse(source)):
         match node:
-            case ast.Subscript(value=tools, slice=ast.Constant(value=str() as name)) | ast.Call(
-                func=ast.Attribute(value=tools, attr="get"),
-                args=[ast.Constant(value=str() as name), *_],
+            case (
+                ast.Subscript(value=tools, slice=ast.Constant(value=str() as name))
+                | ast.Call(
+                    func=ast.Attribute(value=tools, attr="get"),
+                    args=[ast.Constant(value=str() as name), *_],
+                )
             ) if re.search(r"\btools\W*$", ast.unparse(tools)):
                 ids.add(name)
     return sorted(ids)

@@ -7,9 +7,9 @@ from typing import Any
 
 import requests
 from pydantic import BaseModel
+from utils.pipelines.main import add_or_update_system_message, get_tools_specs
 
 from penstock_host.encoding import JsonObject
-from utils.pipelines.main import add_or_update_system_message, get_tools_specs
 
 DEFAULT_SYSTEM_PROMPT = """These functions are available: {}
 If one of them serves the latest request, reply with nothing but a JSON object of the form

@@ -12,6 +12,7 @@ from open_webui.utils.misc import (
     pop_system_message,
     remove_system_message,
 )
+
 from penstock_host.encoding import JsonObject
 from penstock_host.plugin.tool_specs import find_tools
 
