@@ -5,9 +5,13 @@ const penstock = usePenstock({ settings: { PENSTOCK_MAX_TOOL_DEPTH: '2' } });
 
 const lastRequest = () => penstock.model.requests.at(-1)!.body;
 
-async function use(name: string, given: object, { by = penstock.admin, also = [] as string[] } = {}) {
+async function use(
+  name: string,
+  given: object,
+  { by = penstock.admin, also = [] as string[], model = MODEL } = {},
+) {
   penstock.model.script(callTools({ name, arguments: given }), say('Done'));
-  const { id } = await by.chat('Go', { tool_ids: [name, ...also] });
+  const { id } = await by.chat('Go', { model, tool_ids: [name, ...also] });
   const records = await penstock.audit({ turn_id: id, action: 'tool.run' });
   return { result: lastRequest().messages.at(-1).content, records };
 }
@@ -56,7 +60,8 @@ test('a chain calls only what its user may, each call is audited, and its depth 
     { ...inner, outcome: 'success' },
   ]);
 
-  const stranger = await use('chain', {}, { by: await penstock.addUser() });
+  const model = await penstock.addPreset({ access: 'public' });
+  const stranger = await use('chain', {}, { by: await penstock.addUser(), model });
   expect(stranger.result).toContain('has no tool with the id');
   expect(stranger.records).toMatchObject([{ outcome: 'failure' }, { ...inner, outcome: 'denied' }]);
 
@@ -146,10 +151,14 @@ class Pipeline:
 });
 
 test('an entry of an export file installs as it is, wrapped and with the marks of Windows', async () => {
-  const source = '\uFEFF# A note\n\n"""\nTitle: Echo\nrequirements:\n- httpx\n"""\nclass Pipe:\n    def pipe(self, body):\n        return "echo"\n';
+  const source =
+    '\uFEFF# A note\n\n"""\nTitle: Echo\nrequirements:\n- httpx\n"""\nclass Pipe:\n    def pipe(self, body):\n        return "echo"\n';
   const record = { id: 'Echo', name: 'Echo', content: source.replaceAll('\n', '\r\n'), meta: {} };
 
-  const saved = await penstock.admin.post('/api/v1/functions/create', { id: 'a-b', function: record });
+  const saved = await penstock.admin.post('/api/v1/functions/create', {
+    id: 'a-b',
+    function: record,
+  });
   penstock.defer(() => penstock.admin.delete('/api/v1/functions/id/echo/delete'));
 
   expect(saved).toMatchObject({ id: 'echo', type: 'pipe' });

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -30,11 +29,11 @@ class Plugin:
 
     def __init__(self, file: str | Path, tools: Sequence[str | Path] = (), **defaults: Any) -> None:
         self._defaults = defaults
-        command = shlex.split(os.environ.get("PENSTOCK_COMMAND", "")) or ["node", CHECKOUT_COMMAND]
+        command = os.environ.get("PENSTOCK_COMMAND", str(CHECKOUT_COMMAND))
         flags = [f"--with={tool}" for tool in tools]
         flags.append(f"--policy={json.dumps(defaults.get('policy', {}))}")
         self._process = subprocess.Popen(
-            [*map(str, command), "plugin", "run", "--stdin", *flags, "--", str(file)],
+            [command, "plugin", "run", "--stdin", *flags, "--", str(file)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",

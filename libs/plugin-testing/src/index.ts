@@ -23,8 +23,6 @@ export interface CallOptions {
 export interface LoadOptions extends CallOptions {
   /** The files of the tools that it may call in a chain. */
   with?: string[];
-  /** The script of the `penstock` command, if not this checkout's. */
-  script?: string;
 }
 
 export interface Outcome {
@@ -41,18 +39,15 @@ export interface TestPlugin {
 
 /** Runs a plugin in the real sandbox until it is closed. The options are each call's defaults. */
 export function loadPlugin(file: string, options: LoadOptions = {}): TestPlugin {
-  const { with: others = [], script = PENSTOCK, ...defaults } = options;
+  const { with: others = [], ...defaults } = options;
+  const command = process.env['PENSTOCK_COMMAND'] ?? PENSTOCK;
   const flags = [
     ...others.map((other) => `--with=${other}`),
     `--policy=${JSON.stringify(defaults.policy ?? {})}`,
   ];
-  const child = spawn(
-    process.execPath,
-    [script, 'plugin', 'run', '--stdin', ...flags, '--', file],
-    {
-      stdio: ['pipe', 'pipe', 'inherit'],
-    },
-  );
+  const child = spawn(command, ['plugin', 'run', '--stdin', ...flags, '--', file], {
+    stdio: ['pipe', 'pipe', 'inherit'],
+  });
   const closed = once(child, 'close');
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   // A command that has ended is reported by the call that gets no answer.

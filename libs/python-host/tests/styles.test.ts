@@ -41,12 +41,19 @@ describe('a module-level run', () => {
     expect(host.description.tools).toMatchObject([
       { name: 'subject', description: 'Finds a room.', parameters: { required: ['day'] } },
     ]);
-    expect(await turn.toolJson('subject', { day, guests: null })).toEqual({ day, note: '2030 1 k 3 ana' });
-    expect(await failure(turn.tool('subject', { day: 'soon' }))).toMatchObject({ code: 'invalid_arguments' });
-    expect(await failure(host.turn().tool('subject', { day }))).toMatchObject({ code: 'invalid_valves' });
+    expect(await turn.toolJson('subject', { day, guests: null })).toEqual({
+      day,
+      note: '2030 1 k 3 ana',
+    });
+    expect(await failure(turn.tool('subject', { day: 'soon' }))).toMatchObject({
+      code: 'invalid_arguments',
+    });
+    expect(await failure(host.turn().tool('subject', { day }))).toMatchObject({
+      code: 'invalid_valves',
+    });
   });
 
-  test("gets an image as bare base64, from the model or from the conversation", async () => {
+  test('gets an image as bare base64, from the model or from the conversation', async () => {
     const host = await load(python`
       from pydantic import BaseModel, Field
 
@@ -57,14 +64,21 @@ describe('a module-level run', () => {
           return input.photo
     `);
     const url = (data: string) => `data:image/png;base64,${data}`;
-    const content = ['AAAA', 'BBBB'].map((data) => ({ type: 'image_url', image_url: { url: url(data) } }));
-    const turn = host.turn({ conversation: () => ({ model: 'm', messages: [{ role: 'user', content }] }) });
+    const content = ['AAAA', 'BBBB'].map((data) => ({
+      type: 'image_url',
+      image_url: { url: url(data) },
+    }));
+    const turn = host.turn({
+      conversation: () => ({ model: 'm', messages: [{ role: 'user', content }] }),
+    });
     const given = [undefined, 'attached', 'attached:1', url('CCCC'), 'DDDD'];
 
     const received = await Promise.all(given.map((photo) => turn.tool('subject', { photo })));
 
     expect(received).toEqual(['BBBB', 'BBBB', 'AAAA', 'CCCC', 'DDDD']);
-    expect((await failure(turn.tool('subject', { photo: 'attached:3' }))).message).toContain('has 2 images');
+    expect((await failure(turn.tool('subject', { photo: 'attached:3' }))).message).toContain(
+      'has 2 images',
+    );
   });
 
   test('awaits the tools of its chain when it is async, and can catch their failures', async () => {
@@ -121,9 +135,14 @@ describe('a Pipeline', () => {
           def pipe(self, user_message, model_id, messages, body):
               return model_id
     `);
-    expect(host.description.valves).toMatchObject({ properties: { url: { default: 'default' } }, required: [] });
+    expect(host.description.valves).toMatchObject({
+      properties: { url: { default: 'default' } },
+      required: [],
+    });
 
-    const answers = await Promise.all(['ana', 'ben'].map((user) => host.turn({ user, valves: { size: 2 } }).pipe(body)));
+    const answers = await Promise.all(
+      ['ana', 'ben'].map((user) => host.turn({ user, valves: { size: 2 } }).pipe(body)),
+    );
     await host.turn({ valves: { url: 'set' } }).pipe(body);
     const { message } = await failure(host.turn().session.call('unload', null));
 
@@ -133,7 +152,9 @@ describe('a Pipeline', () => {
 
   test('that extends the function-calling blueprint adds the result of the chosen tool', async () => {
     const content = '```json\n{"name": "add", "parameters": {"a": 2, "b": 3}}\n```';
-    const model = createServer((_, response) => response.end(JSON.stringify({ choices: [{ message: { content } }] })));
+    const model = createServer((_, response) =>
+      response.end(JSON.stringify({ choices: [{ message: { content } }] })),
+    );
     await new Promise<void>((resolve) => model.listen(0, '127.0.0.1', resolve));
     onTestFinished(() => void model.close());
     const host = await HostProcess.load(

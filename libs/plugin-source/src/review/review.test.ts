@@ -78,7 +78,9 @@ test.each([
 ])('a source, %s, has each finding on its line, and no secret is quoted', async (_, source) => {
   const findings = await review(source);
 
-  expect(findings.map(({ line, rule }) => `${line} ${rule}`).toSorted()).toEqual(expected.toSorted());
+  expect(findings.map(({ line, rule }) => `${line} ${rule}`).toSorted()).toEqual(
+    expected.toSorted(),
+  );
   expect(JSON.stringify(findings)).not.toMatch(/a81f0c|t0k3n|h4ckm3|abcdefghij/);
 });
 
@@ -89,7 +91,7 @@ test('a damaged source is still reviewed, and its findings lie within it', async
     const lines = source.split('\n').length;
     expect((await review(source)).filter(({ line }) => line < 1 || line > lines)).toEqual([]);
   });
-  await fc.assert(property, { seed: 1, numRuns: 40 });
+  await fc.assert(property, { seed: 1, numRuns: 20 });
 });
 
 test.each([

@@ -45,6 +45,7 @@ class Plugin:
             ValveSet(plugin_class, "UserValves").tolerating_unset({}),
         ):
             self.instance: Any = plugin_class()
+        self._entry_points: dict[str, EntryPoint] = {}
         self.valves = {
             "valves": ValveSet(self.instance, "Valves"),
             "userValves": ValveSet(self.instance, "UserValves"),
@@ -64,7 +65,6 @@ class Plugin:
             self.chains = chained_tools(self.source) if "workflow" in self.run.parameters else []
         elif self.type == "tool":
             self.tools, self.warnings = find_tools(self.instance, vars(module))
-        self._entry_points: dict[str, EntryPoint] = {}
 
     def entry_point(self, name: str) -> EntryPoint:
         if name not in self._entry_points:
