@@ -1,5 +1,5 @@
 import {
-  type HostingService,
+  actionForm, bodyFor, type HostingService,
   linkedMethod,
   NO_TURN,
   openPlugins,
@@ -22,6 +22,7 @@ import {
   toolService,
   type TurnContext,
 } from '@penstock/protocol';
+import { z } from 'zod';
 
 import type { Trial } from './trial.ts';
 import type { Specimen, Workbench } from './workbench.ts';
@@ -58,11 +59,16 @@ export class TrialTurn {
     const { subject, trial, given } = this;
     const { type } = subject.description;
     if (type === 'tool') return this.callTool(subject, entry, trial.args, 0);
-    if (entry === 'pipes') return this.open(pipeService).call('models', null);
-    if (entry === 'pipe') {
+    if (type === 'pipe' && entry === 'pipes') return this.open(pipeService).call('models', null);
+    if (type === 'pipe') {
       const params = { body: { stream: true, ...this.body('user') }, task: null, tools: {} };
       await this.open(pipeService).call('pipe', params, { onItem: this.hear });
       return this.text;
+    }
+    if (type === 'event') return this.open(toolService).call('observe', { id: 'trial', event: 'trial', ...given });
+    if (type === 'action') {
+      const params = { id: entry === 'action' ? subject.id : entry, body: bodyFor(usable(actionForm, this.body('assistant')), []) };
+      return this.open(toolService).call('action', params, { onItem: this.hear });
     }
     const session = this.open(filterService);
     if (entry === 'stream') {
@@ -104,7 +110,7 @@ export class TrialTurn {
           this.onEvent(event);
           return trial.answers.shift() ?? false;
         },
-        conversation: () => chatRequest.parse(this.body('user')),
+        conversation: () => usable(chatRequest, this.body('user')),
         ...abilities,
       },
     });
@@ -152,10 +158,11 @@ export class TrialTurn {
   }
 }
 
-function entriesOf({ type, tools, hooks, manifold }: Description): string[] {
+function entriesOf({ type, tools, hooks, manifold, actions = [] }: Description): string[] {
   if (type === 'tool') return tools.map(({ name }) => name);
   if (type === 'pipe') return manifold ? ['pipe', 'pipes'] : ['pipe'];
-  return type === 'filter' ? hooks : [];
+  if (type === 'action' && actions.length > 0) return actions.map(({ id }) => id);
+  return type === 'filter' ? hooks : [type];
 }
 
 /** A tool must be named if there are several. Of a function's hooks, the first is the default. */
@@ -168,6 +175,12 @@ function chooseEntry(description: Description, wanted: string | null | undefined
   const advice =
     entries.length > 0 ? `Name one of: ${entries.join(', ')}.` : 'It has nothing to call.';
   throw new Fault('invalid_request', wanted ? `It has no "${wanted}". ${advice}` : advice);
+}
+
+function usable<Body>(shape: z.ZodType<Body>, body: JsonObject): Body {
+  const { data, error } = shape.safeParse(body);
+  if (error) throw new Fault('invalid_request', `--args is no usable body. ${z.prettifyError(error)}`);
+  return data;
 }
 
 function outputOf<Value>({ output, runs }: { output?: Value; runs: HookRun[] }): Value | undefined {

@@ -17,20 +17,15 @@ def hook_arguments(turn: Turn, entry_point: EntryPoint) -> JsonObject:
 
 
 def pipe_arguments(turn: Turn, body: JsonObject) -> JsonObject:
+    from open_webui.utils.misc import get_last_user_message  # Most plugins never load it.
+
     is_manifold = turn.plugin.model_list is not None
     return {
-        "user_message": _question(body["messages"]),
+        "user_message": get_last_user_message(body["messages"]),
         "model_id": body["model"].partition(".")[2] if is_manifold else turn.plugin.id,
         "messages": body["messages"],
         "body": {**body, "user": _user(turn)},
     }
-
-
-def _question(messages: list[JsonObject]) -> str | None:
-    content = next((m.get("content") for m in reversed(messages) if m["role"] == "user"), None)
-    if isinstance(content, list):
-        return next((part["text"] for part in content if part["type"] == "text"), "")
-    return content
 
 
 def _user(turn: Turn) -> JsonObject:
