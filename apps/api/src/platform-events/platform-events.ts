@@ -14,7 +14,7 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { epochSeconds } from '../http/time.ts';
 import { PluginCatalogue, PluginInspector } from '../plugins/index.ts';
-import { COMPATIBILITY_LEVEL } from '../plugins/source/compatibility.ts';
+import { COMPATIBILITY_LEVEL } from '@penstock/plugin-source';
 import { eventFor } from './event-names.ts';
 
 export interface PlatformEvent {
