@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 
 class Filter:
     class Valves(BaseModel):
-        priority: int = Field(0, description="Filters with lower numbers run first.")
-        instruction: str = Field("Answer briefly.", description="What to tell the model.")
+        priority: int = Field(default=0, description="Filters with lower numbers run first.")
+        instruction: str = Field(default="Answer briefly.", description="What to tell the model.")
 
     def __init__(self) -> None:
         self.valves = self.Valves()

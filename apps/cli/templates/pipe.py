@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 
 class Pipe:
     class Valves(BaseModel):
-        opening: str = Field("You said: ", description="How each answer begins.")
+        opening: str = Field(default="You said: ", description="How each answer begins.")
 
     def __init__(self) -> None:
         self.valves = self.Valves()

@@ -13,7 +13,7 @@ Emitter = Callable[[dict[str, object]], Awaitable[None]]
 
 class Tools:
     class Valves(BaseModel):
-        greeting: str = Field("Hello", description="The word to greet with.")
+        greeting: str = Field(default="Hello", description="The word to greet with.")
 
     def __init__(self) -> None:
         self.valves = self.Valves()

@@ -9,12 +9,12 @@ import {
 } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { log } from '@penstock/logging';
+import { COMPATIBILITY_LEVEL } from '@penstock/plugin-source';
 import { Fault, type JsonObject } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { epochSeconds } from '../http/time.ts';
 import { PluginCatalogue, PluginInspector } from '../plugins/index.ts';
-import { COMPATIBILITY_LEVEL } from '@penstock/plugin-source';
 import { eventFor } from './event-names.ts';
 
 export interface PlatformEvent {

@@ -98,7 +98,11 @@ export class TaskTurn extends Turn<void> {
     });
     const sessions = this.openSessions(context, request);
     const parts = { sessions, ledger: this.ledger, onAct: (): void => {} };
-    const toolbox = new Toolbox([], [], { ...parts, currentPlans: this.currentPlans });
+    const toolbox = new Toolbox([], [], {
+      ...parts,
+      currentPlans: this.currentPlans,
+      limits: this.services.settings,
+    });
     const chain = new FilterChain(filters, {
       ...parts,
       abort: (reason) => this.abort(reason),

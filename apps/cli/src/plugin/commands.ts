@@ -22,7 +22,10 @@ pluginCommand
   .command('run')
   .description('call one tool or hook in the sandbox, and print its events and its result')
   .argument('<file>', 'a source file, or an export file with one plugin')
-  .argument('[entry]', "a tool's name, inlet, request, stream, outlet, pipe, pipes, action or event")
+  .argument(
+    '[entry]',
+    "a tool's name, inlet, request, stream, outlet, pipe, pipes, action or event",
+  )
   .option('--args <json>', "a tool's arguments, a stream hook's chunk, or any other hook's body")
   .option('--message <text>', 'the text of the last message, in place of a whole body')
   .option('--valves <json>', 'the valves', json)

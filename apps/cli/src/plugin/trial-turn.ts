@@ -1,5 +1,7 @@
 import {
-  actionForm, bodyFor, type HostingService,
+  actionForm,
+  bodyFor,
+  type HostingService,
   linkedMethod,
   NO_TURN,
   openPlugins,
@@ -65,9 +67,13 @@ export class TrialTurn {
       await this.open(pipeService).call('pipe', params, { onItem: this.hear });
       return this.text;
     }
-    if (type === 'event') return this.open(toolService).call('observe', { id: 'trial', event: 'trial', ...given });
+    if (type === 'event')
+      return this.open(toolService).call('observe', { id: 'trial', event: 'trial', ...given });
     if (type === 'action') {
-      const params = { id: entry === 'action' ? subject.id : entry, body: bodyFor(usable(actionForm, this.body('assistant')), []) };
+      const params = {
+        id: entry === 'action' ? subject.id : entry,
+        body: bodyFor(usable(actionForm, this.body('assistant')), []),
+      };
       return this.open(toolService).call('action', params, { onItem: this.hear });
     }
     const session = this.open(filterService);
@@ -179,7 +185,8 @@ function chooseEntry(description: Description, wanted: string | null | undefined
 
 function usable<Body>(shape: z.ZodType<Body>, body: JsonObject): Body {
   const { data, error } = shape.safeParse(body);
-  if (error) throw new Fault('invalid_request', `--args is no usable body. ${z.prettifyError(error)}`);
+  if (error)
+    throw new Fault('invalid_request', `--args is no usable body. ${z.prettifyError(error)}`);
   return data;
 }
 

@@ -50,7 +50,9 @@ class SessionHandler:
             return describe(self._host.plugin)
         lifecycle = self._host.lifecycle
         if method == "unload":
-            return await lifecycle.stop() if lifecycle else None
+            if lifecycle:
+                await lifecycle.stop()
+            return None
         turn = self._turn
         if turn is None:
             raise Fault("internal", f"`{method}` came before `load` and `begin`.")

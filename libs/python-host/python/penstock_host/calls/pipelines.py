@@ -17,7 +17,7 @@ def hook_arguments(turn: Turn, entry_point: EntryPoint) -> JsonObject:
 
 
 def pipe_arguments(turn: Turn, body: JsonObject) -> JsonObject:
-    from open_webui.utils.misc import get_last_user_message  # Most plugins never load it.
+    from utils.pipelines.main import get_last_user_message  # On the path only for a pipeline.
 
     is_manifold = turn.plugin.model_list is not None
     return {

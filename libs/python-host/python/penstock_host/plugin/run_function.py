@@ -25,7 +25,7 @@ def class_around_run(module: dict[str, Any]) -> type | None:
     """Holds `run` and its valves as a `Tools` class would."""
     if not inspect.isfunction(module.get("run")):
         return None
-    valves = {name: module[name] for name in ("Valves", "UserValves") if name in module}
+    valves: JsonObject = {name: module.get(name) for name in ("Valves", "UserValves")}
     return type("Tools", (), {"run": staticmethod(module["run"]), "valves": None, **valves})
 
 
