@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 
+import type { EnvironmentCache } from '@penstock/installer';
 import { Fault } from '@penstock/protocol';
 import type { Confined, Sandbox } from '@penstock/sandbox';
 import { MEGABYTE, type Settings, shippedPath } from '@penstock/settings';
 import pLimit from 'p-limit';
 
-import type { EnvironmentCache } from './plugin-environments/environment-cache.ts';
 import { hostIn } from './prepare-host.ts';
 
 const READS_AT_ONCE = 2;

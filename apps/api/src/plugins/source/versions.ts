@@ -4,7 +4,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
 import { admitSource } from '@penstock/plugin-source';
-import type { Description } from '@penstock/protocol';
+import { type Description, languageOf } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 import { v7 as uuid } from 'uuid';
@@ -40,7 +40,8 @@ export class Versions {
     const manifest = admitSource(source, this.settings);
 
     const hash = createHash('sha256').update(source).digest('hex');
-    const lock = await this.builds.lockFor({ ...plugin, hash }, manifest['requirements'], author);
+    const draft = { ...plugin, hash, language: languageOf(source) };
+    const lock = await this.builds.lockFor(draft, manifest['requirements'], author);
     const description = await this.inspector.describe({ ...plugin, hash, lock }, source, author);
     const row = {
       id: uuid(),
