@@ -1,11 +1,17 @@
+import { languageOf } from '@penstock/protocol';
+
 import { PythonModule } from './review/python-module.ts';
 
 const FUNCTIONS = ['Pipe', 'Filter', 'Action', 'Event'];
+const DEFINER = /\bdefine(Tool|Filter|Pipe|Action)s?\s*[(<]/;
 
 export type Shape = 'tool' | 'pipe' | 'filter' | 'action' | 'event' | 'pipeline';
 
-/** What a Python source seems to be, going by its top-level names. Only loading it can tell. */
+/** What a source seems to be, going by its top-level names. Only loading it can tell. */
 export function shapeOf(source: string): Shape | null {
+  if (languageOf(source) === 'typescript') {
+    return (DEFINER.exec(source)?.[1]?.toLowerCase() as Shape | undefined) ?? null;
+  }
   const module = new PythonModule(source);
   const defined = module.all('ClassDefinition', 'FunctionDefinition').filter(module.isTopLevel);
   const find = (name: string) => defined.find((node) => module.nameOf(node) === name);

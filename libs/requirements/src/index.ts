@@ -4,3 +4,4 @@ export * from './lock.ts';
 export * from './requirement.ts';
 export * from './npm.ts';
 export * from './standard-library.ts';
+export * from './needed.ts';

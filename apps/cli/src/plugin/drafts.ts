@@ -19,10 +19,11 @@ export interface Unreadable {
   error: string;
 }
 
-const IN_FOLDERS = '**/*.{py,json}';
+const IN_FOLDERS = '**/*.{py,ts,json}';
 const NOT_PLUGINS = [
   '**/{node_modules,venv,site-packages,tests}/**',
   '**/{test_*,*_test,conftest,__*__}.py',
+  '**/*.{test,spec,config,d}.ts',
 ];
 
 /** Drops a leading byte order mark. */

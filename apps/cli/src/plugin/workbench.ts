@@ -20,15 +20,11 @@ import {
   type Description,
   Fault,
   type JsonObject,
+  languageOf,
   type PluginBinding,
   toolService,
 } from '@penstock/protocol';
-import {
-  BaseSet,
-  declaredRequirements,
-  formatRequirement,
-  hashOfLock,
-} from '@penstock/requirements';
+import { BaseSet, hashOfLock, neededRequirements } from '@penstock/requirements';
 import type { Settings } from '@penstock/settings';
 
 import type { Lifetime } from '../lifetime.ts';
@@ -92,7 +88,9 @@ export class Workbench {
   async load({ id, source }: Draft, initial: Setup = {}): Promise<Specimen> {
     const manifest = admitSource(source, this.settings);
     const shape = shapeOf(source);
-    const lock = await this.lockFor(manifest['requirements']);
+    const lock = await this.lockFor(
+      neededRequirements(languageOf(source), manifest['requirements'], this.base),
+    );
     const identity = {
       kind: shape === 'tool' || (shape === null && /\bTools?\b/.test(source)) ? 'tool' : 'function',
       id,
@@ -136,10 +134,8 @@ export class Workbench {
     };
   }
 
-  private async lockFor(field: string | undefined): Promise<string | null> {
-    const declared = declaredRequirements(field);
-    if (declared.every((one) => this.base.meets(one))) return null;
-    const requirements = declared.map(formatRequirement).toSorted();
+  private async lockFor(requirements: string[]): Promise<string | null> {
+    if (requirements.length === 0) return null;
     const key = requirements.join('\n');
     if (!this.locks.has(key)) {
       const session = this.bus.open(buildService, DEFAULT_POOL, {});

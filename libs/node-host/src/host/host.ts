@@ -37,6 +37,7 @@ export class Host {
 
     return {
       ping: () => null,
+      unload: () => null,
       load: async (params) => {
         this.source = new Source(params.source);
         try {

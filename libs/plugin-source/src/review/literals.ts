@@ -37,7 +37,7 @@ export function hardCodedSecrets(module: PythonModule): Finding[] {
   });
 }
 
-export function hostsContacted({ source }: PythonModule): Finding[] {
+export function hostsContacted({ source }: { source: string }): Finding[] {
   return withoutDocumentation(source)
     .split('\n')
     .flatMap((text, index) =>

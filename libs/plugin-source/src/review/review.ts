@@ -1,3 +1,5 @@
+import { languageOf } from '@penstock/protocol';
+
 import { parseFrontmatter } from '../frontmatter.ts';
 import { blockingCalls, missingTimeouts, processCalls } from './calls.ts';
 import { unpinnedRequirements, unsupportedImports } from './dependencies.ts';
@@ -20,8 +22,9 @@ const CHECKS = [
   lazyModels,
 ];
 
-/** Reads a Python plugin and runs none of it. By line, with one finding of a category on each. */
+/** Reads a plugin and runs none of it. By line, with one finding of a category on each. */
 export async function review(source: string): Promise<Finding[]> {
+  if (languageOf(source) === 'typescript') return hostsContacted({ source });
   const module = new PythonModule(source);
   const found = [
     ...(await Promise.all(CHECKS.map(async (check) => check(module)))).flat(),

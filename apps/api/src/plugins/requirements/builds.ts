@@ -5,12 +5,7 @@ import { type Actor, AuditLog } from '@penstock/audit';
 import { type Build, Database, endBuild } from '@penstock/db';
 import { JobQueue } from '@penstock/job-queue';
 import { Fault, faultData, type Language } from '@penstock/protocol';
-import {
-  BaseSet,
-  declaredPackages,
-  declaredRequirements,
-  formatRequirement,
-} from '@penstock/requirements';
+import { BaseSet, neededRequirements } from '@penstock/requirements';
 import { v7 as uuid } from 'uuid';
 
 import { pluginEventOf, type PluginKey } from '../installed-plugin.ts';
@@ -43,11 +38,10 @@ export class Builds {
     field: string | undefined,
     author: Actor | null,
   ): Promise<string | null> {
-    const needed = plugin.language === 'python' ? this.beyondBase(field) : declaredPackages(field);
-    if (needed.length === 0) return null;
+    const requirements = neededRequirements(plugin.language, field, this.base);
+    if (requirements.length === 0) return null;
 
     const { kind, id } = plugin;
-    const requirements = [...new Set(needed)].toSorted();
     const order = { kind, pluginId: id, requirements, baseHash: this.base.hash };
     const earlier = await this.database.prisma.build.findFirst({
       where: { ...order, requirements: { equals: requirements }, status: 'succeeded' },
@@ -71,12 +65,6 @@ export class Builds {
       orderBy: { id: 'desc' },
       take: BUILDS_LISTED,
     });
-  }
-
-  /** All that a Python plugin declares, or nothing if the base set meets it. */
-  private beyondBase(field: string | undefined): string[] {
-    const declared = declaredRequirements(field);
-    return declared.every((one) => this.base.meets(one)) ? [] : declared.map(formatRequirement);
   }
 
   private async build(order: Order): Promise<string | null> {
