@@ -1,3 +1,4 @@
+import type { SyntaxNode } from '@lezer/common';
 import { languageOf } from '@penstock/protocol';
 
 import { PythonModule } from './review/python-module.ts';
@@ -14,7 +15,8 @@ export function shapeOf(source: string): Shape | null {
   }
   const module = new PythonModule(source);
   const defined = module.all('ClassDefinition', 'FunctionDefinition').filter(module.isTopLevel);
-  const find = (name: string) => defined.find((node) => module.nameOf(node) === name);
+  const find = (name: string): SyntaxNode | undefined =>
+    defined.find((node) => module.nameOf(node) === name);
   if (find('Pipeline') && !find('Tools') && !find('Pipe') && !find('Filter')) return 'pipeline';
 
   // A tool may well have a `class Filter(BaseModel)` or a `class Event` for its data.
