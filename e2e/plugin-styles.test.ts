@@ -118,9 +118,6 @@ class Pipeline:
     async def on_startup(self):
         self.pipelines = [{"id": "v1.5", "name": "Small"}]
 
-    async def on_shutdown(self):
-        tell("shut down")
-
     async def inlet(self, body, user):
         self.chat = body["metadata"]["chat_id"]
         return body
@@ -136,7 +133,7 @@ class Pipeline:
 `;
 
   test('offers the models that it found at its start, between its own inlet and outlet', async () => {
-    const pipe = await penstock.installPipe(MANIFOLD, { id: 'lab', witnessed: true });
+    const pipe = await penstock.installPipe(MANIFOLD, { id: 'lab' });
     const { data } = await penstock.admin.get('/v1/models');
     expect(data).toContainEqual(expect.objectContaining({ id: 'lab.v1.5', name: 'Lab: Small' }));
 
