@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from penstock_host.calls import filters, pipes, tools
+from penstock_host.calls.capability import CAPABILITY
 from penstock_host.calls.turn import Turn
 from penstock_host.faults import Fault
 from penstock_host.plugin.description import describe
@@ -47,6 +48,7 @@ class SessionHandler:
             raise Fault("internal", f"`{method}` came before `load` and `begin`.")
         if method == "checkValves":
             return turn.plugin.valves[params["scope"]].check(params["values"])
+        CAPABILITY.set(turn.capability)
         try:
             return await TURN_METHODS[method](turn, params, call)
         finally:

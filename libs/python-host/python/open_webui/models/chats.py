@@ -4,7 +4,7 @@ from typing import Any
 
 from open_webui._standin import platform
 from open_webui._standin.awaiting import awaitable_or_not
-from open_webui._standin.records import Record, with_id
+from open_webui._standin.records import Record
 from open_webui._standin.unsupported import Table
 
 

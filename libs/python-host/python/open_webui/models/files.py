@@ -1,18 +1,15 @@
 """This chat's files, and with `user_data` or `all_users_data` the others."""
 
-from typing import Any
-
-from open_webui._standin import platform
-from open_webui._standin.awaiting import awaitable_or_not
-from open_webui._standin.records import Record, with_id
-from open_webui._standin.unsupported import Table
-
 import base64
 from pathlib import Path
+from typing import Any
 
 from pydantic import PrivateAttr
 
-from open_webui._standin import local_files
+from open_webui._standin import local_files, platform
+from open_webui._standin.awaiting import awaitable_or_not
+from open_webui._standin.records import Record
+from open_webui._standin.unsupported import Table
 
 
 class FileForm(Record):

@@ -23,4 +23,9 @@ def process_file(request: object, form_data: ProcessFileForm, user: object = Non
     if file is None:
         raise FileNotFoundError(form_data.file_id)
     content = file["data"]["content"]
-    return {"status": True, "collection_name": None, "filename": file["filename"], "content": content}
+    return {
+        "status": True,
+        "collection_name": None,
+        "filename": file["filename"],
+        "content": content,
+    }

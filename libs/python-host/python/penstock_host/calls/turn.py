@@ -22,6 +22,7 @@ class Turn:
         self.metadata = Metadata(self.context.get("metadata", {}))
         # Gathered once, or a hook naming `__body__` would fetch the conversation for each chunk.
         self.stream_arguments: JsonObject | None = None
+        self.capability: dict[str, str] | None = begin.get("platform")
         self._begin = begin
         self._lease: Lease | None = None
 
@@ -43,7 +44,9 @@ class Turn:
     def request(self) -> object:
         from penstock_host.calls.http_request import build_request  # Starlette is slow to import.
 
-        return build_request(self.context["request"], self.conversation) if self.context else None
+        if not self.context:
+            return None
+        return build_request(self.context["request"], self.conversation, self.capability)
 
     async def conversation(self) -> JsonObject:
         """Asked for each time, since every round of tools adds to it."""

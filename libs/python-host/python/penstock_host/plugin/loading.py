@@ -2,6 +2,7 @@
 
 import io
 import linecache
+import re
 import sys
 from types import ModuleType
 from typing import Any
@@ -13,6 +14,7 @@ from penstock_host.plugin.state import PerUserState, SharedState
 from penstock_host.plugin.tool_specs import Tool, find_tools
 from penstock_host.plugin.valves import ValveSet
 
+BARE_IMPORT = re.compile(r"^\s*from (apps|config|main|utils(?!\.pipelines))\b", re.MULTILINE)
 CLASSES = {
     "tool": {"Tools": "tool"},
     "function": {"Pipe": "pipe", "Filter": "filter", "Action": "action", "Event": "event"},
@@ -53,6 +55,10 @@ class Plugin:
 
 
 def _execute(name: str, source: str) -> ModuleType:
+    if BARE_IMPORT.search(source):
+        from open_webui._standin.imports import accept_bare_names
+
+        accept_bare_names()
     # The source is in no file, so tracebacks and `inspect` must find it here.
     lines = io.StringIO(source, newline=None).readlines()
     linecache.cache[PLUGIN_FILE] = (len(source), None, lines, PLUGIN_FILE)
