@@ -1,0 +1,79 @@
+import { randomUUID } from 'node:crypto';
+
+import { Inject, Injectable } from '@nestjs/common';
+import { AuditLog } from '@penstock/audit';
+import type { ChatRequest, Fault, PluginEvent } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
+
+import type { Questions } from '../chat/running/questions.ts';
+import type { RequestHead } from '../identity/caller.ts';
+import type { InstalledPlugin } from '../plugins/index.ts';
+
+/** What a turn brings within its plugins' reach. They cannot edit it, as they can its metadata. */
+export interface Scope {
+  turnId: string;
+  http: RequestHead;
+  labels: Pick<ChatRequest, 'chat_id' | 'session_id' | 'id' | 'filter_ids'>;
+  /** The filters that run. */
+  filterIds: string[];
+  /** Those attached to the request, and those that plugins have made since. */
+  fileIds: Set<string>;
+  /** Empty until the inlets have had their say. */
+  toolIds: string[];
+  /** The plugins whose own calls led here, outermost first. */
+  callers: InstalledPlugin[];
+}
+
+/** One plugin's access to the platform, in one turn. It holds nothing large, as it lingers. */
+export interface Capability {
+  scope: Scope;
+  plugin: InstalledPlugin;
+  /** The way to the user, while the plugin's session is open. */
+  audience?: { onEvent: (event: PluginEvent) => void; questions: Questions };
+  /** Calls in progress. */
+  calls: Set<AbortController>;
+  /** The size of their bodies. */
+  bytes: number;
+}
+
+/** The capabilities that this replica has issued, by token. */
+@Injectable()
+export class Capabilities {
+  private readonly issued = new Map<string, Capability>();
+
+  constructor(
+    private readonly audit: AuditLog,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  issue(scope: Scope, plugin: InstalledPlugin, audience: Capability['audience']): string {
+    const token = `pc-${this.audit.replicaId}-${randomUUID()}`;
+    this.issued.set(token, { scope, plugin, audience, calls: new Set(), bytes: 0 });
+    return token;
+  }
+
+  find(token: string): Capability | undefined {
+    return this.issued.get(token);
+  }
+
+  /** The plugin's session has ended. */
+  detach(token: string): void {
+    const capability = this.issued.get(token);
+    if (capability) capability.audience = undefined;
+  }
+
+  /** The turn has run its course. Background tasks may go on for a while. */
+  expire(tokens: string[]): void {
+    const forget = (): void => tokens.forEach((token) => this.issued.delete(token));
+    if (tokens.length === 0) return;
+    setTimeout(forget, this.settings.PENSTOCK_BACKGROUND_SECONDS * 1000).unref();
+  }
+
+  /** The turn was stopped, and so is all that its plugins began. */
+  revoke(tokens: string[], reason: Fault): void {
+    for (const token of tokens) {
+      for (const call of this.issued.get(token)?.calls ?? []) call.abort(reason);
+      this.issued.delete(token);
+    }
+  }
+}

@@ -1,0 +1,54 @@
+import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { AuditLog } from '@penstock/audit';
+import { Bus } from '@penstock/bus';
+import { Fault, platformService } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
+
+import { Capabilities, type Capability } from './capabilities.ts';
+import { Exchange } from './http/exchange.ts';
+import { route } from './http/routes.ts';
+import { Platform } from './platform.ts';
+
+/** Takes the calls that workers pass on for this replica's capabilities. */
+@Injectable()
+export class PlatformServer implements OnModuleInit {
+  constructor(
+    private readonly bus: Bus,
+    private readonly audit: AuditLog,
+    private readonly capabilities: Capabilities,
+    private readonly platform: Platform,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    await this.bus.listen(platformService, this.audit.replicaId, (session) =>
+      session.serve({
+        call: ({ capability, operation, params }, call) =>
+          this.platform.call(this.redeem(capability), operation, params, call),
+
+        http: async (request, call) => {
+          const exchange = new Exchange(request, session, call, this.settings);
+          try {
+            const capability = this.redeem(request.capability);
+            await exchange.charging(capability, () =>
+              route(exchange, (operation, params, send = () => {}) =>
+                this.platform.call(capability, operation, params, { signal: call.signal, send }),
+              ),
+            );
+          } catch (error) {
+            await exchange.fail(error);
+          }
+          return null;
+        },
+      }),
+    );
+  }
+
+  private redeem(token: string): Capability {
+    const capability = this.capabilities.find(token);
+    if (capability) return capability;
+    const seconds = this.settings.PENSTOCK_BACKGROUND_SECONDS;
+    const message = `The plugin's access has ended: its turn was stopped, or ended over ${seconds} s ago (PENSTOCK_BACKGROUND_SECONDS).`;
+    throw new Fault('forbidden', message, { status: 401 });
+  }
+}

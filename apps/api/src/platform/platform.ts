@@ -1,0 +1,119 @@
+import { HttpException, Injectable } from '@nestjs/common';
+import { Database } from '@penstock/db';
+import { Fault, type PlatformOperation, platformOperations } from '@penstock/protocol';
+import type { Served } from '@penstock/rpc';
+import { z } from 'zod';
+
+import { TurnServices } from '../chat/running/turn.ts';
+import { Chats } from '../chats/index.ts';
+import { Files, Uploads } from '../files/index.ts';
+import { actorOf } from '../identity/caller.ts';
+import { Credentials, tokenOf } from '../identity/credentials.ts';
+import { ModelDirectory } from '../models/index.ts';
+import { PluginCatalogue } from '../plugins/index.ts';
+import { pluginEventOf } from '../plugins/installed-plugin.ts';
+import type { Capability } from './capabilities.ts';
+import { callOperations } from './operations/calls.ts';
+import { chatOperations } from './operations/chats.ts';
+import { fileOperations } from './operations/files.ts';
+import type { Invocation, Operations } from './operations/invocation.ts';
+import { peopleOperations } from './operations/people.ts';
+import { pluginOperations } from './operations/plugins.ts';
+import { snapshotOperations } from './operations/snapshot.ts';
+
+const MAX_CALLS_AT_ONCE = 64;
+
+/** What the audit keeps of a call's parameters: what it was about, and never content. */
+const name = z.string().regex(/^[^\p{C}]{1,512}$/u).optional().catch(undefined);
+const subject = z.object({ id: name, user_id: name, model: name, tool_id: name, name }).catch({});
+
+type Handler = (params: unknown, invocation: Invocation<unknown>) => Promise<unknown>;
+
+/** Answers plugins' calls, each within its capability and grants, and on the record. */
+@Injectable()
+export class Platform {
+  private readonly operations: Operations;
+
+  constructor(
+    private readonly services: TurnServices,
+    private readonly credentials: Credentials,
+    private readonly catalogue: PluginCatalogue,
+    database: Database,
+    directory: ModelDirectory,
+    chats: Chats,
+    files: Files,
+    uploads: Uploads,
+  ) {
+    this.operations = {
+      ...peopleOperations(database),
+      ...chatOperations(chats),
+      ...fileOperations(files, uploads, chats),
+      ...callOperations(services, directory, catalogue),
+      ...pluginOperations(catalogue),
+      ...snapshotOperations(database),
+    };
+  }
+
+  async call(
+    capability: Capability,
+    operation: string,
+    params: unknown,
+    served: Served<unknown>,
+  ): Promise<unknown> {
+    const { scope, plugin, calls } = capability;
+    if (calls.size >= MAX_CALLS_AT_ONCE) {
+      throw new Fault('overloaded', `A plugin may have ${MAX_CALLS_AT_ONCE} calls open at once.`);
+    }
+    const actor = actorOf(scope.http.caller!, scope.http);
+    const event = pluginEventOf('platform.call', plugin, actor, subject.parse(params));
+    const revocation = new AbortController();
+    const call: Served<unknown> = {
+      signal: AbortSignal.any([served.signal, revocation.signal]),
+      send: (item) => served.send(item),
+    };
+    calls.add(revocation);
+    try {
+      return await this.services.audit.attempt(
+        { ...event, hook: operation.replace(/[^ -~]/g, '?'), turnId: scope.turnId },
+        () => this.perform(capability, operation, params, call).catch(asFault),
+      );
+    } finally {
+      calls.delete(revocation);
+    }
+  }
+
+  /** Reads the caller and the plugin afresh, so that a revocation counts at once. */
+  private async perform(
+    capability: Capability,
+    operation: string,
+    params: unknown,
+    call: Served<unknown>,
+  ): Promise<unknown> {
+    if (!isOperation(operation)) {
+      throw new Fault('forbidden', `\`${operation}\` is not open to plugins.`);
+    }
+    const { http } = capability.scope;
+    const [caller, plugin] = await Promise.all([
+      this.credentials.authenticate(tokenOf(http)),
+      this.catalogue.find(capability.plugin.kind, capability.plugin.id),
+    ]);
+    if (!plugin?.isActive || +plugin.createdAt !== +capability.plugin.createdAt) {
+      throw new Fault('forbidden', 'The plugin has been switched off or removed.');
+    }
+    const invocation = { ...call, capability, plugin, caller, actor: actorOf(caller, http) };
+    const handler = this.operations[operation] as Handler;
+    return handler(platformOperations[operation].params.parse(params), invocation);
+  }
+}
+
+function isOperation(text: string): text is PlatformOperation {
+  return Object.hasOwn(platformOperations, text);
+}
+
+/** The services speak HTTP, and a session carries only faults. */
+function asFault(error: unknown): never {
+  if (error instanceof z.ZodError) throw new Fault('invalid_request', z.prettifyError(error));
+  if (!(error instanceof HttpException)) throw error;
+  const status = error.getStatus();
+  throw new Fault(status === 401 ? 'forbidden' : 'invalid_request', error.message, { status });
+}
