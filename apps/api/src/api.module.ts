@@ -6,6 +6,7 @@ import { JobQueue } from '@penstock/job-queue';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
+import { ActionsModule } from './actions/actions.module.ts';
 import { AuditModule } from './audit/audit.module.ts';
 import { ChatModule } from './chat/chat.module.ts';
 import { ChatsModule } from './chats/index.ts';
@@ -15,6 +16,7 @@ import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
 import { ModelsModule } from './models/models.module.ts';
+import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
 import { UsersModule } from './users/users.module.ts';
 
@@ -39,6 +41,8 @@ interface Infrastructure {
     ChatModule,
     ChatsModule,
     FilesModule,
+    ActionsModule,
+    PlatformModule,
     AuditModule,
   ],
 })

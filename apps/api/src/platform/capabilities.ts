@@ -2,10 +2,11 @@ import { randomUUID } from 'node:crypto';
 
 import { Inject, Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
-import type { ChatRequest, Fault, PluginEvent } from '@penstock/protocol';
+import type { ChatRequest, Fault, PluginEvent, TurnContext } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import type { Questions } from '../chat/running/questions.ts';
+import { fileIdOf } from '../files/index.ts';
 import type { RequestHead } from '../identity/caller.ts';
 import type { InstalledPlugin } from '../plugins/index.ts';
 
@@ -22,6 +23,24 @@ export interface Scope {
   toolIds: string[];
   /** The plugins whose own calls led here, outermost first. */
   callers: InstalledPlugin[];
+}
+
+/** To be taken before any plugin has run. */
+export function scopeOf({ id, metadata }: TurnContext, request: ChatRequest, http: RequestHead): Scope {
+  return {
+    turnId: id,
+    http,
+    labels: {
+      chat_id: metadata.chat_id as string,
+      id: metadata.message_id as string,
+      session_id: request.session_id,
+      filter_ids: request.filter_ids,
+    },
+    filterIds: metadata.filter_ids as string[],
+    fileIds: new Set(request.files?.flatMap((entry) => fileIdOf(entry) ?? [])),
+    toolIds: [],
+    callers: [],
+  };
 }
 
 /** One plugin's access to the platform, in one turn. It holds nothing large, as it lingers. */
@@ -56,10 +75,11 @@ export class Capabilities {
     return this.issued.get(token);
   }
 
-  /** The plugin's session has ended. */
-  detach(token: string): void {
-    const capability = this.issued.get(token);
-    if (capability) capability.audience = undefined;
+  /** The plugins' session has ended. */
+  detach(tokens: string[]): void {
+    for (const capability of tokens.flatMap((token) => this.find(token) ?? [])) {
+      capability.audience = undefined;
+    }
   }
 
   /** The turn has run its course. Background tasks may go on for a while. */

@@ -7,7 +7,6 @@ import { contextOf } from '../chat/planning/turn-context.ts';
 import { withCurrentPlans } from '../chat/running/admission.ts';
 import { FilterChain } from '../chat/running/filter-chain.ts';
 import { ModelCaller } from '../chat/running/model-caller.ts';
-import type { Questions } from '../chat/running/questions.ts';
 import type { Sessions } from '../chat/running/sessions.ts';
 import { roundSteps } from '../chat/running/steps.ts';
 import { Toolbox, type ToolboxParts } from '../chat/running/toolbox.ts';
@@ -20,7 +19,6 @@ const NOBODY = { takesEvents: false, event: (): void => {} };
 /** Something that a plugin runs. It goes by the id of the plugin's turn, and may outlast it. */
 abstract class InnerCall<Result, Item = never> extends Turn<Result> {
   protected readonly scope: Scope;
-  declare readonly questions: Questions;
 
   constructor(
     protected readonly invocation: Invocation<Item>,
@@ -28,8 +26,7 @@ abstract class InnerCall<Result, Item = never> extends Turn<Result> {
   ) {
     const { capability, plugin, signal } = invocation;
     const { scope, audience } = capability;
-    super({ id: scope.turnId, http: scope.http, audience: NOBODY }, services);
-    if (audience) this.questions = audience.questions;
+    super({ id: scope.turnId, http: scope.http, audience: NOBODY }, services, audience?.questions);
     this.scope = { ...scope, callers: [...scope.callers, plugin] };
 
     const limit = services.settings.PENSTOCK_MAX_CALL_DEPTH;

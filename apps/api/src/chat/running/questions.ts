@@ -8,7 +8,7 @@ export class Questions {
   private readonly pending = new Map<string, (value: unknown) => void>();
 
   constructor(
-    private readonly audience: Audience,
+    private readonly audience: Pick<Audience, 'takesEvents' | 'event'>,
     private readonly patienceSeconds: number,
   ) {}
 
@@ -21,11 +21,16 @@ export class Questions {
 
     const value = await new Promise((resolve) => {
       this.pending.set(id, resolve);
-      void this.audience.event({ ...question, call_id: id });
+      // Events that came before the question get to go first.
+      setImmediate(() => this.isOpen(id) && void this.audience.event({ ...question, call_id: id }));
     });
     clearTimeout(timer);
     // To a plugin that tests for truth, "no" and {"error": …} would both be a yes.
     return question.type === 'confirmation' ? value === true : value;
+  }
+
+  isOpen(id: string): boolean {
+    return this.pending.has(id);
   }
 
   /** Whether there was such a question. Only the first answer counts. */

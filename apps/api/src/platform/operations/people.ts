@@ -6,14 +6,12 @@ import { MAX_ROWS, need, type Operations, withinLimit } from './invocation.ts';
 
 export function peopleOperations({ prisma }: Database): Operations<'users.' | 'groups.'> {
   return {
-    'users.get': async (wanted, invocation) => {
+    'users.get': async ({ id, email: given }, invocation) => {
       const { caller } = invocation;
-      const where = 'id' in wanted ? wanted : { email: wanted.email.toLowerCase() };
-      if ('id' in where ? where.id === caller.id : where.email === caller.email) {
-        return caller.profile;
-      }
+      const email = given?.toLowerCase() ?? caller.email;
+      if (id ? id === caller.id : email === caller.email) return caller.profile;
       need(invocation, 'all_users_data', 'another user');
-      const user = await prisma.user.findUnique({ where });
+      const user = await prisma.user.findUnique({ where: id ? { id } : { email } });
       return user && profileOf(user);
     },
 
