@@ -80,4 +80,3 @@ export class GroupsController {
     return true;
   }
 }
-

@@ -26,7 +26,11 @@ export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): 
         throw notJson();
       }
       // A chat's text is passed on as it is. What the management routes receive gets stored.
-      return parseJsonBody(bytes, maxDepth, isChatRoute(request) ? undefined : refuseUnstorableText);
+      return parseJsonBody(
+        bytes,
+        maxDepth,
+        isChatRoute(request) ? undefined : refuseUnstorableText,
+      );
     },
   );
   // The route that takes uploads reads its form as it arrives.
@@ -42,7 +46,11 @@ function notJson(): Error {
   return new UnsupportedMediaTypeException('Send JSON, with Content-Type: application/json.');
 }
 
-export function parseJsonBody(bytes: Buffer, maxDepth: number, reviver?: (key: string, value: unknown) => unknown): unknown {
+export function parseJsonBody(
+  bytes: Buffer,
+  maxDepth: number,
+  reviver?: (key: string, value: unknown) => unknown,
+): unknown {
   if (nestsDeeperThan(maxDepth, bytes)) {
     const message = `JSON may nest at most ${maxDepth} deep (PENSTOCK_MAX_JSON_DEPTH).`;
     throw new Fault('limit_exceeded', message);

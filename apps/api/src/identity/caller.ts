@@ -28,7 +28,10 @@ declare module 'fastify' {
 }
 
 /** What a turn needs of its request: not the body or the socket, so that it is cheap to keep. */
-export type RequestHead = Pick<FastifyRequest, 'caller' | 'headers' | 'host' | 'ip' | 'protocol' | 'routeOptions'>;
+export type RequestHead = Pick<
+  FastifyRequest,
+  'caller' | 'headers' | 'host' | 'ip' | 'protocol' | 'routeOptions'
+>;
 
 export function headOf(request: RequestHead): RequestHead {
   const { caller, headers, host, ip, protocol, routeOptions } = request;

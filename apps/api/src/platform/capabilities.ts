@@ -26,7 +26,11 @@ export interface Scope {
 }
 
 /** To be taken before any plugin has run. */
-export function scopeOf({ id, metadata }: TurnContext, request: ChatRequest, http: RequestHead): Scope {
+export function scopeOf(
+  { id, metadata }: TurnContext,
+  request: ChatRequest,
+  http: RequestHead,
+): Scope {
   return {
     turnId: id,
     http,

@@ -1,9 +1,9 @@
 import { type ChatRequest, Fault, type JsonObject, type Output } from '@penstock/protocol';
 import { flattenText, forModel, type ToolUse, WholeReply } from '@penstock/turn';
 
-import { envelopeOf } from '../chat/responses/turn-response.ts';
 import type { Performer, PlannedModel, Plans } from '../chat/planning/planner.ts';
 import { contextOf } from '../chat/planning/turn-context.ts';
+import { envelopeOf } from '../chat/responses/turn-response.ts';
 import { withCurrentPlans } from '../chat/running/admission.ts';
 import { FilterChain } from '../chat/running/filter-chain.ts';
 import { ModelCaller } from '../chat/running/model-caller.ts';
@@ -35,7 +35,11 @@ abstract class InnerCall<Result, Item = never> extends Turn<Result> {
     signal.addEventListener('abort', () => this.abort(Fault.from(signal.reason)), { once: true });
   }
 
-  protected open(request: ChatRequest, model: PlannedModel | undefined, filters: Performer[]): Sessions {
+  protected open(
+    request: ChatRequest,
+    model: PlannedModel | undefined,
+    filters: Performer[],
+  ): Sessions {
     const { turnId: id, http, labels } = this.scope;
     const body = { ...request, ...labels, files: [], tool_ids: [] };
     const context = contextOf({ id, body, http, caller: this.invocation.caller, model, filters });

@@ -24,7 +24,11 @@ import { snapshotOperations } from './operations/snapshot.ts';
 const MAX_CALLS_AT_ONCE = 64;
 
 /** What the audit keeps of a call's parameters: what it was about, and never content. */
-const name = z.string().regex(/^[^\p{C}]{1,512}$/u).optional().catch(undefined);
+const name = z
+  .string()
+  .regex(/^[^\p{C}]{1,512}$/u)
+  .optional()
+  .catch(undefined);
 const subject = z.object({ id: name, user_id: name, model: name, tool_id: name, name }).catch({});
 
 type Handler = (params: unknown, invocation: Invocation<unknown>) => Promise<unknown>;

@@ -24,7 +24,10 @@ export class WholeReply {
       this.reply.add(chunk);
     }
     if (this.size <= megabytes * 2 ** 20) return;
-    throw new Fault('limit_exceeded', `The reply is over ${megabytes} MB (PENSTOCK_MAX_REQUEST_MB).`);
+    throw new Fault(
+      'limit_exceeded',
+      `The reply is over ${megabytes} MB (PENSTOCK_MAX_REQUEST_MB).`,
+    );
   }
 
   completion(): JsonObject {

@@ -57,7 +57,8 @@ export abstract class Turn<Result = unknown> {
     this.id = id;
     this.http = headOf(http);
     this.userId = http.caller!.id;
-    this.questions = questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
+    this.questions =
+      questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
     this.ledger = new Ledger(audit, snapshots, id, actorOf(http.caller!, http));
     this.aborted = new Promise((_, reject) => (this.reject = reject));
     this.aborted.catch(() => {});
@@ -91,7 +92,11 @@ export abstract class Turn<Result = unknown> {
     if (this.ending) throw this.ending;
   }
 
-  protected openSessions(context: TurnContext, conversation: ChatRequest, scope: Scope = scopeOf(context, conversation, this.http)): Sessions {
+  protected openSessions(
+    context: TurnContext,
+    conversation: ChatRequest,
+    scope: Scope = scopeOf(context, conversation, this.http),
+  ): Sessions {
     this.refuseOnceEnded();
     const sessions = new Sessions(
       this.services,

@@ -23,10 +23,7 @@ const ROUTES: [RegExp, Route][] = [
     async (exchange, call) =>
       exchange.reply({ object: 'list', data: await call('models.list', {}) }),
   ],
-  [
-    /^GET \/api\/v1\/auths$/,
-    async (exchange, call) => exchange.reply(await call('users.get', {})),
-  ],
+  [/^GET \/api\/v1\/auths$/, async (exchange, call) => exchange.reply(await call('users.get', {}))],
   [
     /^GET \/api\/v1\/chats\/([^/]+)$/,
     async (exchange, call, id) => exchange.reply(found(await call('chats.get', { id }))),

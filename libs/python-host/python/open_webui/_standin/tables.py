@@ -15,7 +15,7 @@ def _construct(row: object, **fields: object) -> None:
 Base: Any = declarative_base(constructor=_construct)
 
 
-def _table(name: str, table: str, **types: Any) -> Any:
+def _table(name: str, table: str, /, **types: Any) -> Any:
     columns = {key: Column(kind) for key, kind in types.items()}
     identity = {"__tablename__": table, "id": Column(String, primary_key=True)}
     return type(name, (Base,), identity | columns)
