@@ -1,8 +1,10 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Readable } from 'node:stream';
+
 import { Busboy } from '@fastify/busboy';
 import { BadRequestException, UnsupportedMediaTypeException } from '@nestjs/common';
 import { jsonObject, type JsonObject } from '@penstock/protocol';
 import { parsedJson } from '@penstock/turn';
-import type { FastifyRequest } from 'fastify';
 
 import type { NewFile } from './files.ts';
 
@@ -15,7 +17,7 @@ export interface Form<Stored> {
 
 /** Streams a form's `file` into `store`. Resolves once the whole form has arrived. */
 export async function receiveForm<Stored>(
-  { raw, headers }: FastifyRequest,
+  { raw, headers }: { raw: Readable; headers: IncomingHttpHeaders },
   store: (file: NewFile) => Promise<Stored>,
 ): Promise<Form<Stored>> {
   const type = headers['content-type'] ?? '';

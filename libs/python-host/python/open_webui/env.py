@@ -5,7 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 # The release whose plugin contract Penstock follows.
-VERSION = "0.12.4"
+VERSION = "0.13.3"
 
 DATA_DIR = Path(os.environ.get("DATA_DIR", "."))
 WEBUI_NAME = os.environ.get("WEBUI_NAME", "Penstock")

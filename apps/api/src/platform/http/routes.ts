@@ -1,7 +1,11 @@
+import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+
 import { NotFoundException } from '@nestjs/common';
-import { Fault, jsonObject } from '@penstock/protocol';
+import { jsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
+import { receiveForm } from '../../files/multipart.ts';
 import type { Exchange } from './exchange.ts';
 
 /** Calls the platform with the request's capability. */
@@ -77,17 +81,15 @@ async function download(exchange: Exchange, call: Call, id: string): Promise<voi
 async function upload(exchange: Exchange, call: Call): Promise<void> {
   const { type, url } = exchange.request;
   const body = await exchange.body('PENSTOCK_MAX_UPLOAD_MB');
-  const form = new Response(body, { headers: { 'content-type': type } }).formData();
-  const file = (await form.catch(() => undefined))?.get('file');
-  if (!file || typeof file === 'string') {
-    throw new Fault('invalid_request', 'Send multipart/form-data with a `file`.');
-  }
-  const stored = await call('files.create', {
-    filename: file.name,
-    content_type: file.type,
-    base64: Buffer.from(await file.arrayBuffer()).toString('base64'),
-    process: !/[?&]process=false\b/i.test(url),
-  });
+  const request = { raw: Readable.from([body]), headers: { 'content-type': type } };
+  const { stored } = await receiveForm(request, async ({ name, contentType, bytes }) =>
+    call('files.create', {
+      filename: name,
+      content_type: contentType,
+      base64: (await buffer(Readable.from(bytes))).toString('base64'),
+      process: !/[?&]process=false\b/i.test(url),
+    }),
+  );
   return exchange.reply(stored);
 }
 

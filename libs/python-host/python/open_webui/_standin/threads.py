@@ -19,7 +19,7 @@ def carry_capability() -> None:
         return submit(pool, _carrying(work), *arguments, **options)
 
     threading.Thread.start = start_carrying  # type: ignore[method-assign, assignment]
-    ThreadPoolExecutor.submit = submit_carrying  # type: ignore[method-assign, assignment]
+    ThreadPoolExecutor.submit = submit_carrying  # type: ignore[method-assign]
 
 
 def _carrying(work: Callable[..., Any]) -> Callable[..., Any]:
