@@ -1,11 +1,12 @@
 import { Controller } from '@nestjs/common';
 import { type ServerSession, Serves } from '@penstock/bus';
+import { Environments } from '@penstock/plugin-runtime';
 import { documentService } from '@penstock/protocol';
-import { type Document, PluginEnvironments } from '@penstock/python-host';
+import type { Document } from '@penstock/python-host';
 
 @Controller()
 export class DocumentsController {
-  constructor(private readonly environments: PluginEnvironments) {}
+  constructor(private readonly environments: Environments) {}
 
   @Serves(documentService)
   accept(session: ServerSession<typeof documentService>): void {
