@@ -6,6 +6,8 @@ import { STANDARD_LIBRARY } from './standard-library.ts';
 const MAX_LENGTH = 8192;
 const BULLET = /^[-*] /;
 const NOTHING = /^(|-|none|null|n\/a)$/i;
+/** A link to a plugin that this one works with, which is a note for the reader. */
+const OTHER_PLUGIN = /^https?:\S+\.py$/;
 /** Up to a comma that is neither within brackets or quotes, nor between two bounds of a range. */
 const ITEM = /(?:\[[^\]]*\]|\([^)]*\)|"[^"]*"|'[^']*'|,(?= ?[<>=!~])|[^,])+/g;
 
@@ -14,6 +16,7 @@ export function declaredRequirements(field = ''): Requirement[] {
   checkLength(field);
   return linesOfList(field)
     .flatMap(itemsOf)
+    .filter((item) => !OTHER_PLUGIN.test(item))
     .map(parseRequirement)
     .filter(({ name }) => !isProvided(name));
 }

@@ -1,10 +1,10 @@
 import type { AuditEvent, Actor } from '@penstock/audit';
+import type { Manifest } from '@penstock/plugin-source';
 import type { Description, JsonObject, PluginKind, Policy } from '@penstock/protocol';
 
 import type { Grant } from '../access/index.ts';
 import type { Revision } from '../http/revisions.ts';
 import type { PolicyChoices } from './policy/policy.ts';
-import type { Manifest } from './source/frontmatter.ts';
 
 export interface PluginKey {
   kind: PluginKind;
@@ -31,6 +31,8 @@ export interface InstalledPlugin extends PluginKey {
   valves: Revision<JsonObject>;
   /** Filters run in ascending order of this, then of id. */
   priority: number;
+  /** The `pipelines` valve of a `Pipeline`: the models that it filters. */
+  targets: unknown[];
   createdAt: Date;
   updatedAt: Date;
 }

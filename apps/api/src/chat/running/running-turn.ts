@@ -104,6 +104,7 @@ export class RunningTurn extends Turn<Conclusion> {
     const toolbox = new Toolbox(plugins, offeredNames(filtered), {
       ...parts,
       currentPlans: this.currentPlans,
+      limits: this.services.settings,
     });
     sessions.scope.toolIds = plugins.map(({ plugin }) => plugin.id);
     sessions.scope.filterIds = filters.map(({ plugin }) => plugin.id);
