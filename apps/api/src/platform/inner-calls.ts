@@ -47,7 +47,8 @@ abstract class InnerCall<Result, Item = never> extends Turn<Result> {
   }
 
   protected toolboxParts(sessions: Sessions): ToolboxParts {
-    return { sessions, ledger: this.ledger, currentPlans: this.currentPlans, onAct: () => {} };
+    const { ledger, currentPlans, services } = this;
+    return { sessions, ledger, currentPlans, limits: services.settings, onAct: () => {} };
   }
 
   /** Events reach the user as if the calling plugin had emitted them. */
