@@ -14,7 +14,7 @@ import {
   type MetadataPatch,
   type PipeOutput,
   type PluginEvent,
-  turnMethods,
+  workerMethods,
 } from '@penstock/protocol';
 import { preparePythonHost } from '@penstock/python-host';
 import { type Carrier, type Handlers, type ParamsOf, Session } from '@penstock/rpc';
@@ -22,10 +22,10 @@ import { readSettings } from '@penstock/settings';
 import { afterAll } from 'vitest';
 import { z } from 'zod';
 
-type HostSession = Session<typeof hostMethods, typeof turnMethods>;
+type HostSession = Session<typeof hostMethods, typeof workerMethods>;
 type LoadOptions = Partial<ParamsOf<typeof hostMethods.load>>;
 
-interface TurnOptions extends Partial<Handlers<typeof turnMethods>> {
+interface TurnOptions extends Partial<Handlers<typeof workerMethods>> {
   user?: string;
   valves?: JsonObject;
   userValves?: JsonObject;
@@ -109,7 +109,7 @@ export class HostProcess {
         return text.length;
       },
     };
-    return (this.sessions[number] = new Session(carrier, hostMethods, turnMethods));
+    return (this.sessions[number] = new Session(carrier, hostMethods, workerMethods));
   }
 }
 
@@ -119,7 +119,7 @@ class Turn {
 
   constructor(
     readonly session: HostSession,
-    handlers: Partial<Handlers<typeof turnMethods>> = {},
+    handlers: Partial<Handlers<typeof workerMethods>> = {},
   ) {
     session.serve({
       event: (event) => void this.events.push(event),
@@ -127,6 +127,7 @@ class Turn {
       ask: () => false,
       conversation: () => CONVERSATION,
       useTool: ({ name, arguments: given }) => `${name}(${given})`,
+      platform: () => null,
       ...handlers,
     });
   }
