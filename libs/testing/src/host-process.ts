@@ -128,6 +128,7 @@ class Turn {
       conversation: () => CONVERSATION,
       useTool: ({ name, arguments: given }) => `${name}(${given})`,
       platform: () => null,
+      runTool: ({ arguments: given }) => given,
       ...handlers,
     });
   }

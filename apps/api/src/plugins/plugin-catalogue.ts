@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Prisma } from '@penstock/db';
+import { manifest } from '@penstock/plugin-source';
 import {
   description as descriptionSchema,
   type JsonObject,
@@ -15,7 +16,6 @@ import { secretsIn, Shape } from '../secrets/index.ts';
 import type { BoundPlugin } from '../workers/plugin-session.ts';
 import { type InstalledPlugin, type PluginKey, sealContext } from './installed-plugin.ts';
 import { effectivePolicy, policyChoices } from './policy/policy.ts';
-import { manifest } from './source/frontmatter.ts';
 import { ValveSchema } from './valves/valve-schema.ts';
 
 const include = { version: { omit: { sealedSource: true } } } as const;
@@ -112,6 +112,8 @@ export class PluginCatalogue {
     );
     const valves = this.open(jsonObject, sealedValves, sealContext(row, 'valves'));
     const choices = this.open(policyChoices, sealedPolicy, sealContext(row, 'policy'));
+    const schema = new ValveSchema(description.valves);
+    const targets = description.style === 'pipeline' && schema.valueOf('pipelines', valves.value);
     return {
       ...row,
       meta: jsonObject.parse(row.meta),
@@ -123,7 +125,8 @@ export class PluginCatalogue {
       policy: effectivePolicy(choices.value, description),
       policyChoices: choices,
       valves,
-      priority: Number(new ValveSchema(description.valves).valueOf('priority', valves.value)) || 0,
+      priority: Number(schema.valueOf('priority', valves.value)) || 0,
+      targets: targets ? [targets].flat() : [],
     };
   }
 

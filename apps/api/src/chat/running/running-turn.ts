@@ -104,6 +104,7 @@ export class RunningTurn extends Turn<Conclusion> {
     const toolbox = new Toolbox(plugins, offeredNames(filtered), {
       ...parts,
       currentPlans: this.currentPlans,
+      limits: this.services.settings,
     });
     [this.filtered, this.toolbox] = [filtered, toolbox];
     const caller = new ModelCaller(model, { ...parts, toolbox });
