@@ -27,6 +27,17 @@ declare module 'fastify' {
   }
 }
 
+/** What a turn needs of its request: not the body or the socket, so that it is cheap to keep. */
+export type RequestHead = Pick<
+  FastifyRequest,
+  'caller' | 'headers' | 'host' | 'ip' | 'protocol' | 'routeOptions'
+>;
+
+export function headOf(request: RequestHead): RequestHead {
+  const { caller, headers, host, ip, protocol, routeOptions } = request;
+  return { caller, headers, host, ip, protocol, routeOptions };
+}
+
 export function actorOf(
   { id, email, role, auth }: Pick<Account, 'id' | 'email' | 'role' | 'auth'>,
   request: { ip: string },

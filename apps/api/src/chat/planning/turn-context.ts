@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 
 import type { ChatRequest, TurnContext } from '@penstock/protocol';
-import type { FastifyRequest } from 'fastify';
 
-import type { Caller } from '../../identity/caller.ts';
+import type { Caller, RequestHead } from '../../identity/caller.ts';
 import type { Performer, PlannedModel } from './planner.ts';
 
 const CREDENTIAL_HEADER =
@@ -12,9 +11,10 @@ const CREDENTIAL_HEADER =
 export interface TurnFacts {
   id: string;
   body: ChatRequest;
-  http: FastifyRequest;
+  http: RequestHead;
   caller: Caller;
-  model: PlannedModel;
+  /** Absent for a tool that a plugin calls. */
+  model: PlannedModel | undefined;
   filters: Performer[];
 }
 
@@ -26,7 +26,7 @@ export function contextOf({ id, body, http, caller, model, filters }: TurnFacts)
   return {
     id,
     user: { ...caller.profile, id: caller.id },
-    model: model.entry,
+    model: model?.entry ?? {},
     metadata: {
       ...body.metadata,
       user_id: caller.id,
@@ -38,11 +38,11 @@ export function contextOf({ id, body, http, caller, model, filters }: TurnFacts)
       files: body.files ?? [],
       features: body.features ?? {},
       variables: body.variables ?? {},
-      model: model.entry,
+      model: model?.entry ?? {},
       direct: false,
       params: {
         function_calling:
-          body.params?.function_calling ?? model.params.function_calling ?? 'native',
+          body.params?.function_calling ?? model?.params.function_calling ?? 'native',
       },
     },
     request: {

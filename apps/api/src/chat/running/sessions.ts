@@ -11,6 +11,7 @@ import {
 } from '@penstock/protocol';
 import type { ToolUse } from '@penstock/turn';
 
+import type { Capabilities, Scope } from '../../platform/capabilities.ts';
 import { type HostingService, openPlugins } from '../../workers/plugin-session.ts';
 import type { Performer } from '../planning/planner.ts';
 import { vetted } from './plugin-events.ts';
@@ -28,10 +29,12 @@ export interface PluginAbilities {
 export class Sessions {
   private readonly hosting: ClientSession<HostingService>[] = [];
   private readonly opened: { close(reason: Fault): void }[] = [];
+  private readonly tokens: string[] = [];
   private ending?: Fault;
 
   constructor(
-    private readonly bus: Bus,
+    private readonly services: { bus: Bus; capabilities: Capabilities },
+    readonly scope: Scope,
     private readonly questions: Questions,
     readonly context: TurnContext,
     public conversation: ChatRequest,
@@ -49,7 +52,15 @@ export class Sessions {
         plugins.find(({ plugin }) => plugin.id === id),
         event,
       );
-    const session = openPlugins(this.bus, service, plugins, {
+    const { bus, capabilities } = this.services;
+    const audience = { onEvent, questions: this.questions };
+    const tokens = plugins.map(({ plugin }) => capabilities.issue(this.scope, plugin, audience));
+    this.tokens.push(...tokens);
+    const empowered = plugins.map((one, at) => ({
+      ...one,
+      binding: { ...one.binding, capability: tokens[at] },
+    }));
+    const session = openPlugins(bus, service, empowered, {
       turn: this.context,
       handlers: {
         event: ({ plugin, event }) => {
@@ -68,6 +79,7 @@ export class Sessions {
       },
     });
     const hosting = session as unknown as ClientSession<HostingService>;
+    session.onEnd(() => capabilities.detach(tokens));
     this.hosting.push(hosting);
     this.opened.push(session);
     return session;
@@ -75,7 +87,7 @@ export class Sessions {
 
   withProvider(pool: string): ClientSession<typeof providerService> {
     if (this.ending) throw this.ending;
-    const session = this.bus.open(providerService, pool, {});
+    const session = this.services.bus.open(providerService, pool, {});
     this.opened.push(session);
     return session;
   }
@@ -85,8 +97,10 @@ export class Sessions {
     for (const session of this.hosting) if (session !== author) session.note('metadata', patch);
   }
 
-  /** Cancels whatever still runs. */
-  close(reason: Fault): void {
+  /** Cancels whatever still runs. Unless the turn was stopped, plugins' background tasks go on. */
+  close(reason: Fault, wasStopped: boolean): void {
+    if (wasStopped) this.services.capabilities.revoke(this.tokens, reason);
+    else this.services.capabilities.expire(this.tokens);
     this.ending ??= reason;
     for (const session of this.opened) session.close(reason);
   }
