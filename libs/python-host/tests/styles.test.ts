@@ -2,9 +2,8 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 import { Fault } from '@penstock/protocol';
+import { failure, HostProcess, python } from '@penstock/testing/host';
 import { describe, expect, onTestFinished, test } from 'vitest';
-
-import { failure, HostProcess, python } from './host-process.fixture.ts';
 
 describe('a module-level run', () => {
   const load = (source: string) => HostProcess.load(source, { kind: 'tool' });
