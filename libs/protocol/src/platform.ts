@@ -13,8 +13,9 @@ const inMessage = z.object({ id, message_id: id.max(256) });
 
 /** All that a plugin can ask of the platform. Records have Open WebUI's shapes. */
 export const platformOperations = {
+  /** With neither field, the caller. */
   'users.get': {
-    params: z.union([byId, z.object({ email: z.string() })]),
+    params: z.object({ id: id.optional(), email: z.string().optional() }),
     result: record,
   },
   'users.list': { params: none, result: records },

@@ -4,6 +4,7 @@ import { ChatsModule } from '../chats/index.ts';
 import { FilesModule } from '../files/index.ts';
 import { ModelsModule } from '../models/index.ts';
 import { PlatformEventsModule } from '../platform-events/platform-events.module.ts';
+import { Capabilities } from '../platform/capabilities.ts';
 import { PluginsModule } from '../plugins/index.ts';
 import { TasksModule } from '../tasks/tasks.module.ts';
 import { ChatController } from './chat.controller.ts';
@@ -24,7 +25,7 @@ import { TurnsModule } from './turns.module.ts';
     TurnsModule,
   ],
   controllers: [ChatController],
-  providers: [Conductor, Planner, TurnServices, SavingParts],
-  exports: [TurnServices, SavingParts],
+  providers: [Capabilities, Conductor, Planner, TurnServices, SavingParts],
+  exports: [Capabilities, TurnServices, SavingParts],
 })
 export class ChatModule {}

@@ -2,7 +2,6 @@ import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import type { JsonObject } from '@penstock/protocol';
 
-import { epochSeconds } from '../http/time.ts';
 import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { profileOf } from '../users/user-views.ts';
@@ -14,7 +13,8 @@ import {
   type NewGroupForm,
   newGroupForm,
 } from './group-forms.ts';
-import { Groups, type GroupWithMembers } from './groups.ts';
+import { groupRecord, groupSummary } from './group-views.ts';
+import { Groups } from './groups.ts';
 
 @Controller('api/v1/groups')
 @Permit('admin')
@@ -25,7 +25,7 @@ export class GroupsController {
   @Permit('user')
   async list(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
     const groups = await this.groups.visibleTo(caller);
-    return groups.map(caller.role === 'admin' ? recordOf : summaryOf);
+    return groups.map(caller.role === 'admin' ? groupRecord : groupSummary);
   }
 
   @Post('create')
@@ -33,12 +33,12 @@ export class GroupsController {
     @Body({ schema: newGroupForm }) form: NewGroupForm,
     @CurrentActor() actor: Actor,
   ): Promise<JsonObject> {
-    return recordOf(await this.groups.create(form, actor));
+    return groupRecord(await this.groups.create(form, actor));
   }
 
   @Get(['id/:id', 'id/:id/export'])
   async get(@Param('id') id: string): Promise<JsonObject> {
-    return recordOf(await this.groups.get(id));
+    return groupRecord(await this.groups.get(id));
   }
 
   @Post('id/:id/update')
@@ -47,7 +47,7 @@ export class GroupsController {
     @Body({ schema: groupChanges }) changes: GroupChanges,
     @CurrentActor() actor: Actor,
   ): Promise<JsonObject> {
-    return recordOf(await this.groups.update(id, changes, actor));
+    return groupRecord(await this.groups.update(id, changes, actor));
   }
 
   /** A read, though Open WebUI makes it a POST. */
@@ -62,7 +62,7 @@ export class GroupsController {
     @Body({ schema: membersForm }) form: MembersForm,
     @CurrentActor() actor: Actor,
   ): Promise<JsonObject> {
-    return recordOf(await this.groups.addUsers(id, form.user_ids, actor));
+    return groupRecord(await this.groups.addUsers(id, form.user_ids, actor));
   }
 
   @Post('id/:id/users/remove')
@@ -71,7 +71,7 @@ export class GroupsController {
     @Body({ schema: membersForm }) form: MembersForm,
     @CurrentActor() actor: Actor,
   ): Promise<JsonObject> {
-    return recordOf(await this.groups.removeUsers(id, form.user_ids, actor));
+    return groupRecord(await this.groups.removeUsers(id, form.user_ids, actor));
   }
 
   @Delete('id/:id/delete')
@@ -79,22 +79,4 @@ export class GroupsController {
     await this.groups.delete(id, actor);
     return true;
   }
-}
-
-function summaryOf(group: GroupWithMembers): JsonObject {
-  return {
-    id: group.id,
-    user_id: group.userId,
-    name: group.name,
-    description: group.description,
-    permissions: group.permissions,
-    data: group.data,
-    member_count: group.members.length,
-    created_at: epochSeconds(group.createdAt),
-    updated_at: epochSeconds(group.updatedAt),
-  };
-}
-
-function recordOf(group: GroupWithMembers): JsonObject {
-  return { ...summaryOf(group), user_ids: group.members.map(({ userId }) => userId) };
 }

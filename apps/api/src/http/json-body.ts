@@ -25,12 +25,12 @@ export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): 
       if (!/^application\/json\b/i.test(request.headers['content-type'] ?? '')) {
         throw notJson();
       }
-      if (nestsDeeperThan(maxDepth, bytes)) {
-        const message = `JSON may nest at most ${maxDepth} deep (PENSTOCK_MAX_JSON_DEPTH).`;
-        throw new Fault('limit_exceeded', message);
-      }
       // A chat's text is passed on as it is. What the management routes receive gets stored.
-      return parse(bytes, isChatRoute(request) ? undefined : refuseUnstorableText);
+      return parseJsonBody(
+        bytes,
+        maxDepth,
+        isChatRoute(request) ? undefined : refuseUnstorableText,
+      );
     },
   );
   // The route that takes uploads reads its form as it arrives.
@@ -46,7 +46,15 @@ function notJson(): Error {
   return new UnsupportedMediaTypeException('Send JSON, with Content-Type: application/json.');
 }
 
-function parse(bytes: Buffer, reviver?: (key: string, value: unknown) => unknown): unknown {
+export function parseJsonBody(
+  bytes: Buffer,
+  maxDepth: number,
+  reviver?: (key: string, value: unknown) => unknown,
+): unknown {
+  if (nestsDeeperThan(maxDepth, bytes)) {
+    const message = `JSON may nest at most ${maxDepth} deep (PENSTOCK_MAX_JSON_DEPTH).`;
+    throw new Fault('limit_exceeded', message);
+  }
   try {
     const text = utf8.decode(bytes);
     // A reviver is slow, and in valid JSON only an escape can spell what this one looks for.

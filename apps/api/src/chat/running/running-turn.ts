@@ -106,6 +106,8 @@ export class RunningTurn extends Turn<Conclusion> {
       currentPlans: this.currentPlans,
       limits: this.services.settings,
     });
+    sessions.scope.toolIds = plugins.map(({ plugin }) => plugin.id);
+    sessions.scope.filterIds = filters.map(({ plugin }) => plugin.id);
     [this.filtered, this.toolbox] = [filtered, toolbox];
     const caller = new ModelCaller(model, { ...parts, toolbox });
     const { message_id: id, chat_id, session_id, filter_ids } = sessions.context.metadata;

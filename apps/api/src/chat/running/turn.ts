@@ -4,9 +4,9 @@ import { Bus } from '@penstock/bus';
 import { type ChatRequest, Fault, type TurnContext } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 import type { Audience } from '@penstock/turn';
-import type { FastifyRequest } from 'fastify';
 
-import { actorOf } from '../../identity/caller.ts';
+import { actorOf, headOf, type RequestHead } from '../../identity/caller.ts';
+import { Capabilities, type Scope, scopeOf } from '../../platform/capabilities.ts';
 import { Snapshots } from '../../snapshots/snapshots.ts';
 import { Planner, type Plans } from '../planning/planner.ts';
 import { Ledger } from './ledger.ts';
@@ -20,13 +20,14 @@ export class TurnServices {
     readonly audit: AuditLog,
     readonly planner: Planner,
     readonly snapshots: Snapshots,
+    readonly capabilities: Capabilities,
     @Inject(SETTINGS) readonly settings: Settings,
   ) {}
 }
 
 export interface TurnOrigin {
   id: string;
-  http: FastifyRequest;
+  http: RequestHead;
   audience: Pick<Audience, 'takesEvents' | 'event'>;
 }
 
@@ -40,7 +41,7 @@ export abstract class Turn<Result = unknown> {
   /** Once a tool, a pipe or an action may have started, a retry could repeat its effect. */
   mayHaveActed = false;
   protected readonly ledger: Ledger;
-  private readonly http: FastifyRequest;
+  private readonly http: RequestHead;
   private readonly aborted: Promise<never>;
   private readonly opened: Sessions[] = [];
   private reject!: (reason: Fault) => void;
@@ -49,12 +50,15 @@ export abstract class Turn<Result = unknown> {
   constructor(
     { id, http, audience }: TurnOrigin,
     protected readonly services: TurnServices,
+    /** Those of another turn, for work that is part of it. */
+    questions?: Questions,
   ) {
     const { audit, snapshots, settings } = services;
     this.id = id;
-    this.http = http;
+    this.http = headOf(http);
     this.userId = http.caller!.id;
-    this.questions = new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
+    this.questions =
+      questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
     this.ledger = new Ledger(audit, snapshots, id, actorOf(http.caller!, http));
     this.aborted = new Promise((_, reject) => (this.reject = reject));
     this.aborted.catch(() => {});
@@ -79,7 +83,7 @@ export abstract class Turn<Result = unknown> {
     if (this.ending) return;
     this.ending = reason;
     this.reject(reason);
-    for (const sessions of this.opened) sessions.close(reason);
+    for (const sessions of this.opened) sessions.close(reason, reason !== OVER);
   }
 
   protected abstract perform(): Promise<Result>;
@@ -88,10 +92,15 @@ export abstract class Turn<Result = unknown> {
     if (this.ending) throw this.ending;
   }
 
-  protected openSessions(context: TurnContext, conversation: ChatRequest): Sessions {
+  protected openSessions(
+    context: TurnContext,
+    conversation: ChatRequest,
+    scope: Scope = scopeOf(context, conversation, this.http),
+  ): Sessions {
     this.refuseOnceEnded();
     const sessions = new Sessions(
-      this.services.bus,
+      this.services,
+      scope,
       this.questions,
       context,
       conversation,

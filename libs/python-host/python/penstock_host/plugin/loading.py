@@ -4,6 +4,7 @@ import io
 import linecache
 import re
 import sys
+import tempfile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from penstock_host.plugin.state import PerUserState, SharedState
 from penstock_host.plugin.tool_specs import Tool, find_tools
 from penstock_host.plugin.valves import ValveSet
 
+BARE_IMPORT = re.compile(r"^\s*from (apps|config|main|utils(?!\.pipelines))\b", re.MULTILINE)
 CLASSES = {
     "tool": {"Tools": "tool"},
     "function": {
@@ -85,11 +87,19 @@ class Plugin:
 
 
 def _execute(name: str, source: str) -> ModuleType:
+    if BARE_IMPORT.search(source):
+        from open_webui._standin.imports import accept_bare_names
+
+        accept_bare_names()
     # The source is in no file, so tracebacks and `inspect` must find it here.
     lines = io.StringIO(source, newline=None).readlines()
     linecache.cache[PLUGIN_FILE] = (len(source), None, lines, PLUGIN_FILE)
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = PLUGIN_FILE
+    if "__file__" in source:  # Some plugins read themselves.
+        copy = Path(tempfile.gettempdir(), PLUGIN_FILE)
+        copy.write_text(source, errors="replace", newline="")
+        module.__file__ = str(copy)
     exec(compile(source, PLUGIN_FILE, "exec", dont_inherit=True), vars(module))
     return module
 
