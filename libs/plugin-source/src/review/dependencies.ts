@@ -9,7 +9,7 @@ import {
 
 import { type Manifest, parseFrontmatter } from '../frontmatter.ts';
 import type { Finding } from './finding.ts';
-import { isProvided, PLATFORM_PACKAGES } from './provided-modules.ts';
+import { isOfHost, isProvided } from './provided-modules.ts';
 import type { Import, PythonModule } from './python-module.ts';
 
 /** Modules whose names are no part of their packages'. */
@@ -44,7 +44,7 @@ export function unsupportedImports(module: PythonModule): Finding[] {
   };
   return module.imports.flatMap((one) => {
     const root = one.module.split('.')[0]!;
-    if (PLATFORM_PACKAGES.has(root) || root === '') {
+    if (isOfHost(one.module)) {
       if (isProvided(one)) return [];
       const message = `Penstock does not provide \`${nameOf(one)}\``;
       return module.finding(one.node, 'import', 'unsupported-import', message);

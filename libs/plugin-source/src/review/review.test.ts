@@ -18,6 +18,10 @@ import numpy # => undeclared-import
 from time import sleep as nap
 from schemas import OpenAIChatMessage
 from open_webui.nowhere import thing # => unsupported-import
+from open_webui.models.users import User, Users
+from open_webui.apps.webui.models.chats import Chats
+from utils.misc import get_last_user_message
+from open_webui.utils.misc import nonsense # => unsupported-import
 from transformers import pipeline
 from pydantic import BaseModel, Field
 
