@@ -14,7 +14,7 @@ export const PLATFORM_PACKAGES = new Map([
 
 /** Reads the stand-ins' own files, so that there is no list to keep up to date. */
 export function isProvided({ module, name }: Omit<Import, 'node'>): boolean {
-  const parts = module.split('.');
+  const parts = module.replace(/^open_webui\.apps\.web(ui)?\b/, 'open_webui').split('.');
   return (PLATFORM_PACKAGES.get(parts[0]!) ?? []).some((folder) => {
     const stem = shippedPath('libs', 'python-host', 'python', folder, ...parts);
     const file = [`${stem}.py`, `${stem}/__init__.py`].find(existsSync);

@@ -1,4 +1,7 @@
-"""This chat, and with `user_data` or `all_users_data` the others."""
+"""This chat, and with `user_data` or `all_users_data` the others.
+
+Importing `Chat` from here gives the database snapshot's table.
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""This chat's files, and with `user_data` or `all_users_data` the others."""
+"""This chat's files, and with `user_data` or `all_users_data` the others.
+
+Importing `File` from here gives the database snapshot's table.
+"""
 
 import base64
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""The caller's groups, and with `all_users_data` all of them."""
+"""The caller's groups, and with `all_users_data` all of them.
+
+Importing `Group` and `GroupMember` from here gives the database snapshot's table.
+"""
 
 from typing import Any
 

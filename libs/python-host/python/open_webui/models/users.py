@@ -1,4 +1,7 @@
-"""The caller, and with `all_users_data` everyone else."""
+"""The caller, and with `all_users_data` everyone else.
+
+Importing `User` from here gives the database snapshot's table.
+"""
 
 from typing import Any
 
