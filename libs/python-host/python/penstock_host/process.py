@@ -6,6 +6,7 @@ import os
 import select
 import signal
 import socket
+import sys
 import threading
 
 from penstock_host.host import Host
@@ -18,6 +19,8 @@ CHANNEL_DESCRIPTOR = 3
 def main() -> None:
     # Ctrl-C reaches the whole process group, but the worker decides when its plugins stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A subprocess that runs `python` gets the plugin's own, with its packages.
+    os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])
     connection = socket.socket(fileno=CHANNEL_DESCRIPTOR)
     connection.set_inheritable(False)
     threading.Thread(target=_exit_on_hang_up, daemon=True).start()
