@@ -89,7 +89,8 @@ describe('the routes', () => {
       penstock.admin.request('POST', '/api/chat/completions', turn),
     ]);
 
-    expect(refused.map(({ status }) => status)).toEqual(refused.map(() => 404));
+    expect(refused.map(({ status }) => status)).toEqual([401, 401, 401, 404, 404, 404, 404]);
+    expect(await penstock.lastTurn()).toContain('turn.refuse denied');
     expect(penstock.model.requests).toEqual([]);
     await penstock.admin.get(`${chats}/${id}`);
     expect(await penstock.audit({ action: 'chat.read' })).toMatchObject([
@@ -367,6 +368,41 @@ describe('when the browser leaves', () => {
     await second.ended;
 
     expect((await elsewhere.answerIn(chat_id)).content).toBe('Ada Lovelace');
+  });
+
+  test('a late reader gets only the last replacement of the text', async () => {
+    const pipe = await penstock.installPipe(`
+class Pipe:
+    async def pipe(self, body, __event_emitter__, __event_call__):
+        for count in range(35):
+            await __event_emitter__({"type": "replace", "data": {"content": f"{count} " + "x" * 1_000_000}})
+        await __event_emitter__({"type": "replace", "data": {"content": "Last"}})
+        await __event_call__({"type": "input", "data": {}})`);
+    const chat_id = await penstock.admin.newChat();
+    const first = penstock.admin.begin('Go', { model: pipe.id, chat_id, ...live });
+    await expect.poll(() => first.events.at(-1)?.type).toBe('input');
+
+    const second = penstock.admin.stream('get', `/api/v1/turns/${first.id}/stream`);
+    await expect.poll(() => types(second)).toEqual(['replace', 'input']);
+    await penstock.admin.delete(`${chats}/${chat_id}`);
+
+    expect([second.text, second.events[0]!.data.content]).toEqual(['', 'Last']);
+    expect((await second.ended).code).toBe('cancelled');
+  });
+
+  test("an API key's turn ends, and keeps what had been shown", async () => {
+    const user = await penstock.addUser();
+    const program = penstock.withToken((await user.post('/api/v1/auths/api_key')).api_key);
+    const chat_id = await program.newChat();
+    penstock.model.script(say('So far', hang));
+    const turn = program.begin('Go', { model: await penstock.addPreset(), chat_id });
+    await expect.poll(() => turn.text).toBe('So far');
+
+    turn.hangUp();
+
+    await expect
+      .poll(() => user.answerIn(chat_id))
+      .toMatchObject({ content: 'So far', stopped: true });
   });
 
   test('Stop still ends it, and keeps what had been shown', async () => {

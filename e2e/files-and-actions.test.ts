@@ -18,6 +18,8 @@ describe('an upload', () => {
   test('has its text extracted, or says why not', async () => {
     const documents = await makeDocuments();
     documents.set('windows.txt', Buffer.from('\uFEFFOlá\r\nmundo', 'utf16le'));
+    documents.set('server.log', Buffer.from('The server stopped here\0\nand started again'));
+    documents.set('excel.csv', Buffer.from('São Paulo;12', 'latin1'));
     documents.set('broken.docx', Buffer.from('not a zip'));
     documents.set('program.bin', Buffer.from(Array.from({ length: 512 }, (_, at) => at)));
 
@@ -34,6 +36,8 @@ describe('an upload', () => {
       'a.pptx': '# Slide 1\nPlan\nSpeak slowly',
       'A.PDF': 'Invoice 7',
       'windows.txt': 'Olá\nmundo',
+      'server.log': 'The server stopped here\nand started again',
+      'excel.csv': 'São Paulo;12',
       'scan.pdf': expect.stringContaining('no text layer'),
       'locked.pdf': expect.stringContaining('password'),
       'broken.docx': expect.stringContaining('not a .docx file'),

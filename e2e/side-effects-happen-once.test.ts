@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import { callTools, httpError, type Turn, usePenstock } from '@penstock/testing';
 import { describe, expect, test } from 'vitest';
 
@@ -141,6 +143,16 @@ class Tools:
 
     expect(await answerOf(turn)).toBe('False');
     expect((await penstock.admin.request('POST', route, { value: true })).status).toBe(404);
+  });
+
+  test("may be answered after the tool's own time would have run out", async () => {
+    const turn = await asking('input', {}, { timeout_seconds: 1 });
+    const route = await routeOf(turn);
+
+    await sleep(1200);
+    await penstock.admin.on(1).post(route, { value: 'late' });
+
+    expect(await answerOf(turn)).toBe("'late'");
   });
 
   test('that would run a script in the browser needs a grant', async () => {

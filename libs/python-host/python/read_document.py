@@ -9,6 +9,8 @@ Reader = Callable[[io.BytesIO], Iterable[str]]
 
 OLD_OFFICE = {"doc", "xls", "ppt"}
 EXIT_UNREADABLE = 2
+# Logs and exports hold a few. A file with a larger share of them is binary.
+STRAY_NULS = 0.001
 
 
 class Unreadable(Exception):
@@ -69,12 +71,14 @@ def read_slides(file: io.BytesIO) -> Iterator[str]:
 
 
 def read_text(file: io.BytesIO) -> Iterable[str]:
-    import charset_normalizer
+    from bs4 import UnicodeDammit
 
-    match = charset_normalizer.from_bytes(file.getvalue()).best()
-    if match is None or "\0" in str(match):
+    # A byte order mark comes first. Guessing from statistics misreads short files, even in UTF-8.
+    decoded = UnicodeDammit(file.getvalue(), user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if text.count("\0") > 1 + len(text) * STRAY_NULS:
         raise Unreadable("Only text, PDF, Word, Excel and PowerPoint files are read.")
-    return [io.StringIO(str(match).removeprefix("\ufeff"), newline=None).read()]
+    return [io.StringIO(text.replace("\0", ""), newline=None).read()]
 
 
 READERS: dict[str, Reader] = {

@@ -19,6 +19,7 @@ export class ActionEdits {
   async hear(given: PluginEvent): Promise<PluginEvent> {
     const event = await this.recording.prepare(given);
     const edit = concernsText(event) && editIn(event);
+    if (edit && edit.kind === 'replace') this.textEdits.length = 0;
     if (edit) this.textEdits.push(edit);
     this.recording.keep(event);
     return event;

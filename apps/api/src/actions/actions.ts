@@ -81,9 +81,7 @@ export class Actions {
     { caller }: Requester,
   ): Promise<SavedChat | undefined> {
     if (!isSaved(chatId)) return undefined;
-    const chat = await this.saving.answers.withoutOrphans(
-      await this.saving.chats.get(caller, chatId),
-    );
+    const chat = await this.saving.answers.chatOf(caller, chatId);
     const message = chat.messages.find((one) => one.id === id);
     if (!message) throw new NotFoundException('The chat has no message with that `id`.');
     if (message.turnId) throw new StillAnswering();

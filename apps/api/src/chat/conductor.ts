@@ -42,7 +42,8 @@ export class Conductor {
       { id, body, http, audience: response, keeper, attachments },
       services,
     );
-    if (!keeper) endWithConnection(turn, reply);
+    // A browser comes back for a saved answer. A program that has given up sends its request again.
+    if (!keeper || http.caller!.auth === 'api_key') endWithConnection(turn, reply);
 
     const respond = async (): Promise<void> => {
       try {

@@ -53,11 +53,19 @@ export class Answers {
     private readonly database: Database,
   ) {}
 
+  /** The chat that a request to one of the chat routes names. */
+  async chatOf(owner: { id: string }, id: string): Promise<SavedChat> {
+    const chat = await this.chats.find(owner, id);
+    if (chat) return this.withoutOrphans(chat);
+    const hint = 'The `chat_id` of one that is not saved starts with "local:".';
+    throw new Fault('forbidden', `You have no such chat. ${hint}`, { status: 404 });
+  }
+
   /** Works out the answer's place, and changes nothing yet. */
   async place(owner: { id: string }, body: ChatRequest): Promise<Placement> {
     const { data: given, error } = placement.safeParse(body);
     if (error) throw new Fault('invalid_request', z.prettifyError(error));
-    const chat = await this.withoutOrphans(await this.chats.get(owner, body.chat_id!));
+    const chat = await this.chatOf(owner, body.chat_id!);
     const id = given.id ?? randomUUID();
     const known = chat.messages.find((one) => one.id === id);
     if (known?.turnId) throw new StillAnswering();

@@ -1,4 +1,4 @@
-import { Injectable, NotFoundException } from '@nestjs/common';
+import { Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
 import { type Chat, Database, type Prisma, type Transaction } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 
@@ -36,8 +36,8 @@ export type NewChat = ChatLabels & Partial<Pick<Chat, 'id' | 'createdAt' | 'upda
 /** Fields to set on a message, `parentId` among them. The others stay. */
 export type MessageEdit = (saved: SavedMessage | undefined) => JsonObject | undefined;
 
-/** Someone else's chat is reported like one that does not exist. */
-export class NoSuchChat extends NotFoundException {
+/** Someone else's chat is reported like one that does not exist, with 401 as in Open WebUI. */
+export class NoSuchChat extends UnauthorizedException {
   constructor() {
     super('You have no such chat.');
   }
@@ -201,12 +201,11 @@ async function save(tx: Transaction, chat: Chat, given: ChatDocument): Promise<v
 
 /** An answer that a turn is still writing is the turn's, whatever a client last saw of it. */
 async function replaceMessages(tx: Transaction, chatId: string, history: History): Promise<void> {
-  const ids = history.messages.map(({ id }) => id);
+  const ids = new Set(history.messages.map(({ id }) => id));
   const before = await tx.chatMessage.findMany({ where: { chatId }, omit: { fields: true } });
   const positions = new Map(before.map(({ id, position }) => [id, position]));
-  await tx.chatMessage.deleteMany({
-    where: { chatId, OR: [{ turnId: null }, { id: { notIn: ids } }] },
-  });
+  const spared = before.filter(({ id, turnId }) => turnId && ids.has(id)).map(({ id }) => id);
+  await tx.chatMessage.deleteMany({ where: { chatId, id: { notIn: spared } } });
   await tx.chatMessage.createMany({
     data: history.messages.map(({ id, parentId, fields }) => ({
       chatId,

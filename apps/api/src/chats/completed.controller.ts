@@ -3,8 +3,7 @@ import { z } from 'zod';
 
 import { type Caller, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { isSaved } from './answers.ts';
-import { Chats } from './chats.ts';
+import { Answers, isSaved } from './answers.ts';
 
 const completedForm = z.looseObject({
   model: z.string(),
@@ -17,7 +16,7 @@ type CompletedForm = z.infer<typeof completedForm>;
 @Controller()
 @Permit('user')
 export class CompletedController {
-  constructor(private readonly chats: Chats) {}
+  constructor(private readonly answers: Answers) {}
 
   /** Older clients call this to have the outlets run. The turn has run them, so it only reports. */
   @Post('api/chat/completed')
@@ -26,7 +25,7 @@ export class CompletedController {
     @CurrentCaller() caller: Caller,
   ): Promise<CompletedForm> {
     if (!isSaved(form.chat_id)) return form;
-    const chat = await this.chats.get(caller, form.chat_id);
+    const chat = await this.answers.chatOf(caller, form.chat_id);
     const saved = chat.messages.find(({ id, fields }) => id === form.id && fields.done);
     const messages = form.messages.map((message) =>
       saved && message.id === saved.id ? { ...message, content: saved.fields.content } : message,

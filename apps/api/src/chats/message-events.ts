@@ -16,10 +16,10 @@ const addEmbeds: Effect = ({ embeds, replace }, message) => ({
 const addSource: Effect = (data, message) =>
   data.type === 'code_execution'
     ? { code_executions: upserted(message.code_executions, data) }
-    : { sources: [...list(message.sources), data] };
+    : { sources: appended(message.sources, data) };
 
 const EFFECTS = new Map<string, Effect>([
-  ['status', (data, message) => ({ statusHistory: [...list(message.statusHistory), data] })],
+  ['status', (data, message) => ({ statusHistory: appended(message.statusHistory, data) })],
   ['files', addFiles],
   ['chat:message:files', addFiles],
   ['embeds', addEmbeds],
@@ -46,7 +46,7 @@ export function isKept({ type, data }: PluginEvent): boolean {
 }
 
 export function afterEvents(message: JsonObject, kept: PluginEvent[]): JsonObject {
-  const edited = { ...message };
+  const edited = structuredClone(message);
   for (const { type, data } of kept) {
     Object.assign(edited, EFFECTS.get(type)!(data as JsonObject, edited));
   }
@@ -65,6 +65,13 @@ export function labelsIn({ type, data }: PluginEvent): ChatLabels | undefined {
 
 export function list(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
+}
+
+/** In place, since there can be many thousands. */
+function appended(items: unknown, item: JsonObject): unknown[] {
+  const known = list(items);
+  known.push(item);
+  return known;
 }
 
 function upserted(items: unknown, item: JsonObject): unknown[] {

@@ -1,5 +1,6 @@
 import { Fault, type JsonObject, type PluginEvent } from '@penstock/protocol';
 import { MEGABYTE, type Settings } from '@penstock/settings';
+import { concernsText, editIn } from '@penstock/turn';
 import { extension } from 'mime-types';
 import { z } from 'zod';
 
@@ -22,7 +23,7 @@ export interface Place {
   messageId: string;
 }
 
-const MAX_EVENTS = 20_000;
+const MAX_EVENTS = 10_000;
 const inlineFile = z.looseObject({
   url: z.string().startsWith('data:'),
   name: z.string().optional().catch(undefined),
@@ -53,9 +54,9 @@ export class Recording {
     if (isKept(event)) this.kept.push(event);
   }
 
-  /** Applies the events to the message as it is now, and then `edit`. A deleted one stays deleted. */
+  /** Applies the events and then `edit`, unless the message is gone or another turn has taken it. */
   async save(edit?: (message: JsonObject) => JsonObject): Promise<void> {
-    const { by, chatId, messageId } = this.place;
+    const { by, turnId, chatId, messageId } = this.place;
     const events = this.kept.splice(0);
     if (events.length === 0 && !edit) return;
     await unlessDeleted(
@@ -64,7 +65,7 @@ export class Recording {
         chatId,
         messageId,
         (saved) => {
-          if (!saved) return undefined;
+          if (!saved || (saved.turnId ?? turnId) !== turnId) return undefined;
           const message = afterEvents(saved.fields, events);
           return { ...message, ...edit?.(message) };
         },
@@ -97,8 +98,11 @@ export class Recording {
   /** They are kept in memory, and the message must fit in a request when its client saves it. */
   private weigh(event: PluginEvent): void {
     const limit = this.parts.settings.PENSTOCK_MAX_REQUEST_MB;
+    // Pipes send these once for each token. A replacement takes the place of the one before it.
+    if (concernsText(event) && editIn(event)?.kind === 'replace') return;
+    if (event.type !== 'status') this.count++;
     this.size += JSON.stringify(event).length;
-    if (this.size <= limit * MEGABYTE && ++this.count <= MAX_EVENTS) return;
+    if (this.size <= limit * MEGABYTE && this.count <= MAX_EVENTS) return;
     const most = `${MAX_EVENTS} events, of ${limit} MB in all (PENSTOCK_MAX_REQUEST_MB)`;
     throw new Fault('limit_exceeded', `A saved answer may have at most ${most}.`, { status: 502 });
   }

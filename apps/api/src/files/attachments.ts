@@ -52,7 +52,7 @@ export class Attachments {
     let size = 0;
     for (const id of ids) {
       const file = await this.files.find(owner, id);
-      if (!file) throw new NoSuchFile(id);
+      if (!file) throw new Fault('forbidden', new NoSuchFile(id).message, { status: 404 });
       const text = file.text ?? (file.error && `This file could not be read. ${file.error}`);
       size += Buffer.byteLength(text ?? '');
       if (size > limit * MEGABYTE) {

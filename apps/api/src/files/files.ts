@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 
 import { Inject, Injectable, NotFoundException } from '@nestjs/common';
-import { Database, type File, type Prisma, type Transaction } from '@penstock/db';
+import { Database, type File, type Prisma, type Statement, type Transaction } from '@penstock/db';
 import { Fault, type JsonObject } from '@penstock/protocol';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { lookup } from 'mime-types';
@@ -10,8 +11,20 @@ import { ownedWithin, type Reach } from '../access/index.ts';
 import { storableJson, storableText } from '../http/storable.ts';
 
 const PART_BYTES = MEGABYTE / 2;
+/** An upload that is still unfinished by then has lost its replica. */
+const ABANDONED_AFTER_MS = 3_600_000;
 const UNKNOWN_TYPE = 'application/octet-stream';
 const MEDIA_TYPE = /^[\w.+-]{1,127}\/[\w.+-]{1,127}/;
+
+// Prisma and the embedded database convert `bytea` a byte at a time.
+const WRITE_PART: Statement = {
+  name: 'file-part-write',
+  text: "INSERT INTO file_parts (file_id, position, bytes) VALUES ($1, $2, decode($3, 'base64'))",
+};
+const READ_PART: Statement = {
+  name: 'file-part-read',
+  text: "SELECT encode(bytes, 'base64') AS base64 FROM file_parts WHERE file_id = $1 AND position = $2",
+};
 
 type Bytes = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
@@ -43,6 +56,8 @@ export class Files {
   async create(owner: { id: string }, file: NewFile): Promise<File> {
     const { prisma } = this.database;
     const name = baseName(file.name);
+    const createdAt = { lt: new Date(Date.now() - ABANDONED_AFTER_MS) };
+    await prisma.file.deleteMany({ where: { userId: owner.id, hash: null, createdAt } });
     const { id } = await prisma.file.create({
       data: {
         id: file.id,
@@ -84,11 +99,12 @@ export class Files {
   /** The content of a file that `get` or `find` gave, a part at a time. */
   async *bytes({ id: fileId, size }: Pick<File, 'id' | 'size'>): AsyncGenerator<Uint8Array> {
     for (let position = 0, read = 0; read < size; position++) {
-      const where = { fileId_position: { fileId, position } };
-      const part = await this.database.prisma.filePart.findUnique({ where });
+      const [part] = await this.database.query<{ base64: string }>(READ_PART, [fileId, position]);
       if (!part) throw new NoSuchFile(fileId);
-      read += part.bytes.length;
-      yield part.bytes;
+      const bytes = Buffer.from(part.base64, 'base64');
+      read += bytes.length;
+      yield bytes;
+      await letOthersRun();
     }
   }
 
@@ -116,8 +132,8 @@ export class Files {
       size += bytes.length;
       if (size > limit * MEGABYTE) throw tooLarge(limit);
       hash.update(bytes);
-      const data = [{ fileId, position: position++, bytes }];
-      await this.database.prisma.filePart.createMany({ data });
+      await this.database.query(WRITE_PART, [fileId, position++, bytes.toString('base64')]);
+      await letOthersRun();
     }
     return { size, hash: hash.digest('hex') };
   }
@@ -125,6 +141,11 @@ export class Files {
 
 export function tooLarge(limit: number): Fault {
   return new Fault('limit_exceeded', `A file may be at most ${limit} MB (PENSTOCK_MAX_UPLOAD_MB).`);
+}
+
+/** The embedded database answers without a turn of the event loop, so a large file would hold it. */
+function letOthersRun(): Promise<void> {
+  return setImmediate();
 }
 
 function visibleWithin(reach: Reach): Prisma.FileWhereInput {

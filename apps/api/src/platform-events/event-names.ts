@@ -1,6 +1,14 @@
-import type { AuditEvent } from '@penstock/audit';
+import type { Actor, AuditEvent } from '@penstock/audit';
+import type { JsonObject } from '@penstock/protocol';
 
-import type { PlatformEvent } from './platform-events.ts';
+export interface PlatformEvent {
+  /** Such as `user.created`. */
+  name: string;
+  actor: Actor | null;
+  subject?: string | null;
+  /** Identifiers only: never a chat's text or a secret. */
+  data: JsonObject;
+}
 
 /** Open WebUI's names for the audit's actions. `*` is the plugin's kind. */
 const NAMES = new Map([

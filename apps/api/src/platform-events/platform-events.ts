@@ -7,7 +7,7 @@ import {
   Injectable,
   type OnModuleInit,
 } from '@nestjs/common';
-import { type Actor, AuditLog } from '@penstock/audit';
+import { AuditLog } from '@penstock/audit';
 import { log } from '@penstock/logging';
 import { Fault, type JsonObject } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
@@ -15,16 +15,7 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 import { epochSeconds } from '../http/time.ts';
 import { PluginCatalogue, PluginInspector } from '../plugins/index.ts';
 import { COMPATIBILITY_LEVEL } from '../plugins/source/compatibility.ts';
-import { eventFor } from './event-names.ts';
-
-export interface PlatformEvent {
-  /** Such as `user.created`. */
-  name: string;
-  actor: Actor | null;
-  subject?: string | null;
-  /** Identifiers only: never a chat's text or a secret. */
-  data: JsonObject;
-}
+import { eventFor, type PlatformEvent } from './event-names.ts';
 
 /** Tells the active `Event` functions what has happened: in the background, and at most once. */
 @Injectable()

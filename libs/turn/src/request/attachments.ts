@@ -18,7 +18,7 @@ export function withAttachments(request: ChatRequest, files: AttachedText[]): Ch
   if (files.length === 0) return request;
   const blocks = files.map(({ id, name, text }) => {
     const [label, content] = [JSON.stringify(name), text].map((part) =>
-      part.replaceAll(CLOSING, '<\\/attachment>'),
+      part.replace(/<(?=\/?attachment)/g, '&lt;'),
     );
     return `${opening(id)} name=${label}>\n${content}\n${CLOSING}`;
   });

@@ -7,7 +7,7 @@ type Follower = Pick<Served<Following>, 'send' | 'signal'>;
 
 /** All that a turn has sent, for whoever joins it, however late. A slow follower delays nobody. */
 export class Broadcast {
-  private readonly sent: Chunk[] = [];
+  private sent: Chunk[] = [];
   private readonly followers = new Set<Follower>();
   private readonly ended: Promise<ErrorDescription | null>;
   private resolve!: (error: ErrorDescription | null) => void;
@@ -37,8 +37,10 @@ export class Broadcast {
     return this.ended;
   }
 
-  /** Joins runs of plain text, which are most of a long answer. */
+  /** Joins runs of plain text, and forgets text that has been replaced. */
   private remember(chunk: Chunk): void {
+    if (isReplacement(chunk))
+      this.sent = this.sent.filter((one) => !isReplacement(one) && !isPlainText(one));
     const last = this.sent.at(-1);
     if (last && isPlainText(last) && isPlainText(chunk)) {
       last.choices[0]!.delta.content += chunk.choices[0]!.delta.content!;
@@ -52,6 +54,10 @@ export class Broadcast {
 /** A script that has run must not run again in a page that rejoins. */
 function isPassing(event: unknown): boolean {
   return (event as PluginEvent | undefined)?.type === 'execute';
+}
+
+function isReplacement({ event }: Chunk): boolean {
+  return (event as PluginEvent | undefined)?.type === 'replace';
 }
 
 function isPlainText({ choices: [choice, other], usage }: Chunk): boolean {

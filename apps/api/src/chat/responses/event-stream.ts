@@ -6,6 +6,8 @@ import type { ErrorDescription } from '../../http/errors.ts';
 import { envelopeOf, refuse, TURN_HEADER, type TurnResponse } from './turn-response.ts';
 
 const KEEP_ALIVE_MS = 10_000;
+/** A saved chat's turn does not wait for its readers, so one this far behind must rejoin. */
+const MAX_UNREAD_BYTES = 64 * 2 ** 20;
 const DONE = 'data: [DONE]\n\n';
 
 const HEADERS = {
@@ -91,6 +93,7 @@ export class EventStream implements TurnResponse {
     if (this.ended) return;
     this.begin();
     const { raw } = this.reply;
+    if (raw.writableLength > MAX_UNREAD_BYTES) raw.destroy();
     if (raw.write(text) || this.drained) return;
     this.drained = new Promise((resolve) =>
       raw.once('drain', () => resolve((this.drained = undefined))),

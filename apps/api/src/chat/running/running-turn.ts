@@ -49,10 +49,11 @@ export class RunningTurn extends Turn<Conclusion> {
     const { id, http, audience, keeper, attachments } = this.request;
     const admission = await admit(this.request.body, this.ledger, this.currentPlans);
     const { plans, model, filters, toolIds } = admission;
-    const asked = keeper ? await keeper.place(plans) : this.request.body;
-    const files = asked.files?.length
-      ? new AttachedFiles(await attachments.resolve(plans.caller, asked.files), filters)
-      : undefined;
+    const given = this.request.body;
+    const asked = keeper ? await this.auditingRefusal(given, () => keeper.place(plans)) : given;
+    const attach = async (): Promise<AttachedFiles> =>
+      new AttachedFiles(await attachments.resolve(plans.caller, asked.files!), filters);
+    const files = asked.files?.length ? await this.auditingRefusal(asked, attach) : undefined;
 
     // Inlets find the model's own tools in the request, and can add to them or take them away.
     const tools = toolIds.length > 0 && { tool_ids: toolIds };
