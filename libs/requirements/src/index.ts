@@ -3,3 +3,5 @@ export * from './declared.ts';
 export * from './lock.ts';
 export * from './requirement.ts';
 export * from './npm.ts';
+export * from './standard-library.ts';
+export * from './needed.ts';

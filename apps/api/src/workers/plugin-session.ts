@@ -31,12 +31,13 @@ const outsideTurn = (): never => {
   throw new Fault('forbidden', 'That is only possible during a turn.');
 };
 
-const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
+export const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
   event: () => {},
   metadata: () => {},
   ask: () => false,
   conversation: outsideTurn,
   useTool: outsideTurn,
+  runTool: outsideTurn,
 };
 
 /** Opens a session with one worker, for plugins that share a pool. It can fetch only their code. */
