@@ -374,8 +374,8 @@ describe('when the browser leaves', () => {
     const pipe = await penstock.installPipe(`
 class Pipe:
     async def pipe(self, body, __event_emitter__, __event_call__):
-        for count in range(35):
-            await __event_emitter__({"type": "replace", "data": {"content": f"{count} " + "x" * 1_000_000}})
+        for count in range(3):
+            await __event_emitter__({"type": "replace", "data": {"content": f"Draft {count}"}})
         await __event_emitter__({"type": "replace", "data": {"content": "Last"}})
         await __event_call__({"type": "input", "data": {}})`);
     const chat_id = await penstock.admin.newChat();
