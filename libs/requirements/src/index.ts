@@ -1,5 +1,6 @@
 export * from './base-set.ts';
 export * from './declared.ts';
+export * from './implied.ts';
 export * from './lock.ts';
 export * from './requirement.ts';
 export * from './npm.ts';

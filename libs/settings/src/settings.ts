@@ -62,6 +62,8 @@ const schema = z
     PENSTOCK_MAX_TOOL_DEPTH: count.default(4),
     PENSTOCK_EXTRACTION_TIMEOUT_SECONDS: seconds.default(120),
     PENSTOCK_EXTRACTION_MEMORY_MB: count.default(1024),
+    PENSTOCK_MAX_CALL_DEPTH: count.default(4),
+    PENSTOCK_BACKGROUND_SECONDS: seconds.default(60),
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),

@@ -89,7 +89,7 @@ export class Workbench {
     const manifest = admitSource(source, this.settings);
     const shape = shapeOf(source);
     const lock = await this.lockFor(
-      neededRequirements(languageOf(source), manifest['requirements'], this.base),
+      neededRequirements(languageOf(source), manifest['requirements'], this.base, source),
     );
     const identity = {
       kind: shape === 'tool' || (shape === null && /\bTools?\b/.test(source)) ? 'tool' : 'function',

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from penstock_host.calls import actions, filters, pipes, tools
+from penstock_host.calls.capability import CAPABILITY, OWN_VALVES
 from penstock_host.calls.pipelines import Lifecycle
 from penstock_host.calls.turn import Turn
 from penstock_host.faults import Fault
@@ -44,6 +45,7 @@ class SessionHandler:
         if method == "ping":
             return None
         if method == "load":
+            OWN_VALVES.set((params["id"], params["valves"]))
             self._host.plugin = Plugin(params)
             if self._host.plugin.style == "pipeline":
                 self._host.lifecycle = Lifecycle(self._host.plugin, self._host.threads)
@@ -58,6 +60,8 @@ class SessionHandler:
             raise Fault("internal", f"`{method}` came before `load` and `begin`.")
         if method == "checkValves":
             return turn.plugin.valves[params["scope"]].check(params["values"])
+        CAPABILITY.set(turn.capability)
+        OWN_VALVES.set((turn.plugin.id, turn.valves))
         if lifecycle and not turn.has_begun:
             await lifecycle.prepare(turn.valves)
         try:

@@ -34,11 +34,11 @@ export class Builds {
 
   /** The lock's hash, or null if the base set will do. An edit of the code alone keeps its lock. */
   async lockFor(
-    plugin: PluginKey & { hash: string; language: Language },
+    plugin: PluginKey & { hash: string; language: Language; source: string },
     field: string | undefined,
     author: Actor | null,
   ): Promise<string | null> {
-    const requirements = neededRequirements(plugin.language, field, this.base);
+    const requirements = neededRequirements(plugin.language, field, this.base, plugin.source);
     if (requirements.length === 0) return null;
 
     const { kind, id } = plugin;

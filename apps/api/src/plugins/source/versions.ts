@@ -40,7 +40,7 @@ export class Versions {
     const manifest = admitSource(source, this.settings);
 
     const hash = createHash('sha256').update(source).digest('hex');
-    const draft = { ...plugin, hash, language: languageOf(source) };
+    const draft = { ...plugin, hash, language: languageOf(source), source };
     const lock = await this.builds.lockFor(draft, manifest['requirements'], author);
     const description = await this.inspector.describe({ ...plugin, hash, lock }, source, author);
     const row = {
