@@ -16,6 +16,7 @@ import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
 import { ModelsModule } from './models/models.module.ts';
+import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
 import { UsersModule } from './users/users.module.ts';
 
@@ -41,6 +42,7 @@ interface Infrastructure {
     ChatsModule,
     FilesModule,
     ActionsModule,
+    PlatformModule,
     AuditModule,
   ],
 })

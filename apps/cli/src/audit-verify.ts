@@ -9,11 +9,11 @@ export async function verifyAudit(
   settings: Settings,
   lifetime: Lifetime,
   json = false,
-): Promise<void> {
+): Promise<boolean> {
   const { database, vault } = await openDatabase(settings, lifetime);
   const verdict = await verify(new Chain(database, vault));
   const { ok, first, last, breach } = verdict;
   const intact = last < first ? 'The chain is empty.' : `Records ${first} to ${last} are intact.`;
   console.log(json ? JSON.stringify(verdict) : (breach?.message ?? intact));
-  if (!ok) process.exitCode = 1;
+  return ok;
 }

@@ -5,6 +5,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from penstock_host.calls import actions, filters, pipes, tools
+from penstock_host.calls.capability import CAPABILITY, OWN_VALVES
+from penstock_host.calls.pipelines import Lifecycle
 from penstock_host.calls.turn import Turn
 from penstock_host.faults import Fault
 from penstock_host.plugin.description import describe
@@ -27,6 +29,7 @@ class Host:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.threads = Threads(loop)
         self.plugin: Plugin | None = None
+        self.lifecycle: Lifecycle | None = None
 
     def open(self, session: Session) -> "SessionHandler":
         return SessionHandler(self, session)
@@ -42,13 +45,25 @@ class SessionHandler:
         if method == "ping":
             return None
         if method == "load":
+            OWN_VALVES.set((params["id"], params["valves"]))
             self._host.plugin = Plugin(params)
+            if self._host.plugin.style == "pipeline":
+                self._host.lifecycle = Lifecycle(self._host.plugin, self._host.threads)
             return describe(self._host.plugin)
+        lifecycle = self._host.lifecycle
+        if method == "unload":
+            if lifecycle:
+                await lifecycle.stop()
+            return None
         turn = self._turn
         if turn is None:
             raise Fault("internal", f"`{method}` came before `load` and `begin`.")
         if method == "checkValves":
             return turn.plugin.valves[params["scope"]].check(params["values"])
+        CAPABILITY.set(turn.capability)
+        OWN_VALVES.set((turn.plugin.id, turn.valves))
+        if lifecycle and not turn.has_begun:
+            await lifecycle.prepare(turn.valves)
         try:
             return await TURN_METHODS[method](turn, params, call)
         finally:

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Fault } from '@penstock/protocol';
-import type { FastifyRequest } from 'fastify';
 
 import { may } from '../../access/index.ts';
-import { actorOf, type Caller, type Requester } from '../../identity/caller.ts';
+import { actorOf, type Caller, type Requester, type RequestHead } from '../../identity/caller.ts';
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
@@ -51,7 +50,7 @@ export class Planner {
     private readonly catalogue: PluginCatalogue,
   ) {}
 
-  async plansFor(http: FastifyRequest, snapshot: Snapshot): Promise<Plans> {
+  async plansFor(http: RequestHead, snapshot: Snapshot): Promise<Plans> {
     const caller = await this.credentials.recall(tokenOf(http), snapshot);
     const actor = actorOf(caller, http);
     const bind = (plugin: InstalledPlugin): Promise<Performer> =>
@@ -86,7 +85,7 @@ export class Planner {
       },
       filters: async (model, chosen) => {
         const functions = await snapshot.read('functions', () => this.catalogue.activeFunctions());
-        const { running, declined } = selectFilters(functions, model.filterIds, chosen);
+        const { running, declined } = selectFilters(functions, model, chosen);
         return { running: await Promise.all(running.map(bind)), declined };
       },
       tools: async (model, chosen) => {

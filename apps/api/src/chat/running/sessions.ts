@@ -6,10 +6,12 @@ import {
   patched,
   type PluginEvent,
   providerService,
+  type ToolLink,
   type TurnContext,
 } from '@penstock/protocol';
 import type { ToolUse } from '@penstock/turn';
 
+import type { Capabilities, Scope } from '../../platform/capabilities.ts';
 import { type HostingService, openPlugins } from '../../workers/plugin-session.ts';
 import type { Performer } from '../planning/planner.ts';
 import { vetted } from './plugin-events.ts';
@@ -19,16 +21,20 @@ export interface PluginAbilities {
   onEvent: (event: PluginEvent) => void;
   /** Only a pipe has this. */
   useTool?: (use: ToolUse) => Promise<string>;
+  /** Only a tool in a chain has this. */
+  runTool?: (link: ToolLink, signal: AbortSignal) => Promise<string>;
 }
 
 /** A turn's sessions with workers. They share its metadata, and end when it does. */
 export class Sessions {
   private readonly hosting: ClientSession<HostingService>[] = [];
   private readonly opened: { close(reason: Fault): void }[] = [];
+  private readonly tokens: string[] = [];
   private ending?: Fault;
 
   constructor(
-    private readonly bus: Bus,
+    private readonly services: { bus: Bus; capabilities: Capabilities },
+    readonly scope: Scope,
     private readonly questions: Questions,
     readonly context: TurnContext,
     public conversation: ChatRequest,
@@ -38,7 +44,7 @@ export class Sessions {
   withPlugins<Service extends HostingService>(
     service: Service,
     plugins: Performer[],
-    { onEvent, useTool = noTools }: PluginAbilities,
+    { onEvent, useTool = noTools, runTool = noChain }: PluginAbilities,
   ): ClientSession<Service> {
     if (this.ending) throw this.ending;
     const from = (id: string, event: PluginEvent): PluginEvent | undefined =>
@@ -46,7 +52,15 @@ export class Sessions {
         plugins.find(({ plugin }) => plugin.id === id),
         event,
       );
-    const session = openPlugins(this.bus, service, plugins, {
+    const { bus, capabilities } = this.services;
+    const audience = { onEvent, questions: this.questions };
+    const tokens = plugins.map(({ plugin }) => capabilities.issue(this.scope, plugin, audience));
+    this.tokens.push(...tokens);
+    const empowered = plugins.map((one, at) => ({
+      ...one,
+      binding: { ...one.binding, capability: tokens[at] },
+    }));
+    const session = openPlugins(bus, service, empowered, {
       turn: this.context,
       handlers: {
         event: ({ plugin, event }) => {
@@ -62,9 +76,11 @@ export class Sessions {
         unconfined: () => this.onUnconfined(plugins),
         conversation: () => this.conversation,
         useTool,
+        runTool: (link, { signal }) => runTool(link, signal),
       },
     });
     const hosting = session as unknown as ClientSession<HostingService>;
+    session.onEnd(() => capabilities.detach(tokens));
     this.hosting.push(hosting);
     this.opened.push(session);
     return session;
@@ -72,7 +88,7 @@ export class Sessions {
 
   withProvider(pool: string): ClientSession<typeof providerService> {
     if (this.ending) throw this.ending;
-    const session = this.bus.open(providerService, pool, {});
+    const session = this.services.bus.open(providerService, pool, {});
     this.opened.push(session);
     return session;
   }
@@ -82,11 +98,17 @@ export class Sessions {
     for (const session of this.hosting) if (session !== author) session.note('metadata', patch);
   }
 
-  /** Cancels whatever still runs. */
-  close(reason: Fault): void {
+  /** Cancels whatever still runs. Unless the turn was stopped, plugins' background tasks go on. */
+  close(reason: Fault, wasStopped: boolean): void {
+    if (wasStopped) this.services.capabilities.revoke(this.tokens, reason);
+    else this.services.capabilities.expire(this.tokens);
     this.ending ??= reason;
     for (const session of this.opened) session.close(reason);
   }
+}
+
+function noChain(): never {
+  throw new Fault('forbidden', 'Only a tool with a `run` function can call other tools.');
 }
 
 function noTools(): never {
