@@ -73,7 +73,9 @@ describe.runIf(LINUX).each(KERNELS)('under %s', (_name, environment) => {
     async (_what, [limit, limits, source]) => {
       const runaway = `${PRELUDE}${source}\nhold()`;
       const killed = await confined().start(runaway, { limits }).exited;
-      expect(killed).toEqual({ code: null, signal: 'SIGKILL', limit });
+      // A refused fork may end it by itself, a moment before the kill.
+      expect(killed.limit).toBe(limit);
+      expect(killed.code).not.toBe(0);
 
       const free = unconfined().start(runaway, { limits });
       free.stdin.end();
