@@ -118,6 +118,18 @@ class Pipe:
   });
 });
 
+test('a plugin can run `python`, read its own file, and emit an event without a type', async () => {
+  const pipe = await penstock.installPipe(`
+import subprocess
+class Pipe:
+    async def pipe(self, body, __event_emitter__):
+        await __event_emitter__({"description": "no type"})
+        program = "import pydantic, sys; print(sys.stdin.readlines()[1], end='')"
+        return subprocess.check_output(["python", "-c", program], stdin=open(__file__), text=True)`);
+
+  expect((await penstock.admin.chat('hi', { model: pipe.id })).text).toBe('import subprocess\n');
+});
+
 describe('a capability', () => {
   test('reaches this chat, and others only with a grant, whoever the caller is', async () => {
     const { admin } = penstock;

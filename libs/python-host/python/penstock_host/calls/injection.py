@@ -1,6 +1,7 @@
 """The `__parameters__` that an entry point receives by naming them."""
 
 import asyncio
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -68,6 +69,10 @@ def _emitter(turn: Turn, call: Call | None) -> Callback:
             await asyncio.sleep(0)
 
     async def emit(event: object) -> None:
+        if isinstance(event, dict) and "type" not in event:
+            # Open WebUI lets these pass unseen, so plugins that emit them must not fail.
+            print('An event without a "type" was dropped.', file=sys.stderr)
+            return
         await _on_host_loop(turn, send(_checked(event)))
 
     return emit
