@@ -161,3 +161,18 @@ test('an entry of an export file installs as it is, wrapped and with the marks o
   expect(saved).toMatchObject({ id: 'echo', type: 'pipe' });
   expect(saved.meta.manifest).toEqual({ title: 'Echo', requirements: '- httpx' });
 });
+
+test("a Pipeline's on_shutdown runs when a new version takes its place", async () => {
+  const source = (word: string) => `
+class Pipeline:
+    async def on_shutdown(self): print("closing ${word}")
+    def pipe(self, user_message, model_id, messages, body): return "${word}"
+`;
+  const pipe = await penstock.installPipe(source('old'));
+  await penstock.admin.chat('Hi', { model: pipe.id });
+  await pipe.update(source('new'));
+  expect((await penstock.admin.chat('Hi', { model: pipe.id })).text).toBe('new');
+  await expect
+    .poll(async () => (await penstock.admin.get(`${pipe.path}/logs`)).items)
+    .toMatchObject([{ text: 'closing old' }]);
+});

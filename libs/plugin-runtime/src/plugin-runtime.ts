@@ -41,7 +41,7 @@ export class PluginRuntime {
   }
 
   async close(): Promise<void> {
-    this.pool.close();
+    await this.pool.close();
     this.door.close();
     await this.reporter.close();
   }

@@ -14,6 +14,7 @@ import { confine, type Confinement, faultOfExit } from './confinement.ts';
 /** Importing takes time that a short deadline for calls was not meant to cover. */
 const MIN_LOAD_SECONDS = 30;
 const LAST_PING_MS = 2000;
+const SHUTDOWN_MS = 3000;
 
 export const STOPPED = new Fault('plugin_crashed', 'Its process was stopped.');
 const STUCK = new Fault('plugin_crashed', 'Its process was ended, as a call would not stop.');
@@ -39,7 +40,8 @@ export class PluginProcess {
   private readonly idleTimer: NodeJS.Timeout;
   private readonly turns = new Map<HostSession, string | null>();
   private announceEnd!: (reason: Fault) => void;
-  private state: 'loading' | 'serving' | 'retired' | 'ended' = 'loading';
+  private state: 'loading' | 'serving' | 'retired' | 'stopping' | 'ended' = 'loading';
+  private hasShutdown = false;
   private pinging?: Promise<boolean>;
 
   constructor(private readonly launch: Launch) {
@@ -63,7 +65,7 @@ export class PluginProcess {
     this.channel = new Channel(this.confined.channel, limit, (fault) => this.kill(fault));
     this.control = this.channel.open().serve({} as Handlers<typeof workerMethods>);
     const idleMs = settings.PENSTOCK_PLUGIN_IDLE_SECONDS * 1000;
-    this.idleTimer = setTimeout(() => this.sessions === 0 && this.kill(), idleMs).unref();
+    this.idleTimer = setTimeout(() => this.sessions === 0 && this.retire(), idleMs).unref();
     this.loaded = this.load();
     // Whoever waits for it hears of the failure, and there may be nobody left.
     this.loaded.catch(() => {});
@@ -96,7 +98,7 @@ export class PluginProcess {
     if (!this.turns.delete(session)) return;
     this.attribute();
     if (this.sessions > 0) return;
-    if (this.state === 'retired') this.kill();
+    if (this.state === 'retired') void this.stop();
     else if (this.state !== 'ended') this.idleTimer.refresh();
   }
 
@@ -111,7 +113,7 @@ export class PluginProcess {
   /** Takes no more sessions, and stops after the last. */
   retire(): void {
     if (this.takesSessions) this.state = 'retired';
-    if (this.sessions === 0) this.kill();
+    if (this.sessions === 0) void this.stop();
   }
 
   /**
@@ -129,6 +131,20 @@ export class PluginProcess {
       this.killAfter(msToDeadline + timeoutMs + LAST_PING_MS, STUCK),
     ];
     void Promise.allSettled([call]).then(() => timers.forEach(clearTimeout));
+  }
+
+  /** Gives a Pipeline a moment for its `on_shutdown`. Any other plugin is killed at once. */
+  async stop(): Promise<void> {
+    if (!this.hasShutdown) this.kill();
+    else if (this.state !== 'stopping' && this.state !== 'ended') {
+      this.state = 'stopping';
+      this.killAfter(SHUTDOWN_MS, STOPPED);
+      this.control.call('unload', null).then(
+        () => this.kill(),
+        (error: unknown) => this.kill(Fault.from(error)),
+      );
+    }
+    await this.ended;
   }
 
   kill(reason = STOPPED): void {
@@ -151,6 +167,7 @@ export class PluginProcess {
       const params = { kind, id, source, valves, state: policy.state };
       const description = await this.control.call('load', params);
       if (this.state === 'loading') this.state = 'serving';
+      this.hasShutdown = description.style === 'pipeline';
       return description;
     } catch (error) {
       this.kill(Fault.from(error));

@@ -53,11 +53,10 @@ export class ProcessPool {
     return process;
   }
 
-  close(): void {
-    for (const process of this.alive) {
-      process.kill();
-      process.activity.flush();
-    }
+  async close(): Promise<void> {
+    const alive = [...this.alive];
+    await Promise.all(alive.map((process) => process.stop()));
+    for (const { activity } of alive) activity.flush();
   }
 
   private residentOf(binding: PluginBinding): Resident {
