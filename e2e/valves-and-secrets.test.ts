@@ -1,7 +1,7 @@
 import { callTools, httpError, MODEL_KEY, usePenstock } from '@penstock/testing';
 import { describe, expect, test } from 'vitest';
 
-const penstock = usePenstock({ replicas: 2 });
+const penstock = usePenstock({ replicas: 2, settings: { PENSTOCK_LOG_LEVEL: 'debug' } });
 
 const PLACEHOLDER = '********';
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { setFlagsFromString } from 'node:v8';
 
 import { Bus, connectNats, MemoryWire, type Wire } from '@penstock/bus';
 import type { Database } from '@penstock/db';
@@ -44,6 +45,8 @@ export async function serve(
   settings: Settings,
   lifetime: Lifetime,
 ): Promise<void> {
+  // Each collection is so short that waking helper threads for it costs more than they save.
+  setFlagsFromString('--no-parallel-scavenge');
   if (service) requireServers(service, settings);
   const { HOST, PENSTOCK_METRICS_PORT: metricsPort } = settings;
   if (metricsPort)

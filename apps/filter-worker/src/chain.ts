@@ -4,12 +4,16 @@ import {
   type Chunk,
   chunk,
   compiled,
+  enclose,
+  type Envelope,
   Fault,
   type FaultData,
   type HookName,
   type HookRun,
   type JsonObject,
+  NO_ENVELOPE,
   transcript,
+  type TurnContext,
 } from '@penstock/protocol';
 import { z } from 'zod';
 
@@ -29,8 +33,9 @@ interface ChainResult<Value> {
 export class Chain {
   /** A filter that has hung once is not waited for again, chunk after chunk. */
   private readonly hung = new Map<HostedPlugin, FaultData>();
+  private envelope?: Envelope;
 
-  constructor(private readonly filters: { plugins: HostedPlugin[] }) {}
+  constructor(private readonly filters: { plugins: HostedPlugin[]; turn(): TurnContext | null }) {}
 
   hook(hook: HookName, input: JsonObject): Promise<ChainResult<JsonObject>> {
     const shape = hook === 'outlet' ? transcript : chatRequest;
@@ -39,12 +44,12 @@ export class Chain {
     }));
   }
 
-  stream(input: Chunk[]): Promise<ChainResult<Chunk[]>> {
-    return this.run('stream', input, async (filter, batch) => {
-      const result = await filter.call('stream', batch);
-      const fault = result.fault && filter.scrubFault(result.fault);
-      return { output: usable('stream', chunks, result.chunks), fault };
-    });
+  async stream(input: Chunk[]): Promise<ChainResult<Chunk[]>> {
+    const envelope = (this.envelope ??= envelopeFor(this.filters.turn()));
+    for (const one of input) enclose(one, envelope);
+    const result = await this.run('stream', input, streamThrough);
+    for (const one of result.output ?? []) enclose(one, NO_ENVELOPE);
+    return result;
   }
 
   private async run<Value>(
@@ -70,6 +75,17 @@ export class Chain {
     }
     return { output, runs };
   }
+}
+
+function envelopeFor(turn: TurnContext | null): Envelope {
+  const created = Math.floor(Date.now() / 1000);
+  return { id: turn?.id, object: 'chat.completion.chunk', created, model: turn?.model.id };
+}
+
+async function streamThrough(filter: HostedPlugin, batch: Chunk[]): Promise<Step<Chunk[]>> {
+  const result = await filter.call('stream', batch);
+  const fault = result.fault && filter.scrubFault(result.fault);
+  return { output: usable('stream', chunks, result.chunks), fault };
 }
 
 function usable<Value>(hook: HookName, shape: z.ZodType<Value>, result: unknown): Value {

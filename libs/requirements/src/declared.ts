@@ -8,6 +8,15 @@ const BULLET = /^[-*] /;
 const NOTHING = /^(|-|none|null|n\/a)$/i;
 /** A link to a plugin that this one works with, which is a note for the reader. */
 const OTHER_PLUGIN = /^https?:\S+\.py$/;
+/** Authors name the module that they import, where the index knows its package by another name. */
+const DISTRIBUTIONS = new Map(
+  Object.entries({
+    yaml: 'pyyaml',
+    pil: 'pillow',
+    cv2: 'opencv-python-headless',
+    sklearn: 'scikit-learn',
+  }),
+);
 /** Up to a comma that is neither within brackets or quotes, nor between two bounds of a range. */
 const ITEM = /(?:\[[^\]]*\]|\([^)]*\)|"[^"]*"|'[^']*'|,(?= ?[<>=!~])|[^,])+/g;
 
@@ -17,7 +26,7 @@ export function declaredRequirements(field = ''): Requirement[] {
   return linesOfList(field)
     .flatMap(itemsOf)
     .filter((item) => !OTHER_PLUGIN.test(item))
-    .map(parseRequirement)
+    .map((item) => parseRequirement(DISTRIBUTIONS.get(item.toLowerCase()) ?? item))
     .filter(({ name }) => !isProvided(name));
 }
 

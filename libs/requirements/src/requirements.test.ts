@@ -108,3 +108,7 @@ test('the base set meets its own ranges, and only what it holds', () => {
   expect(unmet('Requests>=2, pydantic[email], typing_extensions, Pillow')).toEqual([]);
   expect(unmet('requests<2, httpx[http2], pandas, colorama')).toHaveLength(4);
 });
+
+test("a module's name stands for its package", () => {
+  expect(declaredRequirements('yaml, PIL').map(({ name }) => name)).toEqual(['pyyaml', 'pillow']);
+});

@@ -8,7 +8,7 @@ const WINDOW_BYTES = 256 * 1024;
 export class ServedCall implements Served<unknown> {
   /** That of the latest item. The result travels with it. */
   pace: Pace = 'prompt';
-  private readonly controller = new AbortController();
+  private controller?: AbortController;
   private unacknowledged = 0;
   private paused?: Promise<void>;
   private unpause?: () => void;
@@ -20,7 +20,7 @@ export class ServedCall implements Served<unknown> {
   ) {}
 
   get signal(): AbortSignal {
-    return this.controller.signal;
+    return (this.controller ??= new AbortController()).signal;
   }
 
   send(item: unknown, pace: Pace = 'prompt'): Promise<void> | void {
@@ -42,7 +42,7 @@ export class ServedCall implements Served<unknown> {
 
   cancel(reason: Fault): void {
     this.finish();
-    this.controller.abort(reason);
+    (this.controller ??= new AbortController()).abort(reason);
   }
 
   finish(): void {

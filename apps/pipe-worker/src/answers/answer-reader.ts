@@ -3,10 +3,12 @@ import {
   type Chunk,
   chunk,
   compiled,
+  enclose,
   Fault,
   finishChunk,
   type JsonObject,
   jsonObject,
+  NO_ENVELOPE,
   type Output,
   type PluginEvent,
   pluginEvent,
@@ -122,7 +124,7 @@ export class AnswerReader {
       if (reason) this.finished.set(index, true);
       else if (delta.content || !this.finished.has(index)) this.finished.set(index, false);
     }
-    this.pending.push(added);
+    this.pending.push(enclose(added, NO_ENVELOPE));
   }
 
   private parse(text: string): JsonObject {

@@ -105,7 +105,8 @@ export class ActivityLog {
 
   private output(text: string): void {
     const { kind, id } = this.plugin;
-    log.info({ kind, plugin_id: id, turn_id: this.turn ?? undefined, text }, 'Plugin output');
+    // It can quote users, so by default only the encrypted copy is kept.
+    log.debug({ kind, plugin_id: id, turn_id: this.turn ?? undefined, text }, 'Plugin output');
     this.others.push({ type: 'output', ...this.stamp(), text });
   }
 

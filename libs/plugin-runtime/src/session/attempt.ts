@@ -44,10 +44,15 @@ export class Attempt implements Cancellation {
         reject(this.reason);
       };
       this.resume();
-      call.then(resolve, (error: unknown) => reject(this.reason ?? error));
-    }).finally(() => {
-      this.giveUp = undefined;
-      clearTimeout(this.timer);
+      const settle = <Value>(how: (value: Value) => void, value: Value): void => {
+        this.giveUp = undefined;
+        clearTimeout(this.timer);
+        how(value);
+      };
+      call.then(
+        (result) => settle(resolve, result),
+        (error: unknown) => settle(reject, this.reason ?? error),
+      );
     });
   }
 

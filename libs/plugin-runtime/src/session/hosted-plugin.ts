@@ -13,6 +13,7 @@ import {
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
 
+import type { CallSlots } from '../process/call-slots.ts';
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
 import type { Code, ProcessPool } from '../process/process-pool.ts';
@@ -46,6 +47,7 @@ export class HostedPlugin {
   private readonly abandoned: Promise<unknown>[] = [];
   private connecting?: Promise<void>;
   private process?: PluginProcess;
+  private slots?: CallSlots;
   private session?: HostSession;
   private scrubber?: Scrubber;
   private ending?: Fault;
@@ -81,8 +83,9 @@ export class HostedPlugin {
     try {
       if (!this.session) await (this.connecting ??= this.connect(attempt));
       if (attempt.aborted) throw attempt.reason;
-      const slots = this.pool.slotsOf(this.binding);
-      await slots.take(concurrency, seconds * 1000, attempt);
+      const slots = (this.slots ??= this.pool.slotsOf(this.binding));
+      const queued = slots.take(concurrency, seconds * 1000, attempt);
+      if (queued) await queued;
       const process = this.process!;
       process.calls++;
       try {

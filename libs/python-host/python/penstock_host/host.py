@@ -67,8 +67,11 @@ class SessionHandler:
         try:
             return await TURN_METHODS[method](turn, params, call)
         finally:
-            if patch := turn.metadata.take_edits():
-                self._session.send("note", "metadata", patch)
+            turn.report_edits()
+
+    def hurry(self, method: str, params: Any, call: Call) -> bool:
+        turn = self._turn
+        return method == "stream" and turn is not None and filters.hurry_stream(turn, params, call)
 
     def note(self, method: str, params: Any) -> None:
         if method == "begin" and self._host.plugin:

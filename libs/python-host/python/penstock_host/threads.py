@@ -23,15 +23,14 @@ class Interrupted(BaseException):
     """Raised inside a thread whose call was cancelled."""
 
 
-class _Job:
-    def __init__(self, work: Callable[[], Any], context: Context, done: asyncio.Future[None]):
+class Job:
+    def __init__(self, work: Callable[[], Any], context: Context, on_stop: Callable[["Job"], None]):
         self._work = work
         self._context = context
         self._lock = threading.Lock()
         self._thread: int | None = None
         self._interrupted = False
-        self.done = done
-        self.stopped = False
+        self.on_stop = on_stop
         self.result: Any = None
         self.error: BaseException | None = None
 
@@ -63,26 +62,30 @@ class _Job:
 class Threads:
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self._loop = loop
-        self._waiting: deque[_Job] = deque()
-        self._finished: deque[_Job] = deque()
+        self._waiting: deque[Job] = deque()
+        self._finished: deque[Job] = deque()
         self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._idle: list[None] = []  # One entry a thread: a counter that needs no lock.
         self._watch: asyncio.Handle | None = None
 
-    async def run(self, work: Callable[[], T], context: Context | None = None) -> T:
-        """When cancelled, interrupts the work and raises only once it has stopped."""
-        job = _Job(work, copy_context() if context is None else context, self._loop.create_future())
+    def submit(self, job: Job) -> None:
+        """Its `on_stop` is called on the event loop."""
         self._waiting.append(job)
         if self._watch is None:
             self._watch = self._loop.call_soon(self._recruit, 1)
 
+    async def run(self, work: Callable[[], T], context: Context | None = None) -> T:
+        """When cancelled, interrupts the work and raises only once it has stopped."""
+        stopped = asyncio.Event()
+        job = Job(work, copy_context() if context is None else context, lambda _: stopped.set())
+        self.submit(job)
+
         cancellation = None
-        while not job.stopped:
+        while not stopped.is_set():
             try:
-                await job.done
+                await stopped.wait()
             except asyncio.CancelledError as error:
                 cancellation = error
-                job.done = self._loop.create_future()
                 job.interrupt()
         if failure := cancellation or job.error:
             raise failure
@@ -126,6 +129,4 @@ class Threads:
             self._watch = None
         while self._finished:
             job = self._finished.popleft()
-            job.stopped = True
-            if not job.done.done():
-                job.done.set_result(None)
+            job.on_stop(job)

@@ -5,7 +5,15 @@ import { append } from './merge.ts';
 
 const CALLS = new Set(['tool_calls']);
 const KNOWN_IN_CHOICE = new Set(['index', 'delta', 'finish_reason']);
-const KNOWN_IN_CHUNK = new Set(['choices', 'usage', '__proto__']);
+const KNOWN_IN_CHUNK = new Set([
+  'id',
+  'object',
+  'created',
+  'model',
+  'choices',
+  'usage',
+  '__proto__',
+]);
 
 /** One of a reply's alternatives. Unless the request sets `n`, there is only one. */
 export class Choice {

@@ -1,6 +1,7 @@
 """A filter's hooks. None means "edited in place", except from `stream`, where it drops."""
 
 from collections.abc import Callable
+from contextvars import copy_context
 from typing import Any
 
 from penstock_host.calls.injection import inject
@@ -8,6 +9,7 @@ from penstock_host.calls.pipelines import hook_arguments
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject, decode, encode
 from penstock_host.faults import fault_of, unusable
+from penstock_host.threads import Interrupted, Job
 from penstock_host.wire.session import Call
 
 
@@ -44,7 +46,25 @@ async def run_stream(turn: Turn, chunks: list[Any], call: Call) -> object:
         await batch.run_async(hook)
     else:
         await turn.threads.run(lambda: batch.run_sync(hook))
+        turn.ready_stream = (hook, copy_context())
     return batch.result
+
+
+def hurry_stream(turn: Turn, chunks: list[Any], call: Call) -> bool:
+    """Later chunks go straight to a thread, as a task for each would cost more than most hooks."""
+    if turn.ready_stream is None:
+        return False
+    hook, context = turn.ready_stream
+    batch = _Batch(chunks)
+
+    def finish(job: Job) -> None:
+        turn.report_edits()
+        call.end(batch.result, Interrupted() if call.cancelled else job.error)
+
+    job = Job(lambda: batch.run_sync(hook), context.copy(), finish)
+    call.interrupt = job.interrupt
+    turn.threads.submit(job)
+    return True
 
 
 class _Batch:

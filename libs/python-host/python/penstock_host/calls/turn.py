@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextvars import Context
 from functools import cached_property, partial
 from typing import Any
 
@@ -24,6 +25,8 @@ class Turn:
         self.stream_arguments: JsonObject | None = None
         self.capability: dict[str, str] | None = begin.get("platform")
         self.valves: JsonObject = begin["valves"]
+        # A synchronous stream hook that has run once, and the context that it ran in.
+        self.ready_stream: tuple[Callable[[object], Any], Context] | None = None
         self._begin = begin
         self._lease: Lease | None = None
 
@@ -65,6 +68,10 @@ class Turn:
         else:
             result = await self.threads.run(partial(method, **arguments))
         return await result if inspect.isawaitable(result) else result
+
+    def report_edits(self) -> None:
+        if patch := self.metadata.take_edits():
+            self.session.send("note", "metadata", patch)
 
     def end(self) -> None:
         if self._lease:

@@ -13,6 +13,9 @@ WINDOW_BYTES = 256 * 1024
 
 class Handler(Protocol):
     async def call(self, method: str, params: Any, call: "Call") -> object: ...
+    def hurry(self, method: str, params: Any, call: "Call") -> bool:
+        """Takes on a call that needs no task, if this is one, and later ends it."""
+
     def note(self, method: str, params: Any) -> None: ...
     def close(self) -> None: ...
 
@@ -20,15 +23,18 @@ class Handler(Protocol):
 class Call:
     """A call from the worker, while it is being served."""
 
-    task: asyncio.Task[None]
-
     def __init__(self, session: "Session", number: int) -> None:
         self._session = session
         self._unacknowledged = 0
         self._resumed: asyncio.Event | None = None
         self.number = number
-        self.running = False
         self.cancelled = False
+        self.task: asyncio.Task[None] | None = None
+        self.interrupt: Callable[[], object] | None = None
+
+    @property
+    def running(self) -> bool:
+        return self.interrupt is not None
 
     async def send(self, item: object) -> None:
         self._unacknowledged += self._session.send("item", self.number, item)
@@ -46,9 +52,21 @@ class Call:
 
     def cancel(self) -> None:
         self.cancelled = True
-        # A task cancelled before its first step would never get to send its `fail`.
-        if self.running:
-            self.task.cancel()
+        if self.interrupt:
+            self.interrupt()
+
+    def end(self, result: object, error: BaseException | None = None) -> None:
+        self.interrupt = None
+        if error is None:
+            try:
+                self._session.send("done", self.number, result)
+            except Exception as unsendable:
+                error = unsendable
+        if error is not None:
+            cause = Fault("cancelled", "The call was cancelled.") if self.cancelled else error
+            self._session.send("fail", self.number, fault_of(cause))
+        self.resume()
+        self._session.forget(self)
 
 
 class Session:
@@ -91,7 +109,8 @@ class Session:
         match frame:
             case ["call", number, method, params]:
                 call = self._serving[number] = Call(self, number)
-                call.task = self.loop.create_task(self._serve(call, method, params))
+                if not self._handler.hurry(method, params, call):
+                    call.task = self.loop.create_task(self._serve(call, method, params))
             case ["note", method, params]:
                 self._handler.note(method, params)
             case ["close"]:
@@ -109,19 +128,20 @@ class Session:
         answer = self._awaited.pop(number, None)
         return answer if answer and not answer.done() else None
 
+    def forget(self, call: Call) -> None:
+        del self._serving[call.number]
+
     async def _serve(self, call: Call, method: str, params: object) -> None:
-        call.running = True
+        # Only from now on: a task cancelled before its first step would never send its `fail`.
+        call.interrupt = call.task.cancel if call.task else None
         try:
             if call.cancelled:
                 raise asyncio.CancelledError
-            self.send("done", call.number, await self._handler.call(method, params, call))
+            result = await self._handler.call(method, params, call)
         except BaseException as error:
-            cause = Fault("cancelled", "The call was cancelled.") if call.cancelled else error
-            self.send("fail", call.number, fault_of(cause))
-        finally:
-            call.running = False
-            call.resume()
-            del self._serving[call.number]
+            call.end(None, error)
+        else:
+            call.end(result)
 
     def _close(self) -> None:
         self.closed = True
