@@ -201,6 +201,9 @@ class Masker {
   }
 }
 
+/** Penstock's audit masks with this too. */
+export const redact = (text: string): string => new Masker(DETECTORS).push(text, true);
+
 const maskerFor = (chosen: Valves) => new Masker(DETECTORS.filter(({ valve }) => chosen[valve]));
 
 function maskMessages({ messages }: ChatRequest, context: { valves: Valves }): void {

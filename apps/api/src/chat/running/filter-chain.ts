@@ -142,6 +142,12 @@ export class FilterChain implements Filters {
         unreached(filters, value, Fault.from(error)),
       );
 
+      if (hook !== 'stream') {
+        // What passes between neighbours stays on their worker.
+        const { evidence } = this.parts.ledger;
+        records[0]!.detail.input = evidence.of(value);
+        records.at(-1)!.detail.output = result.output && evidence.of(result.output);
+      }
       records.forEach((record, position) => {
         const run = result.runs[position];
         if (run) record.tally(run.ms, run.fault);

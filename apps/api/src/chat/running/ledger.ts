@@ -9,6 +9,7 @@ import {
 } from '@penstock/audit';
 import { Fault, type FaultData, type JsonObject } from '@penstock/protocol';
 
+import type { Evidence } from '../../audit/evidence.ts';
 import type { Snapshots } from '../../snapshots/snapshots.ts';
 
 /** Something that a turn does, and that the audit records. */
@@ -53,11 +54,14 @@ export class Ledger {
   private settled = false;
 
   constructor(
-    private readonly audit: AuditLog,
-    private readonly snapshots: Snapshots,
-    private readonly turnId: string,
+    private readonly services: { audit: AuditLog; snapshots: Snapshots; evidence: Evidence },
+    private readonly turn: Pick<AuditEvent, 'turnId' | 'traceId'>,
     public actor: Actor,
   ) {}
+
+  get evidence(): Evidence {
+    return this.services.evidence;
+  }
 
   /**
    * Commits the intent to take these steps. Given an epoch that is no longer the current one, it
@@ -100,7 +104,7 @@ export class Ledger {
     for (const run of this.runs) if (!run.ending) run.end(fault);
     const unused = this.intents.splice(0).map((intent) => ended(intent, NOT_RUN));
     const outcomes = [...this.takeOutcomes(() => true), ...unused];
-    if (outcomes.length > 0) await this.audit.close(outcomes);
+    if (outcomes.length > 0) await this.services.audit.close(outcomes);
   }
 
   private claim(step: Step): Run | undefined {
@@ -117,10 +121,10 @@ export class Ledger {
     this.refuseOnceSettled();
     const known = this.takeOutcomes(({ intent, ending }) => !!ending && intent.hook !== 'stream');
     const [current] = await Promise.all([
-      this.audit.open(entries, epoch),
-      known.length > 0 && this.audit.close(known),
+      this.services.audit.open(entries, epoch),
+      known.length > 0 && this.services.audit.close(known),
     ]);
-    this.snapshots.observe(current);
+    this.services.snapshots.observe(current);
     return epoch === undefined || epoch === current;
   }
 
@@ -138,7 +142,7 @@ export class Ledger {
   }
 
   private eventOf(step: Step): AuditEvent {
-    return { ...step, actor: this.actor, turnId: this.turnId };
+    return { ...step, ...this.turn, actor: this.actor };
   }
 }
 
@@ -148,6 +152,7 @@ function isFor(intent: AuditEntry, step: Step): boolean {
     intent.pluginId === step.pluginId &&
     intent.pluginVersion === step.pluginVersion &&
     intent.hook === step.hook &&
-    intent.detail?.model === step.detail?.model
+    intent.detail?.model === step.detail?.model &&
+    intent.detail?.input === step.detail?.input
   );
 }

@@ -27,10 +27,14 @@ export class ModelCaller {
   async call(request: ChatRequest, listener: Listener, task?: string): Promise<void> {
     const { target, pipe } = this.model;
     const run = (await this.parts.ledger.begin([modelStep(this.model)]))[0]!;
-    run.detail = { task };
+    const { evidence } = this.parts.ledger;
+    run.detail = { task, input: evidence.of(request) };
+    let text = '';
     const metering: Listener = (output) => {
-      const usage = 'chunks' in output && output.chunks.findLast((chunk) => chunk.usage)?.usage;
-      if (usage) run.detail.usage = usage;
+      for (const { choices, usage } of 'chunks' in output ? output.chunks : []) {
+        text += choices[0]?.delta.content ?? '';
+        if (usage) run.detail.usage = usage;
+      }
       return listener(output);
     };
     // A `request` hook comes after the access check, so it cannot choose another model.
@@ -39,6 +43,7 @@ export class ModelCaller {
     try {
       if (target.type === 'pipe') await this.callPipe(pipe!, body, metering, task);
       else await this.callProvider(target, body, vetting(undefined, metering));
+      run.detail.output = evidence.of(text);
       run.end();
     } catch (error) {
       const fault = Fault.from(error);

@@ -1,7 +1,13 @@
 import { randomUUID } from 'node:crypto';
 
-import type { PluginEvent } from '@penstock/protocol';
+import type { JsonObject, PluginEvent } from '@penstock/protocol';
 import type { Audience } from '@penstock/turn';
+
+import type { InstalledPlugin } from '../../plugins/index.ts';
+import type { Ledger } from './ledger.ts';
+import { pluginStep } from './steps.ts';
+
+const UNANSWERED = Symbol('unanswered');
 
 /** What plugins ask the user during one turn. Whatever goes unanswered is a no. */
 export class Questions {
@@ -10,12 +16,34 @@ export class Questions {
   constructor(
     private readonly audience: Pick<Audience, 'takesEvents' | 'event'>,
     private readonly patienceSeconds: number,
+    private readonly ledger: Ledger,
   ) {}
 
-  async ask(question: PluginEvent, signal: AbortSignal): Promise<unknown> {
-    if (!this.audience.takesEvents) return false;
+  /** The question is audited before it is put, and the answer before the plugin can act on it. */
+  async ask(asker: InstalledPlugin, question: PluginEvent, signal: AbortSignal): Promise<unknown> {
+    const { ledger } = this;
+    const { type, data } = question;
+    const record = (action: string, detail: JsonObject): Promise<unknown> =>
+      ledger.record([pluginStep(action, asker, type.slice(0, 200), detail)], {});
+    await record('question.ask', { input: ledger.evidence.quoting(JSON.stringify(data ?? null)) });
+    const value = await this.put(question, signal);
+
+    const answered = value !== UNANSWERED;
+    // To a plugin that tests for truth, "no" and {"error": …} would both be a yes.
+    const confirmed = type === 'confirmation' ? value === true : undefined;
+    // An answer can be a password, so it is never quoted.
+    await record('question.answer', {
+      answered,
+      confirmed,
+      output: answered ? ledger.evidence.of(value) : undefined,
+    });
+    return confirmed ?? (answered && value);
+  }
+
+  private async put(question: PluginEvent, signal: AbortSignal): Promise<unknown> {
+    if (!this.audience.takesEvents || signal.aborted) return UNANSWERED;
     const id = randomUUID();
-    const giveUp = (): boolean => this.answer(id, false);
+    const giveUp = (): boolean => this.answer(id, UNANSWERED);
     const timer = setTimeout(giveUp, this.patienceSeconds * 1000);
     signal.addEventListener('abort', giveUp, { once: true });
 
@@ -25,8 +53,7 @@ export class Questions {
       setImmediate(() => this.isOpen(id) && void this.audience.event({ ...question, call_id: id }));
     });
     clearTimeout(timer);
-    // To a plugin that tests for truth, "no" and {"error": …} would both be a yes.
-    return question.type === 'confirmation' ? value === true : value;
+    return value;
   }
 
   isOpen(id: string): boolean {

@@ -2,6 +2,7 @@ import type { ClientSession } from '@penstock/bus';
 import {
   Fault,
   type FaultCode,
+  type JsonObject,
   type ToolLink,
   toolService,
   type ToolSpec,
@@ -94,7 +95,9 @@ export class Toolbox {
   async run(uses: ToolUse[], listener: Listener, following: Step[] = []): Promise<string[]> {
     const { ledger, currentPlans } = this.parts;
     const tools = uses.map(({ name }) => this.tools.get(name));
-    const steps = uses.map(({ name }, position) => stepOf(name, tools[position]));
+    const steps = uses.map((use, at) =>
+      stepOf(use.name, tools[at], { input: ledger.evidence.quoting(use.arguments) }),
+    );
     const owners = await withCurrentPlans(currentPlans, async (plans, epoch) => {
       const now = await Promise.all(
         tools.map(async (tool) => tool && refreshed(tool.owner, plans)),
@@ -136,6 +139,7 @@ export class Toolbox {
   private async reporting(run: Run, call: () => Promise<string>): Promise<string> {
     try {
       const result = await call();
+      run.detail.output = this.parts.ledger.evidence.quoting(result);
       run.end();
       return result;
     } catch (error) {
@@ -228,9 +232,9 @@ export class Toolbox {
   }
 }
 
-function stepOf(name: string, tool: Tool | undefined): Step {
-  if (tool) return pluginStep('tool.run', tool.owner.plugin, tool.method);
-  return { action: 'tool.run', hook: name.slice(0, 200) };
+function stepOf(name: string, tool: Tool | undefined, detail: JsonObject): Step {
+  if (tool) return pluginStep('tool.run', tool.owner.plugin, tool.method, detail);
+  return { action: 'tool.run', hook: name.slice(0, 200), detail };
 }
 
 /** The version that the turn began with, under the access, valves and policy that hold now. */

@@ -5,6 +5,8 @@ import { type ChatRequest, Fault, type TurnContext } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 import type { Audience } from '@penstock/turn';
 
+import { Evidence } from '../../audit/evidence.ts';
+import { traceIdOf } from '../../http/trace.ts';
 import { actorOf, headOf, type RequestHead } from '../../identity/caller.ts';
 import { Capabilities, type Scope, scopeOf } from '../../platform/capabilities.ts';
 import { Snapshots } from '../../snapshots/snapshots.ts';
@@ -18,6 +20,7 @@ export class TurnServices {
   constructor(
     readonly bus: Bus,
     readonly audit: AuditLog,
+    readonly evidence: Evidence,
     readonly planner: Planner,
     readonly snapshots: Snapshots,
     readonly capabilities: Capabilities,
@@ -53,13 +56,14 @@ export abstract class Turn<Result = unknown> {
     /** Those of another turn, for work that is part of it. */
     questions?: Questions,
   ) {
-    const { audit, snapshots, settings } = services;
+    const { settings } = services;
     this.id = id;
     this.http = headOf(http);
     this.userId = http.caller!.id;
+    const labels = { turnId: id, traceId: traceIdOf(http.headers) };
+    this.ledger = new Ledger(services, labels, actorOf(http.caller!, http));
     this.questions =
-      questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS);
-    this.ledger = new Ledger(audit, snapshots, id, actorOf(http.caller!, http));
+      questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS, this.ledger);
     this.aborted = new Promise((_, reject) => (this.reject = reject));
     this.aborted.catch(() => {});
   }
