@@ -124,7 +124,8 @@ class Tools:
   const claims = { user: bo.id, __user__: claim, metadata: { user_id: bo.id } };
   const { text } = await ana.chat('Go', { model, tool_ids: [tool.id], ...claims });
 
-  expect(text).toBe(`${ana.id} user ${ana.id} None`);
+  expect(text).toContain(`${ana.id} user ${ana.id} Bearer `);
+  expect(text).not.toContain(ana.token);
 });
 
 test("a model or a tool that is not the user's is refused, and the refusal is recorded", async () => {
