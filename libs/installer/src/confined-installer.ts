@@ -29,7 +29,8 @@ const STOPPING = new Fault('worker_lost', 'The worker stopped during the build.'
 
 /** A package manager, and where its packages come from. */
 export interface Installer {
-  index: IndexSettings;
+  /** Read for each build, since asking an installer for its default takes a moment. */
+  index: () => IndexSettings;
   /** `folder` is the run's own, and is removed after it. */
   command(
     args: string[],
@@ -76,7 +77,7 @@ export class ConfinedInstaller {
         }
         const transcript = new Transcript(run.report);
         const { index } = this.parts.installer;
-        const gateway = await IndexGateway.open(index, (problem) => transcript.add(problem));
+        const gateway = await IndexGateway.open(index(), (problem) => transcript.add(problem));
         return this.supervise(run, folder, gateway, transcript).finally(() => gateway.close());
       }),
     );

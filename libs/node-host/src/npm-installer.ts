@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Installer } from '@penstock/installer';
 import { readRegistrySettings } from '@penstock/package-index';
 import { Fault } from '@penstock/protocol';
+import { execaSync } from 'execa';
 
 import { NODE_LIBRARIES } from './host-command.ts';
 
@@ -21,7 +22,7 @@ const OPTIONS = [
 /** How npm is started on a plugin's behalf: with none of the operator's settings, and no scripts. */
 export function npmInstaller(): Installer {
   return {
-    index: readRegistrySettings(process.env),
+    index: () => readRegistrySettings(process.env, defaultRegistry),
     command(args, folder, gateway) {
       const npm = findNpm();
       const places = ['cache', 'userconfig', 'globalconfig'].map(
@@ -41,4 +42,8 @@ function findNpm(): string {
   const link = path.join(process.execPath, '../npm');
   if (existsSync(link)) return realpathSync(link);
   throw new Fault('build_failed', "Packages cannot be installed: the worker's Node has no npm.");
+}
+
+function defaultRegistry(): string {
+  return execaSync(process.execPath, [findNpm(), 'config', 'get', 'registry']).stdout;
 }

@@ -34,12 +34,15 @@ async function upstream(answer: RequestListener) {
 
 async function gatewayWith(env: Record<string, string>) {
   const problems: string[] = [];
-  const settings = readIndexSettings({
-    HOME,
-    PIP_CONFIG_FILE: '/dev/null',
-    UV_NO_CONFIG: '1',
-    ...env,
-  });
+  const settings = readIndexSettings(
+    {
+      HOME,
+      PIP_CONFIG_FILE: '/dev/null',
+      UV_NO_CONFIG: '1',
+      ...env,
+    },
+    () => expect.unreachable(),
+  );
   const gateway = await IndexGateway.open(settings, (problem) => problems.push(problem));
   onTestFinished(() => gateway.close());
   return { gateway, problems, index: gateway.options[0]!.replace('--index-url=', '') };

@@ -14,7 +14,10 @@ function settingsWith(files: Record<string, string>, env: Record<string, string>
     mkdirSync(path.dirname(path.join(HOME, name)), { recursive: true });
     writeFileSync(path.join(HOME, name), text);
   }
-  const { sources, ...rest } = readIndexSettings({ HOME, ...env });
+  const { sources, ...rest } = readIndexSettings(
+    { HOME, ...env },
+    () => 'https://usual.test/simple',
+  );
   const listed = sources.map(({ kind, url, authorization = '' }) =>
     `${kind} ${url.href} ${atob(authorization.replace('Basic ', ''))}`.trim(),
   );

@@ -12,8 +12,6 @@ import { isOn, readIfPresent, type Variables } from './files.ts';
 import { pipOptions } from './pip-config.ts';
 import { uvOptions } from './uv-config.ts';
 
-const PYPI = 'https://pypi.org/simple';
-
 /** Somewhere that packages come from. */
 export interface Source {
   /** An index has a page for each project. `links` is one page, or one folder, of files. */
@@ -39,10 +37,23 @@ export interface IndexSettings {
 }
 
 /** Reads the operator's settings for uv and for pip. Where both have one, uv's wins. */
-export function readIndexSettings(variables: Variables): IndexSettings {
+export function readIndexSettings(variables: Variables, defaultIndex: () => string): IndexSettings {
+  const { env, pip, uv } = optionsIn(variables);
+  return { ...readNetworkSettings(variables), sources: sourcesIn(env, pip, uv, defaultIndex) };
+}
+
+function optionsIn(variables: Variables): {
+  env: Variables;
+  pip: Map<string, string>;
+  uv: ReturnType<typeof uvOptions>;
+} {
   const given = Object.entries(variables).filter(([, value]) => value);
   const env: Variables = { HOME: homedir(), ...Object.fromEntries(given) };
-  const [pip, uv] = [pipOptions(env), uvOptions(env)];
+  return { env, pip: pipOptions(env), uv: uvOptions(env) };
+}
+
+export function readNetworkSettings(variables: Variables): Omit<IndexSettings, 'sources'> {
+  const { env, pip, uv } = optionsIn(variables);
   const either = (name: string): string | undefined => env[name.toLowerCase()] ?? env[name];
   const wheelsOnly =
     isOn(env['UV_NO_BUILD']) || uv['no-build'] || pip.get('only-binary') === ':all:';
@@ -54,7 +65,6 @@ export function readIndexSettings(variables: Variables): IndexSettings {
   });
   let context: SecureContext | undefined;
   return {
-    sources: sourcesIn(env, pip, uv),
     proxy: {
       httpProxy: proxyUrl(pip.get('proxy') ?? either('HTTP_PROXY') ?? either('ALL_PROXY')),
       httpsProxy: proxyUrl(pip.get('proxy') ?? either('HTTPS_PROXY') ?? either('ALL_PROXY')),
@@ -75,6 +85,7 @@ function sourcesIn(
   env: Variables,
   pip: Map<string, string>,
   uv: ReturnType<typeof uvOptions>,
+  defaultIndex: () => string,
 ): Source[] {
   // As `name=url`, the form that they have in `UV_INDEX`.
   const listed = (wanted: (index: NonNullable<typeof uv.index>[number]) => unknown): string[] =>
@@ -88,7 +99,7 @@ function sourcesIn(
     listed((index) => index.default && index.format !== 'flat')[0] ??
     uv['index-url'] ??
     pip.get('index-url') ??
-    PYPI;
+    defaultIndex();
   const indexes = words(
     env['UV_INDEX'],
     env['UV_EXTRA_INDEX_URL'],

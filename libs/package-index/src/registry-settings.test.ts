@@ -19,7 +19,7 @@ test('registries and their credentials come from .npmrc, and variables win', () 
   writeFileSync(path.join(HOME, '.npmrc'), lines.join('\r\n'));
   const variables = { HOME, TOKEN: 'secret', NPM_CONFIG_REGISTRY: 'https://u:p@mirror.test' };
 
-  const { sources } = readRegistrySettings(variables);
+  const { sources } = readRegistrySettings(variables, () => 'https://usual.test');
   expect(sources.map(({ scope, url, authorization }) => [scope, url.href, authorization])).toEqual([
     [undefined, 'https://mirror.test/', `Basic ${btoa('u:p')}`],
     ['@acme', 'https://repo.test/npm/acme/', 'Bearer secret'],

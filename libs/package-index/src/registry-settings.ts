@@ -5,20 +5,23 @@ import { StartupError } from '@penstock/settings';
 import ini from 'ini';
 
 import { readIfPresent, type Variables } from './files.ts';
-import { type IndexSettings, readIndexSettings, type Source } from './index-settings.ts';
+import { type IndexSettings, readNetworkSettings, type Source } from './index-settings.ts';
 
-const NPMJS = 'https://registry.npmjs.org/';
 const REGISTRY_KEY = /^(?:(@[\w.-]+):)?registry$/;
 const VARIABLE = /^npm_config_/i;
 
 /** Reads the operator's npm registries. Proxies and certificates are those for Python's indexes. */
-export function readRegistrySettings(variables: Variables): IndexSettings {
-  const options = npmOptions(variables);
+export function readRegistrySettings(
+  variables: Variables,
+  defaultRegistry: () => string,
+): IndexSettings {
+  const named = npmOptions(variables);
+  const options = new Map([['registry', named.get('registry') ?? defaultRegistry()], ...named]);
   const sources = [...options].flatMap(([key, place]): Source[] => {
     const [isRegistry, scope] = REGISTRY_KEY.exec(key) ?? [];
     return isRegistry ? [{ kind: 'npm', scope, ...registryAt(place, options) }] : [];
   });
-  return { ...readIndexSettings(variables), sources };
+  return { ...readNetworkSettings(variables), sources };
 }
 
 /** Variables win over the user's .npmrc. */
@@ -35,7 +38,7 @@ function npmOptions(env: Variables): Map<string, string> {
       String(value).replace(/\$\{(\w+)\}/g, (_, name: string) => env[name] ?? ''),
     ],
   );
-  return new Map([['registry', NPMJS], ...fromFile, ...fromVariables]);
+  return new Map([...fromFile, ...fromVariables]);
 }
 
 function registryAt(place: string, options: Map<string, string>): Omit<Source, 'kind'> {

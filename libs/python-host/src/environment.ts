@@ -4,10 +4,10 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-import { IndexGateway, readIndexSettings } from '@penstock/package-index';
+import { IndexGateway, type IndexSettings, readIndexSettings } from '@penstock/package-index';
 import { shippedRequirements } from '@penstock/requirements';
 import { StartupError, type Settings } from '@penstock/settings';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import lockfile from 'proper-lockfile';
 
 import { findInterpreter } from './interpreter.ts';
@@ -101,9 +101,7 @@ export function createVenv(uv: string, python: string, folder: string): Promise<
 /** Penstock's own locks are trusted, so this is not confined. */
 async function install(installer: string, args: string[]): Promise<void> {
   const problems = new Set<string>();
-  const gateway = await IndexGateway.open(readIndexSettings(process.env), (one) =>
-    problems.add(one),
-  );
+  const gateway = await IndexGateway.open(indexSettingsFor(installer), (one) => problems.add(one));
   try {
     await run(installer, [...args, '--require-hashes', ...gateway.options]);
   } catch (error) {
@@ -128,4 +126,17 @@ async function run(program: string, args: string[]): Promise<void> {
   });
   if (!result.failed) return;
   throw new StartupError(`Cannot build the Python environment. ${result.stderr || result.message}`);
+}
+
+/** Where the operator names no index, it is the default of the pip that lies beside the installer. */
+export function indexSettingsFor(installer: string): IndexSettings {
+  return readIndexSettings(process.env, () => {
+    const pip = path.join(path.dirname(installer), 'pip');
+    const { stdout } = execaSync(pip, ['install', '--help'], {
+      env: { COLUMNS: '1000', NO_COLOR: '1' },
+    });
+    const index = /--index-url <.*?\(default\s+(\S+?)\)/s.exec(stdout)?.[1];
+    if (!index) throw new StartupError('pip names no default index. Set PIP_INDEX_URL.');
+    return index;
+  });
 }
