@@ -1,4 +1,5 @@
 import {
+  callTools,
   answer,
   gate,
   httpError,
@@ -216,4 +217,48 @@ class Filter:
 test('`params` are checked like the fields that they become', async () => {
   const error = await penstock.admin.begin('Hi', { params: { tools: [null] } }).ended;
   expect(error).toMatchObject({ status: 400, message: expect.stringContaining('tools') });
+});
+
+const MEGABYTE = 1024 * 1024;
+/** Three megabytes, with characters of every width for a fragment's edge to fall inside. */
+const LARGE = 'aé€😀'.repeat(300_000);
+
+/** Compared by hand, because a failed matcher would print both texts. */
+function expectLarge(text: string) {
+  expect(text.length).toBe(LARGE.length);
+  expect(text === LARGE).toBe(true);
+}
+
+describe("more than the broker's megabyte", () => {
+  test.each([false, true])('passes every hook and a tool (stream: %s)', async (stream) => {
+    await penstock.installFilter(`
+class Filter:
+    def inlet(self, body): return body
+    def request(self, body): return body
+    def stream(self, event): return event
+    def outlet(self, body): return dict(body)`);
+    const tool = await penstock.installTool(
+      'class Tools:\n    def repeat(self, text: str): return text',
+    );
+    penstock.model.script(({ body }) =>
+      callTools({ name: 'repeat', arguments: { text: body.messages[0].content } }),
+    );
+
+    expectLarge((await penstock.admin.chat(LARGE, { stream, tool_ids: [tool.id] })).text);
+  });
+
+  test("passes a pipe, as its answer, as an event and as the pipe's own source", async () => {
+    const pipe = await penstock.installPipe(`# ${'x'.repeat(1.5 * MEGABYTE)}
+class Pipe:
+    async def pipe(self, body, __event_emitter__):
+        text = body["messages"][0]["content"]
+        await __event_emitter__({"type": "embeds", "data": {"embeds": [text]}})
+        return text`);
+
+    const fields = { model: pipe.id, stream: true, include_events: true };
+    const { text, events } = await penstock.admin.chat(LARGE, fields);
+
+    expectLarge(text);
+    expectLarge(events[0]?.data.embeds[0]);
+  });
 });

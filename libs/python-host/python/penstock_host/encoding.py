@@ -32,7 +32,9 @@ def encode(value: object) -> bytes:
     try:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:
-        return json.dumps(plain(value)).encode()
+        # Only a lone surrogate is escaped: escaping all that is not ASCII could triple the size.
+        text = json.dumps(plain(value), ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="backslashreplace")
 
 
 def to_text(value: object) -> str:
