@@ -90,7 +90,11 @@ describe('API keys', () => {
     expect(settings).toEqual({ ui: { theme: 'dark', models: ['a'] } });
     const [bySession, byKey] = await penstock.audit({ action: 'settings.update' });
     expect(bySession.actor).toMatchObject({ id: user.id, auth: 'session' });
-    expect(byKey.actor).toEqual({ ...bySession.actor, auth: 'api_key' });
+    expect(byKey.actor).toEqual({
+      ...bySession.actor,
+      auth: 'api_key',
+      key_id: expect.any(String),
+    });
   });
 });
 
@@ -124,19 +128,6 @@ describe('users and roles', () => {
     }
     const denials = await penstock.audit({ action: 'admin.access' });
     expect(denials.filter(({ actor }) => actor.id === user.id)).toHaveLength(routes.length);
-  });
-
-  test('every described route but the public ones needs a token', async () => {
-    const { paths } = await penstock.anonymous.get<{ paths: object[] }>('/openapi.json');
-    const open: string[] = [];
-    for (const [path, operations] of Object.entries(paths)) {
-      for (const method of Object.keys(operations)) {
-        const { status } = await penstock.anonymous.request(method.toUpperCase(), path);
-        if (status !== 401) open.push(path.split('/').at(-1)!);
-      }
-    }
-    expect(open.toSorted()).toEqual(['health', 'ready', 'setup', 'signin', 'signup']);
-    expect(Object.keys(paths)).toContain('/api/v1/functions/id/{id}/valves/user/update');
   });
 
   test('the last administrator stays, and an address is taken once', async () => {

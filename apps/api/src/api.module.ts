@@ -15,6 +15,7 @@ import { FilesModule } from './files/index.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
+import { Counters } from './limits/counters.ts';
 import { ModelsModule } from './models/models.module.ts';
 import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
@@ -27,6 +28,7 @@ interface Infrastructure {
   bus: Bus;
   queue: JobQueue;
   audit: AuditLog;
+  counters: Counters;
 }
 
 @Module({
@@ -48,7 +50,15 @@ interface Infrastructure {
 })
 export class ApiModule {
   /** Every feature can inject these, and none can tell which topology they come from. */
-  static using({ settings, database, vault, bus, queue, audit }: Infrastructure): DynamicModule {
+  static using({
+    settings,
+    database,
+    vault,
+    bus,
+    queue,
+    audit,
+    counters,
+  }: Infrastructure): DynamicModule {
     const providers = [
       { provide: SETTINGS, useValue: settings },
       { provide: Database, useValue: database },
@@ -56,6 +66,7 @@ export class ApiModule {
       { provide: Bus, useValue: bus },
       { provide: JobQueue, useValue: queue },
       { provide: AuditLog, useValue: audit },
+      { provide: Counters, useValue: counters },
     ];
     return { module: ApiModule, global: true, providers, exports: providers };
   }

@@ -9,6 +9,10 @@ import type { Settings } from '@penstock/settings';
 import { ApiModule } from './api.module.ts';
 import { createServer, listen } from './http/server.ts';
 import { FirstAdministrator } from './identity/first-administrator.ts';
+import type { Counters } from './limits/counters.ts';
+
+export { Counters } from './limits/counters.ts';
+export { RedisCounters } from './limits/redis-counters.ts';
 
 export interface ApiParts {
   settings: Settings;
@@ -16,6 +20,7 @@ export interface ApiParts {
   vault: Vault;
   bus: Bus;
   queue: JobQueue;
+  counters: Counters;
   replicaId: string;
 }
 

@@ -137,11 +137,16 @@ async function serveJobs(host: Host, storage: Storage): Promise<void> {
 
 async function serveApi(host: Host, storage: Storage): Promise<void> {
   const { settings, lifetime } = host;
-  const { startApi } = await import('@penstock/api');
+  const { Counters, RedisCounters, startApi } = await import('@penstock/api');
   // The embedded database admits one process, so its next start is the same replica again.
   const replicaId = settings.DATABASE_URL ? randomBytes(8).toString('hex') : 'embedded';
   const bus = joinBus(host, 'api');
-  const { url } = lifetime.own(await startApi({ settings, ...storage, bus, replicaId }));
+  const counters = settings.REDIS_URL
+    ? lifetime.own(
+        new RedisCounters(settings.REDIS_URL, storage.vault.derive('counters').slice(0, 12)),
+      )
+    : new Counters();
+  const { url } = lifetime.own(await startApi({ settings, ...storage, bus, counters, replicaId }));
   announcements.info({ service: 'api', url }, `Listening on ${url}`);
 }
 

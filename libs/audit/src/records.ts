@@ -10,6 +10,11 @@ export interface Actor {
   role: string;
   auth: string;
   ip: string;
+  /** Who they are to the identity provider. */
+  subject?: string;
+  key_id?: string;
+  /** The owner of the key that named this user. */
+  delegate?: { id: string; email: string };
 }
 
 export interface AuditEvent {

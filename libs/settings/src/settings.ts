@@ -15,6 +15,16 @@ const proxy = z
   .string()
   .transform((value) => (value.includes('://') ? value : `http://${value}`))
   .pipe(z.url({ protocol: /^https?$/ }));
+const list = z.string().transform((text) =>
+  text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
+);
+const network = z.union(
+  [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
+  'Expected an address or a CIDR range',
+);
 
 const schema = z
   .object({
@@ -55,6 +65,9 @@ const schema = z
     PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
     PENSTOCK_AUDIT_CONTENT: z.enum(['digest', 'redacted']).default('digest'),
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
+    PENSTOCK_TRUSTED_PROXIES: list.pipe(z.array(network)).optional(),
+    PENSTOCK_USER_TURNS_PER_MINUTE: count.optional(),
+    PENSTOCK_USER_CONCURRENT_TURNS: count.optional(),
     PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
     PENSTOCK_MAX_REQUEST_MB: megabytes.default(32),
     PENSTOCK_MAX_OUTPUT_MB: megabytes.default(16),

@@ -63,7 +63,7 @@ export class Client implements Account {
       },
       body: typeof body === 'string' || body instanceof FormData ? body : JSON.stringify(body),
     });
-    const isJson = response.headers.get('content-type')?.includes('json');
+    const isJson = response.headers.get('content-type')?.split(';')[0] === 'application/json';
     const { status, headers: received } = response;
     return { status, headers: received, body: await (isJson ? response.json() : response.text()) };
   }

@@ -1,5 +1,8 @@
 -- CreateEnum
-CREATE TYPE "user_role" AS ENUM ('admin', 'user', 'pending');
+CREATE TYPE "user_role" AS ENUM ('admin', 'author', 'auditor', 'user', 'pending');
+
+-- CreateEnum
+CREATE TYPE "key_scope" AS ENUM ('chat', 'manage', 'audit', 'delegate');
 
 -- CreateEnum
 CREATE TYPE "plugin_kind" AS ENUM ('tool', 'function');
@@ -106,7 +109,10 @@ CREATE TABLE "users" (
     "email" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "role" "user_role" NOT NULL,
-    "password_hash" TEXT NOT NULL,
+    "is_active" BOOLEAN NOT NULL DEFAULT true,
+    "password_hash" TEXT,
+    "issuer" TEXT,
+    "subject" TEXT,
     "profile_image_url" TEXT NOT NULL,
     "settings" JSONB NOT NULL DEFAULT '{}',
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -126,11 +132,19 @@ CREATE TABLE "sessions" (
 
 -- CreateTable
 CREATE TABLE "api_keys" (
+    "id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
     "token_hash" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
     "hint" TEXT NOT NULL,
+    "scopes" "key_scope"[],
+    "is_default" BOOLEAN NOT NULL,
+    "turns_per_minute" INTEGER,
+    "concurrent_turns" INTEGER,
+    "expires_at" TIMESTAMPTZ(3),
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
-    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("user_id")
+    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -351,10 +365,16 @@ CREATE INDEX "audit_chain_outcome_id_idx" ON "audit_chain"("outcome", "id");
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "users_issuer_subject_key" ON "users"("issuer", "subject");
+
+-- CreateIndex
 CREATE INDEX "sessions_user_id_idx" ON "sessions"("user_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "api_keys_token_hash_key" ON "api_keys"("token_hash");
+
+-- CreateIndex
+CREATE INDEX "api_keys_user_id_idx" ON "api_keys"("user_id");
 
 -- CreateIndex
 CREATE INDEX "group_members_user_id_idx" ON "group_members"("user_id");

@@ -3,13 +3,17 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
+import { TurnLimits } from '../limits/turn-limits.ts';
 import { type ActionForm, actionForm } from './action-body.ts';
 import { Actions } from './actions.ts';
 
 @Controller()
-@Permit('user')
+@Permit('chat')
 export class ActionsController {
-  constructor(private readonly actions: Actions) {}
+  constructor(
+    private readonly actions: Actions,
+    private readonly limits: TurnLimits,
+  ) {}
 
   @Post('api/chat/actions/:action')
   run(
@@ -19,6 +23,6 @@ export class ActionsController {
     @Req() http: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.actions.serve({ action, form, by, http, reply });
+    return this.limits.within(http, () => this.actions.serve({ action, form, by, http, reply }));
   }
 }

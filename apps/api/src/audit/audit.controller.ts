@@ -19,7 +19,7 @@ const exportQuery = auditFilter.extend({ format: z.enum(['jsonl', 'csv']).defaul
 const replayForm = z.object({ since: instant });
 
 @Controller('api/v1/audit')
-@Permit('admin')
+@Permit('auditor')
 export class AuditController {
   constructor(
     private readonly search: AuditSearch,

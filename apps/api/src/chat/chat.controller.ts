@@ -5,6 +5,7 @@ import { z } from 'zod';
 
 import { type Caller, CurrentCaller } from '../identity/caller.ts';
 import { Permit, RechecksCaller } from '../identity/permit.ts';
+import { TurnLimits } from '../limits/turn-limits.ts';
 import { Conductor } from './conductor.ts';
 import { rejoin } from './responses/rejoin.ts';
 import { TurnRegistry } from './turn-registry.ts';
@@ -12,11 +13,12 @@ import { TurnRegistry } from './turn-registry.ts';
 const answerForm = z.object({ value: z.unknown() });
 
 @Controller()
-@Permit('user')
+@Permit('chat')
 export class ChatController {
   constructor(
     private readonly conductor: Conductor,
     private readonly turns: TurnRegistry,
+    private readonly limits: TurnLimits,
   ) {}
 
   @Post(['v1/chat/completions', 'api/chat/completions', 'api/v1/chat/completions'])
@@ -26,7 +28,7 @@ export class ChatController {
     @Req() request: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    return this.conductor.serve(body, request, reply);
+    return this.limits.within(request, () => this.conductor.serve(body, request, reply));
   }
 
   @Get('api/v1/turns/:turn/stream')

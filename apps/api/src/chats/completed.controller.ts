@@ -14,7 +14,7 @@ const completedForm = z.looseObject({
 type CompletedForm = z.infer<typeof completedForm>;
 
 @Controller()
-@Permit('user')
+@Permit('chat')
 export class CompletedController {
   constructor(private readonly answers: Answers) {}
 

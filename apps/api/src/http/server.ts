@@ -35,6 +35,7 @@ export async function createServer(
 ): Promise<NestFastifyApplication> {
   const adapter = new Adapter({
     skipMiddie: true,
+    trustProxy: settings.PENSTOCK_TRUSTED_PROXIES ?? false,
     bodyLimit: Math.ceil(settings.PENSTOCK_MAX_REQUEST_MB * MEGABYTE),
     // For receiving a request. A response may stream for as long as its turn lasts.
     requestTimeout: 300_000,

@@ -1,7 +1,7 @@
-import { Body, Controller, Get, Post, Req } from '@nestjs/common';
+import { Body, Controller, Get, Post, Req, Res } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import type { JsonObject } from '@penstock/protocol';
-import type { FastifyRequest } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { epochSeconds } from '../http/time.ts';
 import { type NewUserForm, newUserForm } from '../users/user-forms.ts';
@@ -18,6 +18,7 @@ import {
   signUpForm,
 } from './forms.ts';
 import { Permit } from './permit.ts';
+import { isFromOwnPage, refuseForgery, SESSION_COOKIE, setCookie } from './session-cookie.ts';
 import { Sessions } from './sessions.ts';
 
 @Controller('api/v1/auths')
@@ -33,23 +34,32 @@ export class AuthsController {
   @Get()
   @Permit('anyone')
   session(@Req() request: FastifyRequest): Promise<JsonObject> {
+    refuseForgery(request);
     return this.describeSession(tokenOf(request));
   }
 
   @Post('signout')
   @Permit('anyone')
-  async signOut(@Req() request: FastifyRequest): Promise<{ status: true }> {
+  async signOut(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<{ status: true }> {
+    refuseForgery(request, false);
     const token = tokenOf(request);
     const account = await this.credentials.identify(token);
     await this.sessions.signOut(token, actorOf(account, request));
+    setCookie(reply, SESSION_COOKIE, '', { maxAge: 0 });
     return { status: true };
   }
 
   /** Older Open WebUI clients sign out with a GET. */
   @Get('signout')
   @Permit('anyone')
-  signOutByGet(@Req() request: FastifyRequest): Promise<{ status: true }> {
-    return this.signOut(request);
+  signOutByGet(
+    @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
+  ): Promise<{ status: true }> {
+    return this.signOut(request, reply);
   }
 
   @Post('signin')
@@ -57,8 +67,12 @@ export class AuthsController {
   async signIn(
     @Body({ schema: signInForm }) form: SignInForm,
     @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<JsonObject> {
-    return this.describeSession(await this.sessions.signIn(form, request.ip));
+    const token = await this.sessions.signIn(form, request.ip);
+    // Another site's page must not sign the browser in to an account of its choosing.
+    if (isFromOwnPage(request) !== false) this.sessions.setCookie(reply, token);
+    return this.describeSession(token);
   }
 
   @Post('signup')
@@ -66,9 +80,10 @@ export class AuthsController {
   async signUp(
     @Body({ schema: signUpForm }) form: SignUpForm,
     @Req() request: FastifyRequest,
+    @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<JsonObject> {
     await this.firstAdministrator.signUp(form, request.ip);
-    return this.signIn(form, request);
+    return this.signIn(form, request, reply);
   }
 
   @Post('add')
@@ -82,7 +97,7 @@ export class AuthsController {
   }
 
   @Post('update/password')
-  @Permit('user')
+  @Permit('self')
   async updatePassword(
     @Body({ schema: passwordForm }) form: PasswordForm,
     @CurrentActor() actor: Actor,

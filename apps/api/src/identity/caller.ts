@@ -1,24 +1,35 @@
-import { createParamDecorator, type ExecutionContext } from '@nestjs/common';
+import { createParamDecorator, type ExecutionContext, UnauthorizedException } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
+import type { ApiKey, Role } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 import type { FastifyRequest } from 'fastify';
+
+export type KeyTerms = Pick<ApiKey, 'id' | 'scopes' | 'turnsPerMinute' | 'concurrentTurns'>;
 
 /** An approved user, as of the moment their request was authenticated. */
 export interface Caller {
   id: string;
   email: string;
   name: string;
-  role: 'admin' | 'user';
+  role: Exclude<Role, 'pending'>;
   groupIds: string[];
   auth: 'session' | 'api_key';
-  /** When the credential lapses, in epoch milliseconds. An API key never does. */
+  subject: string | null;
+  key?: KeyTerms;
+  delegate?: Actor['delegate'];
+  /** When the credential lapses, in epoch milliseconds. */
   expiresAt: number | null;
   /** The record that plugins receive as `__user__`. */
   profile: JsonObject;
 }
 
 /** Anyone with a valid credential, even if their account still waits for approval. */
-export type Account = Omit<Caller, 'role'> & { role: Caller['role'] | 'pending' };
+export type Account = Omit<Caller, 'role'> & { role: Role };
+
+export function approved({ role, ...account }: Account): Caller {
+  if (role !== 'pending') return { ...account, role };
+  throw new UnauthorizedException('This account is waiting for approval by an administrator.');
+}
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -39,10 +50,11 @@ export function headOf(request: RequestHead): RequestHead {
 }
 
 export function actorOf(
-  { id, email, role, auth }: Pick<Account, 'id' | 'email' | 'role' | 'auth'>,
-  request: { ip: string },
+  account: Pick<Account, 'id' | 'email' | 'role' | 'auth' | 'subject' | 'key' | 'delegate'>,
+  { ip }: { ip: string },
 ): Actor {
-  return { id, email, role, auth, ip: request.ip };
+  const { id, email, role, auth, subject, key, delegate } = account;
+  return { id, email, role, auth, ip, subject: subject ?? undefined, key_id: key?.id, delegate };
 }
 
 export const CurrentCaller = createParamDecorator((_: unknown, context: ExecutionContext) =>

@@ -6,8 +6,8 @@ export function hashPassword(password: string): Promise<string> {
 }
 
 /** Takes as long without a stored hash, so that timing does not tell which accounts exist. */
-export async function passwordMatches(password: string, stored?: string): Promise<boolean> {
-  if (stored !== undefined) return verify(stored, password.normalize());
+export async function passwordMatches(password: string, stored?: string | null): Promise<boolean> {
+  if (stored) return verify(stored, password.normalize());
   await hashPassword(password);
   return false;
 }

@@ -2,10 +2,12 @@ import { BadRequestException, Inject, Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Database, type Transaction, type User } from '@penstock/db';
 import { SETTINGS, type Settings } from '@penstock/settings';
+import type { FastifyReply } from 'fastify';
 
 import { actorOf } from './caller.ts';
 import type { PasswordForm, SignInForm } from './forms.ts';
 import { hashPassword, passwordMatches } from './passwords.ts';
+import { SESSION_COOKIE, setCookie } from './session-cookie.ts';
 import { SignInThrottle } from './sign-in-throttle.ts';
 import { hashToken, newToken } from './tokens.ts';
 
@@ -24,22 +26,30 @@ export class Sessions {
   async signIn({ email, password }: SignInForm, ip: string): Promise<string> {
     const attempt = { action: 'auth.signin', actor: null, detail: { email, ip } };
     const user = await this.database.prisma.user.findUnique({ where: { email } });
-    const isThrottled = this.throttle.refusal(email, ip) !== undefined;
-    const matches = !isThrottled && (await passwordMatches(password, user?.passwordHash));
+    const earned = await this.throttle.refusal(email, ip);
+    const matches = !earned && (await passwordMatches(password, user?.passwordHash));
+    const isValid = matches && user?.isActive;
     // Asked again after the slow hash, or guesses sent all at once would all be answered.
-    const refusal = this.throttle.refusal(email, ip);
+    const refusal =
+      earned ??
+      (await (isValid ? this.throttle.refusal(email, ip) : this.throttle.countFailure(email, ip)));
     if (refusal) {
       await this.audit.record(attempt, 'denied');
       throw refusal;
     }
-    if (!user || !matches) {
-      this.throttle.countFailure(email, ip);
+    if (!isValid) {
       await this.audit.record(attempt, 'failure');
       throw new BadRequestException('The e-mail address or the password is wrong.');
     }
 
     const actor = actorOf({ ...user, auth: 'session' }, { ip });
     return this.audit.change({ action: 'auth.signin', actor }, (tx) => this.open(tx, user));
+  }
+
+  /** Hands the session to a browser, for as long as it lasts. */
+  setCookie(reply: FastifyReply, token: string): void {
+    const maxAge = Math.ceil(this.settings.PENSTOCK_SESSION_HOURS * 3600);
+    setCookie(reply, SESSION_COOKIE, token, { maxAge });
   }
 
   /** For an administrator who has just added the user: Open WebUI answers with their token. */

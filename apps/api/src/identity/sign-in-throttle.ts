@@ -1,30 +1,32 @@
 import { Injectable } from '@nestjs/common';
-import { Fault } from '@penstock/protocol';
-import { LRUCache } from 'lru-cache';
+import type { Fault } from '@penstock/protocol';
+
+import { Counters, tooMany } from '../limits/counters.ts';
+import { hashToken } from './tokens.ts';
 
 const MAX_FAILURES = 15;
 const WINDOW_SECONDS = 180;
 
-/** Slows password guessing, by account and client address. Each replica counts for itself. */
+/** Slows password guessing, by account and client address. Each method gives the refusal earned. */
 @Injectable()
 export class SignInThrottle {
-  private readonly failures = new LRUCache<string, number>({
-    max: 100_000,
-    ttl: WINDOW_SECONDS * 1000,
-    noUpdateTTL: true,
-  });
+  constructor(private readonly counters: Counters) {}
 
-  /** The refusal that this attempt has earned, if any. */
-  refusal(email: string, ip: string): Fault | undefined {
-    const key = `${ip} ${email}`;
-    if ((this.failures.get(key) ?? 0) < MAX_FAILURES) return undefined;
-    const retryAfter = String(Math.ceil(this.failures.getRemainingTTL(key) / 1000));
-    const message = `Too many failed sign-ins. Try again in ${retryAfter} seconds.`;
-    return new Fault('overloaded', message, { retryAfter });
+  async refusal(email: string, ip: string): Promise<Fault | undefined> {
+    const { count, msLeft } = await this.counters.peek(keyOf(email, ip));
+    return count >= MAX_FAILURES ? throttled(msLeft) : undefined;
   }
 
-  countFailure(email: string, ip: string): void {
-    const key = `${ip} ${email}`;
-    this.failures.set(key, (this.failures.get(key) ?? 0) + 1);
+  async countFailure(email: string, ip: string): Promise<Fault | undefined> {
+    const { count, msLeft } = await this.counters.add(keyOf(email, ip), WINDOW_SECONDS);
+    return count > MAX_FAILURES ? throttled(msLeft) : undefined;
   }
+}
+
+function keyOf(email: string, ip: string): string {
+  return `sign-in:${hashToken(`${ip} ${email}`)}`;
+}
+
+function throttled(msLeft: number): Fault {
+  return tooMany('Too many failed sign-ins.', msLeft);
 }

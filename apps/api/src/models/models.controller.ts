@@ -6,7 +6,7 @@ import { Permit } from '../identity/permit.ts';
 import { ModelDirectory } from './model-directory.ts';
 
 @Controller()
-@Permit('user')
+@Permit('chat')
 export class ModelsController {
   constructor(private readonly directory: ModelDirectory) {}
 

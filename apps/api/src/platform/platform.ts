@@ -8,7 +8,7 @@ import { TurnServices } from '../chat/running/turn.ts';
 import { Chats } from '../chats/index.ts';
 import { Files, Uploads } from '../files/index.ts';
 import { actorOf } from '../identity/caller.ts';
-import { Credentials, tokenOf } from '../identity/credentials.ts';
+import { Credentials } from '../identity/credentials.ts';
 import { ModelDirectory } from '../models/index.ts';
 import { PluginCatalogue } from '../plugins/index.ts';
 import { pluginEventOf } from '../plugins/installed-plugin.ts';
@@ -98,7 +98,7 @@ export class Platform {
     }
     const { http } = capability.scope;
     const [caller, plugin] = await Promise.all([
-      this.credentials.authenticate(tokenOf(http)),
+      this.credentials.authorize(http, 'chat'),
       this.catalogue.find(capability.plugin.kind, capability.plugin.id),
     ]);
     if (!plugin?.isActive || +plugin.createdAt !== +capability.plugin.createdAt) {

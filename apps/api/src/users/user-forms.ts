@@ -19,7 +19,7 @@ export type NewUserForm = z.infer<typeof newUserForm>;
 
 /** Open WebUI's form sends an empty password to keep the current one. */
 export const userChanges = z
-  .object({ ...fields, password: password.or(z.literal('')).nullable() })
+  .object({ ...fields, password: password.or(z.literal('')).nullable(), is_active: z.boolean() })
   .partial();
 export type UserChanges = z.infer<typeof userChanges>;
 

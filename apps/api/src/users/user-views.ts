@@ -3,7 +3,7 @@ import type { JsonObject } from '@penstock/protocol';
 
 import { epochSeconds } from '../http/time.ts';
 
-export type ProfileSource = Omit<User, 'passwordHash' | 'settings'>;
+export type ProfileSource = Omit<User, 'passwordHash' | 'settings' | 'issuer'>;
 
 /** Open WebUI's user record. Plugins index into it, so what Penstock does not keep is null. */
 export function profileOf(user: ProfileSource): JsonObject {
@@ -11,6 +11,7 @@ export function profileOf(user: ProfileSource): JsonObject {
     ...summaryOf(user),
     email: user.email,
     role: user.role,
+    is_active: user.isActive,
     created_at: epochSeconds(user.createdAt),
     updated_at: epochSeconds(user.updatedAt),
     last_active_at: null,
@@ -20,7 +21,7 @@ export function profileOf(user: ProfileSource): JsonObject {
     date_of_birth: null,
     timezone: null,
     info: null,
-    oauth: null,
+    oauth: user.subject && { oidc: { sub: user.subject } },
   };
 }
 

@@ -11,7 +11,7 @@ const PAGE_SIZE = 30;
 const withGroups = { memberships: { select: { groupId: true } } } as const;
 
 export type ListedUser = Prisma.UserGetPayload<{ include: typeof withGroups }>;
-type NewUserRow = Omit<User, 'settings' | 'createdAt' | 'updatedAt'>;
+type NewUserRow = Pick<User, 'id' | 'email' | 'name' | 'role' | 'passwordHash' | 'profileImageUrl'>;
 
 /** Open WebUI answers 400 here, not 404. */
 class NoSuchUser extends BadRequestException {
@@ -61,17 +61,26 @@ export class Users {
     );
   }
 
-  /** Changes only what the form names. A new password ends the user's sessions. */
+  /** Changes only what the form names. A new password ends the user's sessions, and deactivation their keys too. */
   async update(id: string, changes: UserChanges, actor: Actor): Promise<ListedUser> {
-    const { name, email, role, password } = changes;
+    const { name, email, role, password, is_active: isActive } = changes;
     const profileImageUrl = changes.profile_image_url ?? undefined;
     const passwordHash = password ? await hashPassword(password) : undefined;
-    const detail = { user_id: id, name, email, role, password_changed: Boolean(password) };
+    const detail = {
+      user_id: id,
+      name,
+      email,
+      role,
+      is_active: isActive,
+      password_changed: Boolean(password),
+    };
 
     await this.audit.change({ action: 'user.update', actor, detail }, async (tx) => {
-      const data = { name, email, role, profileImageUrl, passwordHash };
+      const data = { name, email, role, isActive, profileImageUrl, passwordHash };
       await tx.user.update({ where: { id }, data }).catch(explainRefusal);
-      if (passwordHash) await tx.session.deleteMany({ where: { userId: id } });
+      const theirs = { where: { userId: id } };
+      if (passwordHash || isActive === false) await tx.session.deleteMany(theirs);
+      if (isActive === false) await tx.apiKey.deleteMany(theirs);
       await requireAnAdministrator(tx);
     });
     return this.get(id);
@@ -88,13 +97,15 @@ export class Users {
   }
 }
 
-export async function newUserRow(form: NewUserForm): Promise<NewUserRow> {
+export async function newUserRow(
+  form: Omit<NewUserForm, 'password'> & { password?: string },
+): Promise<NewUserRow> {
   return {
     id: randomUUID(),
     email: form.email,
     name: form.name,
     role: form.role,
-    passwordHash: await hashPassword(form.password),
+    passwordHash: form.password ? await hashPassword(form.password) : null,
     profileImageUrl: form.profile_image_url ?? '/user.png',
   };
 }
@@ -108,8 +119,10 @@ export function creationEvent({ id, email, role }: NewUserRow, actor: Actor | nu
  * other at once, the second sees what the first did.
  */
 async function requireAnAdministrator(tx: Transaction): Promise<void> {
-  if ((await tx.user.count({ where: { role: 'admin' } })) > 0) return;
-  throw new ForbiddenException('The last administrator cannot be removed or given another role.');
+  if ((await tx.user.count({ where: { role: 'admin', isActive: true } })) > 0) return;
+  throw new ForbiddenException(
+    'The last administrator cannot be removed, deactivated or given another role.',
+  );
 }
 
 function explainRefusal(error: unknown): never {

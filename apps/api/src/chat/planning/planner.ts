@@ -3,7 +3,7 @@ import { Fault } from '@penstock/protocol';
 
 import { may } from '../../access/index.ts';
 import { actorOf, type Caller, type Requester, type RequestHead } from '../../identity/caller.ts';
-import { Credentials, tokenOf } from '../../identity/credentials.ts';
+import { Credentials } from '../../identity/credentials.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
@@ -51,7 +51,7 @@ export class Planner {
   ) {}
 
   async plansFor(http: RequestHead, snapshot: Snapshot): Promise<Plans> {
-    const caller = await this.credentials.recall(tokenOf(http), snapshot);
+    const caller = await this.credentials.recall(http, snapshot);
     const actor = actorOf(caller, http);
     const bind = (plugin: InstalledPlugin): Promise<Performer> =>
       snapshot.read(`bound ${caller.id} ${plugin.versionId}`, async () => ({

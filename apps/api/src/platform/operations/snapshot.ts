@@ -20,7 +20,7 @@ export function snapshotOperations({ prisma }: Database): Operations<'database.'
         name: row.name,
         email: row.email,
         role: row.role,
-        is_active: row.role !== 'pending',
+        is_active: row.isActive && row.role !== 'pending',
       })),
     group: async () =>
       (await prisma.group.findMany({ take })).map((row) => ({
