@@ -4,3 +4,4 @@ export * from './embedded.ts';
 export * from './failures.ts';
 export * from './generated/client.ts';
 export * from './postgres.ts';
+export * from './sealed-columns.ts';

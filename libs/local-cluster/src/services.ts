@@ -7,7 +7,7 @@ export type ServiceName = (typeof serviceNames)[number];
 
 /** Workers run plugins' code, so they are never given these. */
 const API_ONLY =
-  /^(DATABASE_URL|REDIS_URL|PENSTOCK_SECRET_KEY|PENSTOCK_ADMIN_\w+|OPENAI_\w+|OTEL_\w+_HEADERS|PG[A-Z]+)$/;
+  /^(DATABASE_URL|REDIS_URL|PENSTOCK_((NEW_)?SECRET_KEY|ADMIN_\w+|OIDC_CLIENT_SECRET)|OPENAI_\w+|OTEL_\w+_HEADERS|PG[A-Z]+)$/;
 
 export interface Launch {
   /** The built command line. */

@@ -8,6 +8,7 @@ import {
   description,
   hookName,
   metadataPatch,
+  oauthToken,
   pluginKind,
   turnContext,
   valveScope,
@@ -101,6 +102,7 @@ export const hostMethods = {
       userValves: jsonObject,
       turn: turnContext.nullable(),
       platform: platformAccess.nullish(),
+      oauthToken: oauthToken.optional(),
     }),
   },
   /** Another plugin's edit. */

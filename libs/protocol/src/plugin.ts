@@ -59,6 +59,14 @@ export const policy = z.strictObject({
 });
 export type Policy = z.infer<typeof policy>;
 
+/** The user's access token from single sign-on. `expires_at` is in seconds since 1970. */
+export const oauthToken = z.object({
+  access_token: z.string(),
+  token_type: z.literal('Bearer'),
+  expires_at: z.int().nullable(),
+});
+export type OAuthToken = z.infer<typeof oauthToken>;
+
 /** All that a worker needs to run one version of a plugin for one user. */
 export const pluginBinding = z.object({
   kind: pluginKind,
@@ -73,6 +81,8 @@ export const pluginBinding = z.object({
   ticket: z.string(),
   /** Lets it call the platform, in one turn. */
   capability: z.string().optional(),
+  /** Only with the grant `oauth_token`. */
+  oauthToken: oauthToken.optional(),
   policy,
   valves: jsonObject,
   userValves: jsonObject,

@@ -1,4 +1,4 @@
-import type { JsonObject, ToolSpec, TurnContext } from '@penstock/protocol';
+import type { JsonObject, OAuthToken, ToolSpec, TurnContext } from '@penstock/protocol';
 
 import type { ChatRequest, PluginEvent, Question } from './chat.ts';
 import type { Platform } from './platform.ts';
@@ -30,6 +30,8 @@ export interface Context<
   /** Shared by this turn's calls, and gone when it ends. */
   readonly turnState: TurnState;
   readonly user: User;
+  /** Null without the grant `oauth_token`, or if the user did not come by single sign-on. */
+  readonly oauthToken: OAuthToken | null;
   /** The model's entry in the model list. */
   readonly model: JsonObject;
   /** Holds `chat_id`, `message_id` and `files`. JSON values put here reach the other plugins. */

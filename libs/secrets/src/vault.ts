@@ -1,7 +1,8 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 
 const CIPHER = 'aes-256-gcm';
-const FORMAT = 'v1.';
+const FORMAT = 'v1';
+const ROOT_CONTEXT = 'derivation root';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -14,7 +15,7 @@ export class BrokenSeal extends Error {}
  */
 export class Vault {
   readonly #key: Uint8Array;
-  readonly #derivationKey: Uint8Array;
+  #derivationKey: Uint8Array;
 
   constructor(secret: string) {
     this.#key = new Uint8Array(hkdfSync('sha256', secret, '', 'penstock vault', 32));
@@ -25,7 +26,23 @@ export class Vault {
     const nonce = randomBytes(NONCE_BYTES);
     const cipher = createCipheriv(CIPHER, this.#key, nonce).setAAD(Buffer.from(context));
     const encrypted = [cipher.update(JSON.stringify(value), 'utf8'), cipher.final()];
-    return FORMAT + Buffer.concat([nonce, ...encrypted, cipher.getAuthTag()]).toString('base64url');
+    const parts = [Buffer.from(context), Buffer.concat([nonce, ...encrypted, cipher.getAuthTag()])];
+    return [FORMAT, ...parts.map((part) => part.toString('base64url'))].join('.');
+  }
+
+  /** For a change of key. Nothing else trusts the context that a sealed value states. */
+  resealFor(successor: Vault, sealed: string): string {
+    const context = Buffer.from(sealed.split('.')[1] ?? '', 'base64url').toString();
+    return successor.seal(this.open(sealed, context), context);
+  }
+
+  /** What `derive` rests on, sealed for storage so that it can outlive a change of key. */
+  sealRoot(): string {
+    return this.seal(Buffer.from(this.#derivationKey).toString('hex'), ROOT_CONTEXT);
+  }
+
+  adoptRoot(sealed: string): void {
+    this.#derivationKey = Buffer.from(this.open(sealed, ROOT_CONTEXT) as string, 'hex');
   }
 
   /** A secret of the context's own: always the same, and no clue to any other. */
@@ -35,7 +52,7 @@ export class Vault {
 
   open(sealed: string, context: string): unknown {
     try {
-      const bytes = Buffer.from(sealed.slice(FORMAT.length), 'base64url');
+      const bytes = Buffer.from(sealed.split('.')[2] ?? '', 'base64url');
       const nonce = bytes.subarray(0, NONCE_BYTES);
       const decipher = createDecipheriv(CIPHER, this.#key, nonce, { authTagLength: TAG_BYTES })
         .setAAD(Buffer.from(context))

@@ -25,6 +25,16 @@ const network = z.union(
   [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
   'Expected an address or a CIDR range',
 );
+const onOrOff = z.enum(['on', 'off']);
+const role = z.enum(['admin', 'author', 'auditor', 'user', 'pending']);
+/** `value=role`. The value may itself hold an equals sign. */
+const roleMapping = z
+  .string()
+  .transform((pair) => pair.split(/\s*=\s*(?=[^=]*$)/))
+  .pipe(z.tuple([z.string().min(1), role], 'Expected value=role'));
+const issuer = z
+  .url()
+  .regex(/^https:|^http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$)/, 'Expected HTTPS');
 
 const schema = z
   .object({
@@ -41,7 +51,7 @@ const schema = z
     PENSTOCK_BUILD_TIMEOUT_SECONDS: seconds.default(900),
     PENSTOCK_BUILD_MEMORY_MB: count.default(2048),
     PENSTOCK_BUILD_DISK_MB: count.default(16_384),
-    PENSTOCK_SANDBOX: z.enum(['on', 'off']).default('on'),
+    PENSTOCK_SANDBOX: onOrOff.default('on'),
     PENSTOCK_LANDLOCK_ABI: z.coerce.number().int().min(0).optional(),
     HTTPS_PROXY: proxy.optional(),
     HTTP_PROXY: proxy.optional(),
@@ -56,6 +66,7 @@ const schema = z
     PENSTOCK_PROVIDER_POOL: poolName.default('default'),
     PENSTOCK_POOL: poolName.default('default'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
+    PENSTOCK_NEW_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_ADMIN_EMAIL: z
       .string()
       .regex(/^\S+@\S+$/, 'Expected an e-mail address')
@@ -65,6 +76,20 @@ const schema = z
     PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
     PENSTOCK_AUDIT_CONTENT: z.enum(['digest', 'redacted']).default('digest'),
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
+    PENSTOCK_PASSWORD_SIGN_IN: onOrOff.default('on'),
+    PENSTOCK_OIDC_ISSUER: issuer.optional(),
+    PENSTOCK_OIDC_CLIENT_ID: z.string().optional(),
+    PENSTOCK_OIDC_CLIENT_SECRET: z.string().optional(),
+    PENSTOCK_OIDC_REDIRECT_URI: z.url({ protocol: /^https?$/ }).optional(),
+    PENSTOCK_OIDC_SCOPES: z
+      .string()
+      .regex(/(^| )openid( |$)/, 'Expected scopes between spaces, with openid among them')
+      .default('openid email profile'),
+    PENSTOCK_OIDC_GROUPS_CLAIM: z.string().optional(),
+    PENSTOCK_OIDC_ROLES_CLAIM: z.string().optional(),
+    PENSTOCK_OIDC_ROLES: list.pipe(z.array(roleMapping)).optional(),
+    PENSTOCK_OIDC_DEFAULT_ROLE: role.exclude(['admin']).default('pending'),
+    PENSTOCK_OIDC_TRUST_EMAIL: onOrOff.default('off'),
     PENSTOCK_TRUSTED_PROXIES: list.pipe(z.array(network)).optional(),
     PENSTOCK_USER_TURNS_PER_MINUTE: count.optional(),
     PENSTOCK_USER_CONCURRENT_TURNS: count.optional(),
@@ -87,6 +112,15 @@ const schema = z
   })
   .refine((values) => !values.PENSTOCK_ADMIN_EMAIL === !values.PENSTOCK_ADMIN_PASSWORD, {
     error: 'PENSTOCK_ADMIN_EMAIL and PENSTOCK_ADMIN_PASSWORD must be set together',
+  })
+  .refine((values) => !values.PENSTOCK_OIDC_ISSUER === !values.PENSTOCK_OIDC_CLIENT_ID, {
+    error: 'PENSTOCK_OIDC_ISSUER and PENSTOCK_OIDC_CLIENT_ID must be set together',
+  })
+  .refine((values) => !values.PENSTOCK_OIDC_ROLES_CLAIM === !values.PENSTOCK_OIDC_ROLES, {
+    error: 'PENSTOCK_OIDC_ROLES_CLAIM and PENSTOCK_OIDC_ROLES must be set together',
+  })
+  .refine((values) => values.PENSTOCK_PASSWORD_SIGN_IN === 'on' || values.PENSTOCK_OIDC_ISSUER, {
+    error: 'PENSTOCK_PASSWORD_SIGN_IN=off needs PENSTOCK_OIDC_ISSUER, or nobody could sign in',
   });
 
 export type Settings = z.infer<typeof schema>;

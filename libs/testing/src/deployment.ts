@@ -7,6 +7,7 @@ import type { Identity } from '@penstock/bus';
 import {
   type Daemon,
   freePort,
+  type Launch,
   type LocalServers,
   localServers,
   serviceDaemon,
@@ -47,6 +48,7 @@ export class Deployment {
   readonly services = new Map<string, Daemon>();
   databaseUrl?: string;
   urlsFor?: LocalServers['urlsFor'];
+  private readonly launches = new Map<string, Launch & { name: ServiceName | 'all' }>();
 
   private constructor(
     readonly topology: Topology,
@@ -81,6 +83,20 @@ export class Deployment {
     await Promise.all(this.urls.map(untilReady));
   }
 
+  /** Restarts every service with these settings changed. */
+  async reconfigure(settings: Record<string, string>): Promise<void> {
+    await Promise.all(this.daemons().map((daemon) => daemon.stop()));
+    for (const [key, launch] of this.launches) {
+      Object.assign(launch.env, settings);
+      const daemon = serviceDaemon(launch.name, launch);
+      this.services.set(
+        key,
+        daemon.on('line', (line) => this.output.push(line)),
+      );
+    }
+    await this.revive();
+  }
+
   async close(): Promise<void> {
     for (const stage of [this.services, this.servers]) {
       await Promise.all([...stage.values()].map((daemon) => daemon.stop()));
@@ -93,10 +109,9 @@ export class Deployment {
     const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
     const env = { ...Object.fromEntries(inherited), PENSTOCK_DATA_DIR: this.dataDir };
     const addService = (key: string, name: ServiceName | 'all', extra: object): void => {
-      this.services.set(
-        key,
-        serviceDaemon(name, { entry, env: { ...env, ...extra, ...settings } }),
-      );
+      const launch = { name, entry, env: { ...env, ...extra, ...settings } };
+      this.launches.set(key, launch);
+      this.services.set(key, serviceDaemon(name, launch));
     };
     const addReplica = async (key: string, name: 'api' | 'all', extra = {}): Promise<string> => {
       const port = await freePort();

@@ -131,6 +131,15 @@ CREATE TABLE "sessions" (
 );
 
 -- CreateTable
+CREATE TABLE "provider_tokens" (
+    "session_hash" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "leased_until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "provider_tokens_pkey" PRIMARY KEY ("session_hash")
+);
+
+-- CreateTable
 CREATE TABLE "api_keys" (
     "id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
@@ -408,6 +417,9 @@ CREATE INDEX "files_user_id_created_at_idx" ON "files"("user_id", "created_at");
 
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "provider_tokens" ADD CONSTRAINT "provider_tokens_session_hash_fkey" FOREIGN KEY ("session_hash") REFERENCES "sessions"("token_hash") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;

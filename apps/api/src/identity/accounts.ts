@@ -69,7 +69,8 @@ export class Accounts {
       auth: key ? 'api_key' : 'session',
       key: key ?? undefined,
       expiresAt: row.expiresAt?.getTime() ?? null,
-      profile: { ...profileOf(row), settings },
+      // Plugins know only Open WebUI's roles, and a filter for users must not miss an author.
+      profile: { ...profileOf(row), settings, role: role === 'author' ? 'user' : role },
     };
   }
 }

@@ -18,7 +18,7 @@ class SignUpClosed extends ForbiddenException {
   }
 }
 
-/** Creates the first account: from the settings, or for whoever can read the server's log. */
+/** Creates the first administrator: from the settings, or for whoever can read the server's log. */
 @Injectable()
 export class FirstAdministrator implements OnModuleInit {
   constructor(
@@ -66,7 +66,7 @@ export class FirstAdministrator implements OnModuleInit {
   }
 
   private async exists(): Promise<boolean> {
-    return (await this.database.prisma.user.count()) > 0;
+    return (await this.database.prisma.user.count({ where: { role: 'admin' } })) > 0;
   }
 
   private isLive(token: string): boolean {

@@ -15,23 +15,32 @@ import { PermitGuard } from './permit.ts';
 import { Sessions } from './sessions.ts';
 import { SetupController } from './setup.controller.ts';
 import { SignInThrottle } from './sign-in-throttle.ts';
+import { IdentityProvider } from './sign-on/identity-provider.ts';
+import { OAuthTokens } from './sign-on/oauth-tokens.ts';
+import { Provisioning } from './sign-on/provisioning.ts';
+import { SignOnController } from './sign-on/sign-on.controller.ts';
+import { SignOn } from './sign-on/sign-on.ts';
 
 @Global()
 @Module({
   imports: [UsersModule],
-  controllers: [AuthsController, ApiKeysController, SetupController],
+  controllers: [AuthsController, ApiKeysController, SetupController, SignOnController],
   providers: [
     Accounts,
     ApiKeys,
     Credentials,
     Delegation,
     FirstAdministrator,
+    IdentityProvider,
+    OAuthTokens,
+    Provisioning,
     Sessions,
     SignInThrottle,
+    SignOn,
     Snapshots,
     TurnLimits,
     { provide: APP_GUARD, useClass: PermitGuard },
   ],
-  exports: [Credentials, Snapshots, TurnLimits],
+  exports: [Credentials, OAuthTokens, Snapshots, TurnLimits],
 })
 export class IdentityModule {}

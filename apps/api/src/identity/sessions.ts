@@ -1,4 +1,4 @@
-import { BadRequestException, Inject, Injectable } from '@nestjs/common';
+import { BadRequestException, ForbiddenException, Inject, Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Database, type Transaction, type User } from '@penstock/db';
 import { SETTINGS, type Settings } from '@penstock/settings';
@@ -25,6 +25,10 @@ export class Sessions {
   /** Resolves with the new session's token. */
   async signIn({ email, password }: SignInForm, ip: string): Promise<string> {
     const attempt = { action: 'auth.signin', actor: null, detail: { email, ip } };
+    if (this.settings.PENSTOCK_PASSWORD_SIGN_IN === 'off') {
+      await this.audit.record(attempt, 'denied');
+      throw new ForbiddenException('Passwords are turned off. Use single sign-on.');
+    }
     const user = await this.database.prisma.user.findUnique({ where: { email } });
     const earned = await this.throttle.refusal(email, ip);
     const matches = !earned && (await passwordMatches(password, user?.passwordHash));
@@ -44,6 +48,21 @@ export class Sessions {
 
     const actor = actorOf({ ...user, auth: 'session' }, { ip });
     return this.audit.change({ action: 'auth.signin', actor }, (tx) => this.open(tx, user));
+  }
+
+  /** For someone whom the identity provider has vouched for. `attach` commits with the session. */
+  signOn(
+    user: User,
+    ip: string,
+    attach: (tx: Transaction, token: string) => Promise<void>,
+  ): Promise<string> {
+    const actor = actorOf({ ...user, auth: 'session' }, { ip });
+    const event = { action: 'auth.signin', actor, detail: { method: 'oidc' } };
+    return this.audit.change(event, async (tx) => {
+      const token = await this.open(tx, user);
+      await attach(tx, token);
+      return token;
+    });
   }
 
   /** Hands the session to a browser, for as long as it lasts. */

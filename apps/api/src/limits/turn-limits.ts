@@ -70,7 +70,10 @@ export class TurnLimits {
     msLeft: number,
   ): Promise<never> {
     const actor = actorOf(http.caller!, http);
-    await this.audit.record({ action: 'limit.refuse', actor, detail: { of, limit, most } }, 'denied');
+    await this.audit.record(
+      { action: 'limit.refuse', actor, detail: { of, limit, most } },
+      'denied',
+    );
     throw tooMany(`This ${of} is at the limit of ${most} ${limit.replaceAll('_', ' ')}.`, msLeft);
   }
 }

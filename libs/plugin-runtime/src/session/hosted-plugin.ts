@@ -148,9 +148,9 @@ export class HostedPlugin {
     session.serve(outside.handlersFor(this));
     this.description = await process.loaded;
     this.session = session;
-    const { valves, userValves } = binding;
+    const { valves, userValves, oauthToken } = binding;
     const platform = outside.platformFor(binding);
-    session.note('begin', { valves, userValves, turn: outside.turn(), platform });
+    session.note('begin', { valves, userValves, turn: outside.turn(), platform, oauthToken });
   }
 
   private send<Name extends CallName<Host>>(

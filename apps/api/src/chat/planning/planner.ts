@@ -3,7 +3,8 @@ import { Fault } from '@penstock/protocol';
 
 import { may } from '../../access/index.ts';
 import { actorOf, type Caller, type Requester, type RequestHead } from '../../identity/caller.ts';
-import { Credentials } from '../../identity/credentials.ts';
+import { Credentials, tokenOf } from '../../identity/credentials.ts';
+import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
@@ -48,28 +49,40 @@ export class Planner {
     private readonly credentials: Credentials,
     private readonly directory: ModelDirectory,
     private readonly catalogue: PluginCatalogue,
+    private readonly oauthTokens: OAuthTokens,
   ) {}
 
   async plansFor(http: RequestHead, snapshot: Snapshot): Promise<Plans> {
     const caller = await this.credentials.recall(http, snapshot);
     const actor = actorOf(caller, http);
-    const bind = (plugin: InstalledPlugin): Promise<Performer> =>
+    const remembered = (plugin: InstalledPlugin): Promise<Performer> =>
       snapshot.read(`bound ${caller.id} ${plugin.versionId}`, async () => ({
         ...(await this.catalogue.bind(plugin, caller.id)),
         plugin,
       }));
+    // The token is one session's, so it stays out of the snapshot, which a user's sessions share.
+    const withToken = async (plugin: InstalledPlugin): Promise<Performer> => {
+      const performer = await remembered(plugin);
+      const oauthToken = await this.oauthTokens.accessToken(tokenOf(http), actor);
+      if (!oauthToken) return performer;
+      const secrets = [...performer.binding.secrets, oauthToken.access_token];
+      return { ...performer, binding: { ...performer.binding, oauthToken, secrets } };
+    };
+    const bind = (plugin: InstalledPlugin): Promise<Performer> =>
+      plugin.policy.grants.includes('oauth_token') ? withToken(plugin) : remembered(plugin);
 
     const tool: Plans['tool'] = async (id) => {
       const found = await snapshot.read(`tool ${id}`, () => this.catalogue.find('tool', id));
       return found?.isActive && may(caller, 'read', found) ? bind(found) : undefined;
     };
 
-    const modelFor = (user: Caller, id: string): Promise<PlannedModel> =>
-      snapshot.read(`model ${user.role} ${user.id} ${id}`, async () => {
-        const model = await this.directory.resolve(user, actor, id);
-        const { target } = model;
-        return { ...model, pipe: target.type === 'pipe' ? await bind(target.plugin) : undefined };
-      });
+    const modelFor = async (user: Caller, id: string): Promise<PlannedModel> => {
+      const model = await snapshot.read(`model ${user.role} ${user.id} ${id}`, () =>
+        this.directory.resolve(user, actor, id),
+      );
+      const { target } = model;
+      return target.type === 'pipe' ? { ...model, pipe: await bind(target.plugin) } : model;
+    };
 
     return {
       caller,

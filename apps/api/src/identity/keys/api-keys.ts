@@ -1,6 +1,11 @@
 import { randomUUID } from 'node:crypto';
 
-import { BadRequestException, ForbiddenException, Injectable, NotFoundException } from '@nestjs/common';
+import {
+  BadRequestException,
+  ForbiddenException,
+  Injectable,
+  NotFoundException,
+} from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { type ApiKey, Database } from '@penstock/db';
 
@@ -25,16 +30,25 @@ export class ApiKeys {
   ) {}
 
   list(userId: string): Promise<ApiKey[]> {
-    return this.database.prisma.apiKey.findMany({ where: { userId }, orderBy: { createdAt: 'asc' } });
+    return this.database.prisma.apiKey.findMany({
+      where: { userId },
+      orderBy: { createdAt: 'asc' },
+    });
   }
 
   async create(form: KeyForm, owner: Actor, isDefault = false): Promise<NewKey> {
     const secret = API_KEY_PREFIX + newToken();
     const [id, userId, hint] = [randomUUID(), owner.id, `${API_KEY_PREFIX}...${secret.slice(-4)}`];
-    const event = { action: 'api_key.create', actor: owner, detail: { key_id: id, hint, ...form } };
+    const event = {
+      action: 'api_key.create',
+      actor: owner,
+      detail: { api_key_id: id, hint, ...form },
+    };
     if (form.scopes.includes('delegate') && owner.role !== 'admin') {
       await this.audit.record(event, 'denied');
-      throw new ForbiddenException('Only an administrator may make a key with the scope "delegate".');
+      throw new ForbiddenException(
+        'Only an administrator may make a key with the scope "delegate".',
+      );
     }
     const data = {
       id,
@@ -60,7 +74,7 @@ export class ApiKeys {
   }
 
   async revoke(userId: string, id: string, actor: Actor): Promise<void> {
-    const event = { action: 'api_key.delete', actor, detail: { key_id: id, user_id: userId } };
+    const event = { action: 'api_key.delete', actor, detail: { api_key_id: id, user_id: userId } };
     await this.audit.change(event, async (tx) => {
       const { count } = await tx.apiKey.deleteMany({ where: { id, userId } });
       if (count === 0) throw new NotFoundException('There is no such API key.');

@@ -54,6 +54,7 @@ export class Turn {
       ...(this.lasting ??= this.start()),
       id: plugin.id,
       signal,
+      oauthToken: begin.oauthToken ?? null,
       get userValves() {
         return userValves();
       },

@@ -25,7 +25,7 @@ FROM_TURN: dict[str, Callable[[Turn], object]] = {
     "__session_id__": lambda turn: turn.metadata.values.get("session_id"),
     "__task__": lambda turn: turn.metadata.values.get("task"),
     "__task_body__": lambda turn: turn.metadata.values.get("task_body"),
-    "__oauth_token__": lambda turn: None,
+    "__oauth_token__": lambda turn: turn.oauth_token,
     "__event_call__": lambda turn: _asker(turn),
 }
 

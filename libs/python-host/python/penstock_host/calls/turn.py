@@ -23,6 +23,7 @@ class Turn:
         # Gathered once, or a hook naming `__body__` would fetch the conversation for each chunk.
         self.stream_arguments: JsonObject | None = None
         self.capability: dict[str, str] | None = begin.get("platform")
+        self.oauth_token: JsonObject | None = begin.get("oauthToken")
         self.valves: JsonObject = begin["valves"]
         self._begin = begin
         self._lease: Lease | None = None
