@@ -162,7 +162,8 @@ export default definePipe({
 
     const leaver = await withExpiredToken('gil');
     await provider.revokeLastGrant();
-    await expect(seenBy(python, leaver)).rejects.toThrow(/401.*Sign in again/);
+    await expect(seenBy(python, leaver)).rejects.toThrow('401');
+    expect((await lastRecord('auth.signout')).detail.reason).toContain('identity provider');
     expect((await leaver.request('GET', '/api/v1/auths/')).status).toBe(401);
   });
 
