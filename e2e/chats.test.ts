@@ -1,7 +1,10 @@
 import { callTools, cut, gate, hang, MODEL, say, USAGE, usePenstock } from '@penstock/testing';
 import { describe, expect, test } from 'vitest';
 
-const penstock = usePenstock({ replicas: 2 });
+const penstock = usePenstock({
+  replicas: 2,
+  settings: { PENSTOCK_MAX_REQUEST_MB: '1', PENSTOCK_MAX_CHAT_MB: '1.5' },
+});
 
 const MASK = `
 class Filter:
@@ -209,6 +212,76 @@ class Tools:
       { data: { source: { name: `${cited.id}/cited` }, document: ['Found'] } },
     ]);
   });
+});
+
+describe('a refusal', () => {
+  test('keeps its question from the model, and leaves an earlier answer as it was', async () => {
+    const { admin } = penstock;
+    await penstock.installFilter(`
+class Filter:
+    def inlet(self, body):
+        if body.get("user") == "inlet": raise ValueError("No")
+    def request(self, body):
+        if body.get("user") == "request": raise ValueError("No")`);
+    const chat_id = await admin.newChat();
+    const ask = (id: string, content: string, user?: string) =>
+      admin.begin('unused', { chat_id, id, user, user_message: { content } }).ended;
+    penstock.model.script(say('A1'), say(cut));
+
+    await ask('a1', 'Q1');
+    expect((await ask('a1', 'Q1', 'inlet')).code).toBe('plugin_error');
+    await ask('a2', 'Refused', 'inlet');
+    await ask('a3', 'Refused', 'request');
+    await ask('a4', 'Unanswered');
+    await ask('a5', 'Q2');
+
+    const sent = penstock.model.requests.at(-1)!.body;
+    expect(contents(sent as never)).toEqual(['Q1', 'A1', 'Unanswered', 'Q2']);
+  });
+
+  test('meets a conversation that outgrows a request, before a filter is sent it', async () => {
+    const { admin } = penstock;
+    const source = `
+class Filter:
+    def inlet(self, body): tell("inlet")
+    def outlet(self, body): tell("outlet")`;
+    await penstock.installFilter(source, { witnessed: true, policy: { on_error: 'skip' } });
+    const content = 'x'.repeat(600_000);
+    const chat_id = await admin.newChat();
+    const ask = (text: string) =>
+      admin.begin('', { chat_id, user_message: { content: text } }).ended;
+    penstock.model.script(say(content));
+
+    expect((await ask(content)).message).toContain('PENSTOCK_MAX_REQUEST_MB');
+    expect(await ask(content)).toMatchObject({ status: 413, code: 'limit_exceeded' });
+    expect(penstock.witness.heard).toEqual(['inlet']);
+    expect(await penstock.lastTurn()).toContainEqual(expect.stringContaining('turn.refuse'));
+  });
+
+  test('meets a chat that is full, which can still finish its answer and shrink', async () => {
+    const { admin } = penstock;
+    const chat_id = await admin.newChat({ notes: 'x'.repeat(900_000) });
+    penstock.model.script(say('x'.repeat(900_000)));
+
+    await admin.chat('Fill it', { chat_id, id: 'a' });
+
+    await expect(admin.chat('More', { chat_id })).rejects.toThrow('PENSTOCK_MAX_CHAT_MB');
+    await admin.post(`${chats}/${chat_id}/messages/a`, { content: 'x'.repeat(800_000) });
+  });
+});
+
+test("deleting all of a user's chats stops their turns", async () => {
+  const user = await penstock.addUser();
+  penstock.model.script(say('So far', hang));
+  const turn = user.begin('Go', {
+    model: await penstock.addPreset(),
+    chat_id: await user.newChat(),
+  });
+  await expect.poll(() => turn.text).toBe('So far');
+
+  await user.on(1).delete(`${chats}/`);
+
+  expect((await turn.ended).code).toBe('cancelled');
 });
 
 describe('with an outlet that edits', () => {

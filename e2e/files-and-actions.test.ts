@@ -6,7 +6,10 @@ import { describe, expect, test } from 'vitest';
 
 import { makeDocuments } from './documents.fixture.ts';
 
-const penstock = usePenstock({ replicas: 2, settings: { PENSTOCK_MAX_UPLOAD_MB: '2' } });
+const penstock = usePenstock({
+  replicas: 2,
+  settings: { PENSTOCK_MAX_UPLOAD_MB: '2', PENSTOCK_MAX_REQUEST_MB: '1' },
+});
 
 const MEGABYTE = 2 ** 20;
 const files = '/api/v1/files';
@@ -220,6 +223,23 @@ class Action:
       expect.stringContaining('No such thing'),
     ]);
     expect((await run('unlisted')).status).toBe(400);
+  });
+
+  test('has a limit on its body, and on the events that wait for its caller', async () => {
+    const { id } = await penstock.installFunction(`
+class Action:
+    async def action(self, body, __event_emitter__):
+        await __event_emitter__({"type": "status", "data": {"description": "x" * 1_100_000}})`);
+    const run = (fields: object) =>
+      penstock.admin.stream('post', `/api/chat/actions/${id}`, {
+        model: MODEL,
+        include_events: true,
+        ...fields,
+      }).ended;
+
+    // The text is in the body twice, as `content` and as a message.
+    expect((await run({ content: 'x'.repeat(600_000) })).message).toContain('at most 1 MB');
+    expect((await run({})).message).toContain('1 MB of events');
   });
 
   test('runs only for the models that have it, and can be stopped', async () => {

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 
 const penstock = usePenstock({
   settings: {
-    PENSTOCK_MAX_REQUEST_MB: '8',
+    PENSTOCK_MAX_REQUEST_MB: '10',
     PENSTOCK_MAX_OUTPUT_MB: '4',
     PENSTOCK_MAX_TOOL_ROUNDS: '3',
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: '3',
@@ -63,7 +63,7 @@ describe('input past a limit is refused by name', () => {
   test('a request that is too large or too deep', async () => {
     const deep = JSON.parse('['.repeat(101) + ']'.repeat(101));
 
-    await expect(penstock.admin.chat('x'.repeat(8 * MEGABYTE))).rejects.toThrow(
+    await expect(penstock.admin.chat('x'.repeat(10 * MEGABYTE))).rejects.toThrow(
       /413.*PENSTOCK_MAX_REQUEST_MB/,
     );
     await expect(penstock.admin.chat('Hi', { deep })).rejects.toThrow('PENSTOCK_MAX_JSON_DEPTH');

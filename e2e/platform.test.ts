@@ -1,7 +1,14 @@
-import { callTools, type Client, hang, MODEL, say, usePenstock } from '@penstock/testing';
+import { callTools, type Client, cut, hang, MODEL, say, usePenstock } from '@penstock/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 
-const penstock = usePenstock({ replicas: 2, settings: { PENSTOCK_BACKGROUND_SECONDS: '3' } });
+const penstock = usePenstock({
+  replicas: 2,
+  settings: {
+    PENSTOCK_BACKGROUND_SECONDS: '3',
+    PENSTOCK_MAX_CHAT_MB: '0.1',
+    PENSTOCK_MAX_UPLOAD_MB: '2',
+  },
+});
 
 /** Runs the message as the body of a coroutine, and answers with its result or its error. */
 const RUNNER = `
@@ -179,6 +186,79 @@ describe('a capability', () => {
     expect(await run(bo, 'return Files.get_file_by_id("report-1")')).toBeNull();
   });
 
+  test("cannot make a file this chat's by naming it in a message", async () => {
+    const chat_id = await newChat(ana, 'files');
+    const upload = async (name: string) => (await ana.upload(name, name, '?process=false')).body.id;
+    const [attached, other] = [await upload('attached.txt'), await upload('other.txt')];
+    const turn = (content: string, fields = {}) =>
+      run(ana, '', { chat_id, user_message: { content, ...fields } });
+    const code = `
+      claim = {"content": "/api/v1/files/${other}/content", "files": [{"id": "${other}"}]}
+      Chats.upsert_message_to_chat_by_id_and_message_id(chat, "q", claim)
+      httpx.post(f"{request.base_url}api/v1/files/?process=false", files={"file": ("made.txt", b"x")},
+                 headers={"Authorization": request.headers["authorization"]}).raise_for_status()`;
+
+    expect(await turn(code, { id: 'q', files: [{ id: attached }] })).toBeNull();
+
+    expect(await turn(`Files.get_file_by_id("${other}")`)).toEqual(refusal('`user_data`'));
+    const names = await turn('return sorted(file.filename for file in Files.get_files())');
+    expect(names).toEqual(['attached.txt', 'made.txt']);
+  });
+
+  test('writes and lists only so much', async () => {
+    const user = await penstock.addUser();
+    const grow = `
+      for _ in range(3):
+          Chats.add_message_status_to_chat_by_id_and_message_id(chat, "a", {"text": "x" * 60_000})`;
+    const write = `
+      for name in "ab":
+          _, path = Storage.upload_file(io.BytesIO(b"x" * 1_100_000), name, {})
+          Files.insert_new_file(me, FileForm(id=f"large-{name}", filename=name, path=path, meta={}))`;
+    const chat_id = await user.newChat();
+    await user.newChat({ notes: 'x'.repeat(60_000) });
+
+    expect(await run(user, grow, { chat_id, id: 'a' })).toEqual(refusal('PENSTOCK_MAX_CHAT_MB'));
+    expect(await run(user, write)).toEqual(refusal('in all (PENSTOCK_MAX_UPLOAD_MB)'));
+    await grant('user_data');
+    expect(await run(user, 'Chats.get_chats_by_user_id(me)')).toEqual(refusal('MB of chats'));
+    expect(await run(user, 'return len(Chats.get_chats_by_user_id(me, limit=1))')).toBe(1);
+  });
+
+  test('stops the turn whose chat it deletes', async () => {
+    const code = `
+      await Chats.delete_chat_by_id(chat)
+      await asyncio.sleep(60)`;
+    const turn = ana.begin(code, { model: runner.id, chat_id: await newChat(ana, 'doomed') });
+
+    expect((await turn.ended).code).toBe('cancelled');
+  });
+
+  test('ends at Stop, for a request that is half sent and for a call that has returned', async () => {
+    const { witness } = penstock;
+    const stopped = witness.hold('waiting');
+    const inner = `
+      def body():
+          yield b"{"
+          tell("waiting")
+          yield b"}"
+      def work():
+          url, headers = f"{request.base_url}platform/users.get", {"Authorization": request.headers["authorization"]}
+          tell(str(httpx.post(url, headers=headers, content=body(), timeout=30).status_code))
+      threading.Thread(target=work).start()`;
+    const code = `
+      await ask(own, ${JSON.stringify(inner)})
+      tell("returned")
+      await asyncio.sleep(60)`;
+    const turn = ana.begin(code, { model: runner.id });
+    await expect.poll(() => witness.heard.toSorted()).toEqual(['returned', 'waiting']);
+
+    turn.hangUp();
+    await expect.poll(() => penstock.lastTurn()).toContain('pipe.run cancelled');
+    stopped.open();
+
+    await expect.poll(() => witness.heard.at(-1)).toBe('401');
+  });
+
   test("reads its own valves, and not another plugin's", async () => {
     expect(await run(ana, 'return Functions.get_function_valves_by_id(own)')).toEqual({});
     expect(await run(penstock.admin, 'Functions.get_function_valves_by_id("other")')).toEqual(
@@ -328,6 +408,32 @@ class Filter:
 
     expect(await run(ana, code)).toEqual(refusal('PENSTOCK_MAX_CALL_DEPTH'));
     expect(penstock.witness.heard).toHaveLength(5);
+  });
+
+  test("ends with the turn's time for background tasks", async () => {
+    penstock.model.script(say('…', hang));
+    const inner = JSON.stringify(`await ask("${model}", "hi")`);
+
+    await run(ana, `asyncio.kept = asyncio.create_task(ask(own, ${inner}))`);
+
+    await expect.poll(() => penstock.model.requests[0]?.aborted, { timeout: 15_000 }).toBe(true);
+  });
+
+  test('that ran a pipe tells the client not to retry the turn', async () => {
+    await penstock.installFilter(`
+from open_webui.utils.chat import generate_chat_completion
+class Filter:
+    async def inlet(self, body, __request__):
+        await generate_chat_completion(__request__, {**body, "model": "${runner.id}"}, None)`);
+    penstock.model.script(say(cut));
+
+    const messages = [{ role: 'user', content: 'pass' }];
+    const { status, headers } = await ana.request('POST', '/v1/chat/completions', {
+      model,
+      messages,
+    });
+
+    expect([status, headers.get('x-should-retry')]).toEqual([502, 'false']);
   });
 
   test('ends with a stopped turn, even in the background', async () => {

@@ -58,6 +58,7 @@ const schema = z
     PENSTOCK_LOG_LEVEL: z.enum(['debug', 'info', 'warn', 'error']).default('info'),
     PENSTOCK_MAX_REQUEST_MB: megabytes.default(32),
     PENSTOCK_MAX_OUTPUT_MB: megabytes.default(16),
+    PENSTOCK_MAX_CHAT_MB: megabytes.default(64),
     PENSTOCK_MAX_SOURCE_MB: megabytes.default(2),
     PENSTOCK_MAX_UPLOAD_MB: z.coerce.number().positive().max(2000).default(100),
     PENSTOCK_MAX_JSON_DEPTH: count.max(500).default(100),

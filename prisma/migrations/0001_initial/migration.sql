@@ -285,6 +285,7 @@ CREATE TABLE "chats" (
     "archived" BOOLEAN NOT NULL DEFAULT false,
     "current_id" TEXT,
     "fields" JSONB NOT NULL,
+    "size" INTEGER NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updated_at" TIMESTAMPTZ(3) NOT NULL,
 
@@ -301,6 +302,14 @@ CREATE TABLE "chat_messages" (
     "turn_id" TEXT,
 
     CONSTRAINT "chat_messages_pkey" PRIMARY KEY ("chat_id","id")
+);
+
+-- CreateTable
+CREATE TABLE "chat_files" (
+    "chat_id" TEXT NOT NULL,
+    "file_id" TEXT NOT NULL,
+
+    CONSTRAINT "chat_files_pkey" PRIMARY KEY ("chat_id","file_id")
 );
 
 -- CreateTable
@@ -384,6 +393,9 @@ CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_i
 CREATE INDEX "chats_user_id_updated_at_idx" ON "chats"("user_id", "updated_at");
 
 -- CreateIndex
+CREATE INDEX "chat_files_file_id_idx" ON "chat_files"("file_id");
+
+-- CreateIndex
 CREATE INDEX "files_user_id_created_at_idx" ON "files"("user_id", "created_at");
 
 -- AddForeignKey
@@ -421,6 +433,12 @@ ALTER TABLE "chats" ADD CONSTRAINT "chats_user_id_fkey" FOREIGN KEY ("user_id") 
 
 -- AddForeignKey
 ALTER TABLE "chat_messages" ADD CONSTRAINT "chat_messages_chat_id_fkey" FOREIGN KEY ("chat_id") REFERENCES "chats"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chat_files" ADD CONSTRAINT "chat_files_chat_id_fkey" FOREIGN KEY ("chat_id") REFERENCES "chats"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chat_files" ADD CONSTRAINT "chat_files_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "files" ADD CONSTRAINT "files_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;

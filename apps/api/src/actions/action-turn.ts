@@ -84,14 +84,16 @@ export class ActionTurn extends Turn {
       model,
       filters: [],
     });
-    const inOrder = new Sequencer(() => {});
+    const inOrder = new Sequencer(() => {}, this.services.settings);
     const hear = (event: PluginEvent): Promise<void> | void =>
-      inOrder.push(() => audience.event(event));
-    const session = this.openSessions(context, request).withPlugins(toolService, [performer], {
+      inOrder.pushEvent(event, () => audience.event(event));
+    const sessions = this.openSessions(context, request);
+    sessions.refuseOversized(body);
+    const session = sessions.withPlugins(toolService, [performer], {
       onEvent: (event) => void hear(event),
     });
 
-    this.mayHaveActed = true;
+    sessions.scope.root.mayHaveActed = true;
     const params = { id: action.slice(action.indexOf('.') + 1), body };
     const onItem = vetting(performer, (output) =>
       'event' in output ? hear(output.event) : undefined,

@@ -86,7 +86,7 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
     return error as ErrorDescription | undefined;
   }
 
-  stop(turn: string, { id, role }: Caller): Promise<void> {
+  stop(turn: string, { id, role }: Pick<Caller, 'id' | 'role'>): Promise<void> {
     return this.reach(turn, 'turn', (replica) =>
       replica.call('stop', { turn, user: { id, role } }),
     );

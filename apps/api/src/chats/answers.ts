@@ -14,6 +14,7 @@ import { z } from 'zod';
 import { TurnRegistry } from '../chat/turn-registry.ts';
 import { fileIdOf, Files, inlineImage } from '../files/index.ts';
 import { epochSeconds } from '../http/time.ts';
+import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';
 import { branchTo, messageId, ownFields, type SavedMessage } from './history.ts';
 import { list } from './message-events.ts';
@@ -37,6 +38,8 @@ export interface Placement {
   request: ChatRequest & { id: string };
   question?: SavedMessage;
   answer: SavedMessage;
+  /** The answer that this one overwrites or continues, if that has any text. */
+  earlier?: JsonObject;
 }
 
 export function isSaved(chatId: string | null | undefined): chatId is string {
@@ -49,6 +52,7 @@ export class Answers {
   constructor(
     private readonly chats: Chats,
     private readonly files: Files,
+    private readonly chatFiles: ChatFiles,
     private readonly turns: TurnRegistry,
     private readonly database: Database,
   ) {}
@@ -76,28 +80,32 @@ export class Answers {
 
     const continued = !given.user_message && body.messages.at(-1)!.role === 'assistant';
     const fresh = { role: 'assistant', content: '', timestamp: epochSeconds(Date.now()) };
-    const kept = continued && known ? { ...known.fields, error: undefined } : fresh;
+    const kept =
+      continued && known ? { ...known.fields, error: undefined, withheld: undefined } : fresh;
     const answer = { id, parentId, fields: { ...kept, model: body.model, done: false } };
-    if (!given.user_message) return { request: { ...body, id }, question, answer };
+    const placed = { question, answer, earlier: known?.fields.content ? known.fields : undefined };
+    if (!given.user_message) return { ...placed, request: { ...body, id } };
 
-    const branch = branchTo(parentId, question ? [...chat.messages, question] : chat.messages);
+    const branch = withoutWithheld(
+      branchTo(parentId, question ? [...chat.messages, question] : chat.messages),
+    );
     const { user_message: _, ...rest } = body;
     const system = body.messages.filter(({ role }) => role === 'system');
-    const files = body.files ?? (await this.filesOf(owner, branch));
+    const files = body.files ?? (await this.filesOf(chat, branch, question));
     const messages = [...system, ...branch.flatMap(asSent)];
-    return { request: { ...rest, id, messages, files }, question, answer };
+    return { ...placed, request: { ...rest, id, messages, files } };
   }
 
   /** Saves the question, and the answer as one that this turn is writing. */
-  begin(owner: { id: string }, turnId: string, placed: Placement): Promise<void> {
+  async begin(owner: { id: string }, turnId: string, placed: Placement): Promise<void> {
     const chatId = placed.request.chat_id!;
     const row = ({ fields, ...rest }: SavedMessage): Prisma.ChatMessageCreateManyInput => ({
       ...rest,
       chatId,
       fields: asJson(fields),
     });
-    return this.chats.change(owner, chatId, async (tx) => {
-      const { question, answer } = placed;
+    const { request, question, answer } = placed;
+    await this.chats.change(owner, chatId, async (tx) => {
       if (question) await tx.chatMessage.createMany({ data: row(question), skipDuplicates: true });
       await tx.chatMessage.createMany({ data: row(answer), skipDuplicates: true });
       const { count } = await tx.chatMessage.updateMany({
@@ -107,6 +115,24 @@ export class Answers {
       if (count === 0) throw new StillAnswering();
       await tx.chat.update({ where: { id: chatId }, data: { currentId: answer.id } });
     });
+    const attached = attachedTo([{ fields: request }, ...(question ? [question] : [])]);
+    await this.chatFiles.add(owner, chatId, attached);
+  }
+
+  /** Carries out a deletion among the owner's chats, and stops the turns whose answers it took. */
+  async deleting(owner: { id: string }, deletion: () => Promise<unknown>): Promise<void> {
+    const { chatMessage } = this.database.prisma;
+    const open = await chatMessage.findMany({
+      where: { turnId: { not: null }, chat: { userId: owner.id } },
+      omit: { fields: true },
+    });
+    await deletion();
+    await Promise.allSettled(
+      open.map(async ({ chatId, id, turnId }) => {
+        if ((await chatMessage.count({ where: { chatId, id } })) > 0) return;
+        await this.turns.stop(turnId!, { id: owner.id, role: 'user' });
+      }),
+    );
   }
 
   /** Closes, as failed, the answers whose replica died. */
@@ -126,13 +152,18 @@ export class Answers {
   }
 
   /** The files of a branch's questions. One that has been deleted since does not end the chat. */
-  private async filesOf(owner: { id: string }, branch: SavedMessage[]): Promise<JsonObject[]> {
-    const questions = branch.filter(({ fields }) => fields.role === 'user');
-    const ids = questions.flatMap(({ fields }) =>
-      list(fields.files).flatMap((one) => fileIdOf(one) ?? []),
-    );
-    const left = ids.length > 0 ? await this.files.list(owner, ids) : [];
-    return ids.filter((id) => left.some((file) => file.id === id)).map((id) => ({ id }));
+  private async filesOf(
+    chat: SavedChat,
+    branch: SavedMessage[],
+    question?: SavedMessage,
+  ): Promise<JsonObject[]> {
+    const ids = attachedTo(branch.filter(({ fields }) => fields.role === 'user'));
+    if (ids.length === 0) return [];
+    const owner = { id: chat.userId };
+    const fresh = attachedTo(question ? [question] : []);
+    const trusted = [...(await this.chatFiles.idsIn(owner, chat.id)), ...fresh];
+    const left = new Set((await this.files.list(owner, trusted)).map(({ id }) => id));
+    return ids.filter((id) => left.has(id)).map((id) => ({ id }));
   }
 }
 
@@ -171,6 +202,11 @@ function questionOf(
   });
   const question = { id: sent?.id ?? randomUUID(), parentId: after, fields };
   return { parentId: question.id, question };
+}
+
+/** A question that the filters did not let through must not reach the model with the next one. */
+function withoutWithheld(branch: SavedMessage[]): SavedMessage[] {
+  return branch.filter(({ fields }, at) => !fields.withheld && !branch[at + 1]?.fields.withheld);
 }
 
 /** A saved message as a model reads it. An answer that failed before its first word is left out. */

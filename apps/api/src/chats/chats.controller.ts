@@ -6,7 +6,6 @@ import type { Chat } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 
 import { reachOf } from '../access/index.ts';
-import { TurnRegistry } from '../chat/turn-registry.ts';
 import {
   type Caller,
   CurrentCaller,
@@ -15,6 +14,7 @@ import {
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { Answers, StillAnswering } from './answers.ts';
+import { attachedTo, ChatFiles } from './chat-files.ts';
 import {
   type ChatForm,
   chatForm,
@@ -34,7 +34,7 @@ export class ChatsController {
   constructor(
     private readonly chats: Chats,
     private readonly answers: Answers,
-    private readonly turns: TurnRegistry,
+    private readonly chatFiles: ChatFiles,
     private readonly audit: AuditLog,
   ) {}
 
@@ -93,20 +93,20 @@ export class ChatsController {
     @Param('id') id: string,
     @CurrentRequester() { caller, actor }: Requester,
   ): Promise<boolean> {
-    const { messages } = await this.chats.get(reachOf(caller), id);
-    await this.audit.change({ action: 'chat.delete', actor, detail: { chat_id: id } }, (tx) =>
-      this.chats.delete(reachOf(caller), id, tx),
-    );
-    await Promise.allSettled(
-      messages.flatMap(({ turnId }) => (turnId ? this.turns.stop(turnId, caller) : [])),
+    const owner = { id: (await this.chats.get(reachOf(caller), id)).userId };
+    const event = { action: 'chat.delete', actor, detail: { chat_id: id } };
+    await this.answers.deleting(owner, () =>
+      this.audit.change(event, (tx) => this.chats.delete(owner, id, tx)),
     );
     return true;
   }
 
   @Delete()
   async deleteAll(@CurrentRequester() { caller, actor }: Requester): Promise<boolean> {
-    await this.audit.change({ action: 'chat.delete_all', actor }, (tx) =>
-      tx.chat.deleteMany({ where: { userId: caller.id } }),
+    await this.answers.deleting(caller, () =>
+      this.audit.change({ action: 'chat.delete_all', actor }, (tx) =>
+        tx.chat.deleteMany({ where: { userId: caller.id } }),
+      ),
     );
     return true;
   }
@@ -115,7 +115,12 @@ export class ChatsController {
   async clone(@Param('id') id: string, @CurrentRequester() by: Requester): Promise<JsonObject> {
     const chat = await this.chats.get(by.caller, id);
     const copy = { ...documentOf(chat), title: `Copy of ${chat.title}`, originalChatId: id };
-    return this.add(by, { chat: copy }, { tags: chat.tags });
+    return this.add(
+      by,
+      { chat: copy },
+      { tags: chat.tags },
+      await this.chatFiles.idsIn(by.caller, id),
+    );
   }
 
   @Post(':id/pin')
@@ -183,7 +188,7 @@ export class ChatsController {
     @Param('message') message: string,
     @CurrentCaller() caller: Caller,
   ): Promise<JsonObject> {
-    await this.chats.deleteMessage(caller, id, message);
+    await this.answers.deleting(caller, () => this.chats.deleteMessage(caller, id, message));
     return chatRecord(await this.chats.get(caller, id));
   }
 
@@ -191,12 +196,15 @@ export class ChatsController {
     { caller, actor }: Requester,
     { chat }: ChatForm,
     labels?: NewChat,
+    fileIds?: string[],
   ): Promise<JsonObject> {
     const id = randomUUID();
     const event = { action: 'chat.create', actor, detail: { chat_id: id } };
-    return chatRecord(
-      await this.audit.attempt(event, () => this.chats.create(caller, chat, { ...labels, id })),
+    const saved = await this.audit.attempt(event, () =>
+      this.chats.create(caller, chat, { ...labels, id }),
     );
+    await this.chatFiles.add(caller, id, fileIds ?? attachedTo(saved.messages));
+    return chatRecord(saved);
   }
 
   private async label(

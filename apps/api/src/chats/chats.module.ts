@@ -3,6 +3,7 @@ import { Module } from '@nestjs/common';
 import { TurnsModule } from '../chat/turns.module.ts';
 import { FilesModule } from '../files/index.ts';
 import { Answers } from './answers.ts';
+import { ChatFiles } from './chat-files.ts';
 import { ChatListsController } from './chat-lists.controller.ts';
 import { ChatsController } from './chats.controller.ts';
 import { Chats } from './chats.ts';
@@ -11,7 +12,7 @@ import { CompletedController } from './completed.controller.ts';
 @Module({
   imports: [FilesModule, TurnsModule],
   controllers: [ChatListsController, ChatsController, CompletedController],
-  providers: [Chats, Answers],
-  exports: [Chats, Answers],
+  providers: [Chats, ChatFiles, Answers],
+  exports: [Chats, ChatFiles, Answers],
 })
 export class ChatsModule {}

@@ -1,9 +1,11 @@
-import { Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
+import { Inject, Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
 import { type Chat, Database, type Prisma, type Transaction } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
+import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { ownedWithin, type Reach } from '../access/index.ts';
 import { storableJson } from '../http/storable.ts';
+import { weigh } from './chat-size.ts';
 import {
   type ChatDocument,
   descendantsOf,
@@ -47,7 +49,10 @@ const include = { messages: { orderBy: { position: 'asc' } } } as const;
 
 @Injectable()
 export class Chats {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
 
   async create(
     owner: { id: string },
@@ -58,7 +63,9 @@ export class Chats {
       const data = { id: labels.id, userId: owner.id, title: UNTITLED, tags: [], fields: {} };
       const chat = await tx.chat.create({ data });
       await save(tx, chat, document);
-      return tx.chat.update({ where: { id: chat.id }, data: labels });
+      await tx.chat.update({ where: { id: chat.id }, data: labels });
+      await weigh(tx, chat, this.settings.PENSTOCK_MAX_CHAT_MB);
+      return chat;
     });
     return this.get(owner, id);
   }
@@ -85,6 +92,15 @@ export class Chats {
     return this.database.prisma.chat.findMany(query) as Promise<SavedChat[]>;
   }
 
+  /** The bytes that `listWhole` would load. */
+  async sizeOf(reach: Reach, search: ChatSearch): Promise<number> {
+    const query = { ...queryFor(reach, search), select: { size: true } };
+    return (await this.database.prisma.chat.findMany(query)).reduce(
+      (sum, { size }) => sum + size,
+      0,
+    );
+  }
+
   /** Replaces the fields that the document names. */
   async update(reach: Reach, id: string, document: ChatDocument): Promise<SavedChat> {
     await this.change(reach, id, (tx, chat) => save(tx, chat, document));
@@ -107,22 +123,24 @@ export class Chats {
     chatId: string,
     id: string,
     edit: MessageEdit,
-    columns: { turnId?: null } = {},
+    { endsTurn = false } = {},
   ): Promise<void> {
-    return this.change(reach, chatId, async (tx, { currentId }) => {
+    const write = async (tx: Transaction, { currentId }: Chat): Promise<void> => {
       const where = { chatId_id: { chatId, id } };
       const saved = (await tx.chatMessage.findUnique({ where })) as SavedMessage | null;
       const edited = edit(saved ?? undefined);
       if (!edited) return;
       const fields = asJson({ ...saved?.fields, ...ownFields(edited) });
       if (saved) {
-        await tx.chatMessage.update({ where, data: { ...columns, fields } });
+        await tx.chatMessage.update({ where, data: { fields, ...(endsTurn && { turnId: null }) } });
         return;
       }
       const { parentId = currentId } = edited as { parentId?: string | null };
       await tx.chatMessage.create({ data: { chatId, id, parentId, fields } });
       await tx.chat.update({ where: { id: chatId }, data: { currentId: id } });
-    });
+    };
+    // A turn that was let in can always save its answer, which has limits of its own.
+    return this.change(reach, chatId, write, endsTurn ? Infinity : undefined);
   }
 
   /** Deletes a message with all that follows from it. */
@@ -148,12 +166,15 @@ export class Chats {
     reach: Reach,
     id: string,
     work: (tx: Transaction, chat: Chat) => Promise<Result>,
+    megabytes = this.settings.PENSTOCK_MAX_CHAT_MB,
   ): Promise<Result> {
     return this.database.prisma.$transaction(async (tx) => {
       const where = { id, ...ownedWithin(reach) };
       const [chat] = await tx.chat.updateManyAndReturn({ where, data: { updatedAt: new Date() } });
       if (!chat) throw new NoSuchChat();
-      return work(tx, chat);
+      const result = await work(tx, chat);
+      await weigh(tx, chat, megabytes);
+      return result;
     });
   }
 }

@@ -1,3 +1,4 @@
+export { ChatFiles } from './chat-files.ts';
 export { chatRecord, chatSummary } from './chat-views.ts';
 export { ChatsModule } from './chats.module.ts';
 export { Chats, type ChatSearch, NoSuchChat, type SavedChat } from './chats.ts';

@@ -4,14 +4,16 @@ import { concernsText, editIn } from '@penstock/turn';
 import { extension } from 'mime-types';
 import { z } from 'zod';
 
-import { attachment, type Uploads } from '../files/index.ts';
+import { attachment, FileAllowance, type Uploads } from '../files/index.ts';
 import { isObject } from '../http/json.ts';
 import type { Requester } from '../identity/caller.ts';
+import type { ChatFiles } from './chat-files.ts';
 import { type Chats, NoSuchChat } from './chats.ts';
 import { afterEvents, isKept, labelsIn, list } from './message-events.ts';
 
 export interface RecordingParts {
   chats: Chats;
+  chatFiles: ChatFiles;
   uploads: Uploads;
   settings: Settings;
 }
@@ -34,11 +36,14 @@ export class Recording {
   private kept: PluginEvent[] = [];
   private count = 0;
   private size = 0;
+  private readonly allowance: FileAllowance;
 
   constructor(
     private readonly parts: RecordingParts,
     private readonly place: Place,
-  ) {}
+  ) {
+    this.allowance = new FileAllowance(parts.settings);
+  }
 
   /** Acts on what cannot wait for `save`, and resolves to the event as its audience should have it. */
   async prepare(event: PluginEvent): Promise<PluginEvent> {
@@ -55,7 +60,7 @@ export class Recording {
   }
 
   /** Applies the events and then `edit`, unless the message is gone or another turn has taken it. */
-  async save(edit?: (message: JsonObject) => JsonObject): Promise<void> {
+  async save(edit?: (message: JsonObject) => JsonObject, { endsTurn = false } = {}): Promise<void> {
     const { by, turnId, chatId, messageId } = this.place;
     const events = this.kept.splice(0);
     if (events.length === 0 && !edit) return;
@@ -69,7 +74,7 @@ export class Recording {
           const message = afterEvents(saved.fields, events);
           return { ...message, ...edit?.(message) };
         },
-        { turnId: null },
+        { endsTurn },
       ),
     );
   }
@@ -90,8 +95,11 @@ export class Recording {
     const contentType = content.headers.get('content-type')!;
     const name = given!.name ?? `file.${extension(contentType) || 'bin'}`;
     const { by, turnId, chatId } = this.place;
-    const made = { name, contentType, bytes: content.body, meta: { chat_id: chatId } };
+    const bytes = new Uint8Array(await content.arrayBuffer());
+    this.allowance.spend(bytes.length);
+    const made = { name, contentType, bytes: [bytes], meta: { chat_id: chatId } };
     const { text: _, ...file } = await this.parts.uploads.store(by, made, turnId);
+    await this.parts.chatFiles.add(by.caller, chatId, [file.id]);
     return { ...given, ...attachment(file), type: given!.type ?? 'file' };
   }
 

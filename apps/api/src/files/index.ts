@@ -1,3 +1,4 @@
+export { FileAllowance } from './file-allowance.ts';
 export { attachment, fileRecord } from './file-views.ts';
 export { FilesModule } from './files.module.ts';
 export { Files, type NewFile, NoSuchFile } from './files.ts';

@@ -2,16 +2,25 @@ import { randomUUID } from 'node:crypto';
 
 import { Inject, Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
-import type { ChatRequest, Fault, PluginEvent, TurnContext } from '@penstock/protocol';
+import { type ChatRequest, Fault, type PluginEvent, type TurnContext } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import type { Questions } from '../chat/running/questions.ts';
-import { fileIdOf } from '../files/index.ts';
+import { FileAllowance, fileIdOf } from '../files/index.ts';
 import type { RequestHead } from '../identity/caller.ts';
 import type { InstalledPlugin } from '../plugins/index.ts';
 
+/** What a turn shares with every call that its plugins make, however deep. */
+interface Root {
+  tokens: string[];
+  files: FileAllowance;
+  /** Once a tool, a pipe or an action may have started, a retry could repeat its effect. */
+  mayHaveActed: boolean;
+}
+
 /** What a turn brings within its plugins' reach. They cannot edit it, as they can its metadata. */
 export interface Scope {
+  root: Root;
   turnId: string;
   http: RequestHead;
   labels: Pick<ChatRequest, 'chat_id' | 'session_id' | 'id' | 'filter_ids'>;
@@ -30,8 +39,10 @@ export function scopeOf(
   { id, metadata }: TurnContext,
   request: ChatRequest,
   http: RequestHead,
+  settings: Settings,
 ): Scope {
   return {
+    root: { tokens: [], files: new FileAllowance(settings), mayHaveActed: false },
     turnId: id,
     http,
     labels: {
@@ -72,32 +83,41 @@ export class Capabilities {
   issue(scope: Scope, plugin: InstalledPlugin, audience: Capability['audience']): string {
     const token = `pc-${this.audit.replicaId}-${randomUUID()}`;
     this.issued.set(token, { scope, plugin, audience, calls: new Set(), bytes: 0 });
+    scope.root.tokens.push(token);
     return token;
   }
 
-  find(token: string): Capability | undefined {
-    return this.issued.get(token);
+  redeem(token: string): Capability {
+    const capability = this.issued.get(token);
+    if (!capability) throw this.ended();
+    return capability;
   }
 
   /** The plugins' session has ended. */
   detach(tokens: string[]): void {
-    for (const capability of tokens.flatMap((token) => this.find(token) ?? [])) {
+    for (const capability of tokens.flatMap((token) => this.issued.get(token) ?? [])) {
       capability.audience = undefined;
     }
   }
 
   /** The turn has run its course. Background tasks may go on for a while. */
-  expire(tokens: string[]): void {
-    const forget = (): void => tokens.forEach((token) => this.issued.delete(token));
+  expire({ tokens }: Root): void {
     if (tokens.length === 0) return;
-    setTimeout(forget, this.settings.PENSTOCK_BACKGROUND_SECONDS * 1000).unref();
+    const delay = this.settings.PENSTOCK_BACKGROUND_SECONDS * 1000;
+    setTimeout(() => this.revoke(tokens, this.ended()), delay).unref();
   }
 
-  /** The turn was stopped, and so is all that its plugins began. */
+  /** Ends the capabilities, with their calls in progress. */
   revoke(tokens: string[], reason: Fault): void {
     for (const token of tokens) {
       for (const call of this.issued.get(token)?.calls ?? []) call.abort(reason);
       this.issued.delete(token);
     }
+  }
+
+  private ended(): Fault {
+    const seconds = this.settings.PENSTOCK_BACKGROUND_SECONDS;
+    const message = `The plugin's access has ended: its turn was stopped, or ended over ${seconds} s ago (PENSTOCK_BACKGROUND_SECONDS).`;
+    return new Fault('forbidden', message, { status: 401 });
   }
 }

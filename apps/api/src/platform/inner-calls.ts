@@ -48,7 +48,7 @@ abstract class InnerCall<Result, Item = never> extends Turn<Result> {
 
   protected toolboxParts(sessions: Sessions): ToolboxParts {
     const { ledger, currentPlans, services } = this;
-    return { sessions, ledger, currentPlans, limits: services.settings, onAct: () => {} };
+    return { sessions, ledger, currentPlans, limits: services.settings };
   }
 
   /** Events reach the user as if the calling plugin had emitted them. */

@@ -1,7 +1,7 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
-import { Fault, platformService } from '@penstock/protocol';
+import { platformService } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { Capabilities, type Capability } from './capabilities.ts';
@@ -24,15 +24,16 @@ export class PlatformServer implements OnModuleInit {
     await this.bus.listen(platformService, this.audit.replicaId, (session) =>
       session.serve({
         call: ({ capability, operation, params }, call) =>
-          this.platform.call(this.redeem(capability), operation, params, call),
+          this.platform.call(this.capabilities.redeem(capability), operation, params, call),
 
         http: async (request, call) => {
           const exchange = new Exchange(request, session, call, this.settings);
+          // Asked again for each call, since the turn can end while the body is on its way.
+          const redeem = (): Capability => this.capabilities.redeem(request.capability);
           try {
-            const capability = this.redeem(request.capability);
-            await exchange.charging(capability, () =>
+            await exchange.charging(redeem(), () =>
               route(exchange, (operation, params, send = () => {}) =>
-                this.platform.call(capability, operation, params, { signal: call.signal, send }),
+                this.platform.call(redeem(), operation, params, { signal: call.signal, send }),
               ),
             );
           } catch (error) {
@@ -42,13 +43,5 @@ export class PlatformServer implements OnModuleInit {
         },
       }),
     );
-  }
-
-  private redeem(token: string): Capability {
-    const capability = this.capabilities.find(token);
-    if (capability) return capability;
-    const seconds = this.settings.PENSTOCK_BACKGROUND_SECONDS;
-    const message = `The plugin's access has ended: its turn was stopped, or ended over ${seconds} s ago (PENSTOCK_BACKGROUND_SECONDS).`;
-    throw new Fault('forbidden', message, { status: 401 });
   }
 }

@@ -5,7 +5,8 @@ import type { Served } from '@penstock/rpc';
 import { z } from 'zod';
 
 import { TurnServices } from '../chat/running/turn.ts';
-import { Chats } from '../chats/index.ts';
+import { Answers } from '../chats/answers.ts';
+import { ChatFiles, Chats } from '../chats/index.ts';
 import { Files, Uploads } from '../files/index.ts';
 import { actorOf } from '../identity/caller.ts';
 import { Credentials, tokenOf } from '../identity/credentials.ts';
@@ -45,13 +46,15 @@ export class Platform {
     database: Database,
     directory: ModelDirectory,
     chats: Chats,
+    answers: Answers,
+    chatFiles: ChatFiles,
     files: Files,
     uploads: Uploads,
   ) {
     this.operations = {
       ...peopleOperations(database),
-      ...chatOperations(chats),
-      ...fileOperations(files, uploads, chats),
+      ...chatOperations(chats, answers, services.settings),
+      ...fileOperations(files, uploads, chatFiles),
       ...callOperations(services, directory, catalogue),
       ...pluginOperations(catalogue),
       ...snapshotOperations(database),
@@ -101,6 +104,7 @@ export class Platform {
       this.credentials.authenticate(tokenOf(http)),
       this.catalogue.find(capability.plugin.kind, capability.plugin.id),
     ]);
+    call.signal.throwIfAborted();
     if (!plugin?.isActive || +plugin.createdAt !== +capability.plugin.createdAt) {
       throw new Fault('forbidden', 'The plugin has been switched off or removed.');
     }

@@ -97,7 +97,7 @@ export class TaskTurn extends Turn<void> {
       task_body: { model: this.order.model, messages: conversation, chat_id },
     });
     const sessions = this.openSessions(context, request);
-    const parts = { sessions, ledger: this.ledger, onAct: (): void => {} };
+    const parts = { sessions, ledger: this.ledger };
     const toolbox = new Toolbox([], [], {
       ...parts,
       currentPlans: this.currentPlans,

@@ -22,13 +22,13 @@ type Work<Result> = (listener: Listener) => Promise<Result>;
 
 /** The answer as it grows. All its text, from models and events alike, passes the stream hooks. */
 export class Answer {
-  private readonly sequencer = new Sequencer((chunks) => this.absorb(chunks));
+  private readonly sequencer: Sequencer;
   private readonly replies: Reply[] = [];
   private readonly delivery: Delivery;
   private current?: Reply;
   private text = '';
   private size = 0;
-  private waitingSize = 0;
+  private deferredSize = 0;
   private readonly maxSize: number;
   /** Set between rounds, so that their texts do not run together. */
   private paragraphDue = false;
@@ -39,11 +39,13 @@ export class Answer {
 
   constructor(private readonly stage: Stage) {
     this.maxSize = stage.limits.PENSTOCK_MAX_REQUEST_MB * 2 ** 20;
+    this.sequencer = new Sequencer((chunks) => this.absorb(chunks), stage.limits);
     this.delivery = new Delivery(stage);
     stage.filters.onEvent((event, during) => {
-      if (concernsText(event) && this.deferred) this.deferred.push(event);
+      if (concernsText(event) && this.deferred) this.defer(event);
       // A stream hook that answered an event's text with more text would never come to an end.
-      else if (!(concernsText(event) && this.editing && during === 'stream')) this.queue(event);
+      else if (!(concernsText(event) && this.editing && during === 'stream'))
+        void this.event(event);
     });
   }
 
@@ -115,24 +117,19 @@ export class Answer {
     return conclude({ replies, text, held, forCaller, unsent: this.delivery.remainder(text) });
   }
 
-  /** Nothing holds a filter's events back, so those that wait for the caller count as answer. */
-  private queue(event: PluginEvent): void {
-    const size = JSON.stringify(event).length;
-    this.waitingSize += size;
-    if (this.waitingSize > this.maxSize) return this.sequencer.abort(this.tooLarge());
-    void this.event(event);
-    void this.sequencer.push(() => {
-      this.waitingSize -= size;
-    });
+  private defer(event: PluginEvent): void {
+    this.deferredSize += JSON.stringify(event).length;
+    if (this.deferredSize > this.maxSize) this.sequencer.abort(this.tooLarge());
+    else this.deferred!.push(event);
   }
 
   private event(event: PluginEvent): Promise<void> | void {
     if (!concernsText(event)) {
       const shown = this.held ? withoutToolText(event) : event;
-      return shown && this.sequencer.push(() => this.stage.audience.event(shown));
+      return shown && this.sequencer.pushEvent(shown, () => this.stage.audience.event(shown));
     }
     const edit = editIn(event);
-    return edit && this.sequencer.push(() => this.edit(edit));
+    return edit && this.sequencer.pushEvent(event, () => this.edit(edit));
   }
 
   private async edit({ kind, text }: TextEdit): Promise<void> {

@@ -1,6 +1,8 @@
-import type { Chunk } from '@penstock/protocol';
+import { type Chunk, Fault, type PluginEvent } from '@penstock/protocol';
 
 const MAX_WAITING_CHUNKS = 1024;
+/** Of the events' budget. Pausing early keeps a producer that can pause well within it. */
+const PAUSING_SHARE = 1 / 8;
 
 type Task = () => Promise<void> | void;
 
@@ -15,9 +17,13 @@ export class Sequencer {
   private fail!: (error: unknown) => void;
   private working?: Promise<void>;
   private waiting = 0;
+  private waitingBytes = 0;
   private aborted = false;
 
-  constructor(private readonly handle: (chunks: Chunk[]) => Promise<void> | void) {
+  constructor(
+    private readonly handle: (chunks: Chunk[]) => Promise<void> | void,
+    private readonly limits: { PENSTOCK_MAX_REQUEST_MB: number },
+  ) {
     this.failure = new Promise((_, reject) => (this.fail = reject));
     this.failure.catch(() => {});
   }
@@ -31,6 +37,22 @@ export class Sequencer {
     this.waiting += Array.isArray(step) ? step.length : 1;
     this.working ??= this.work();
     return this.waiting > MAX_WAITING_CHUNKS ? this.working : undefined;
+  }
+
+  /** Like `push`. Not every producer can pause, so the events that wait have a budget. */
+  pushEvent(event: PluginEvent, task: Task): Promise<void> | void {
+    const limit = this.limits.PENSTOCK_MAX_REQUEST_MB;
+    const [bytes, budget] = [Buffer.byteLength(JSON.stringify(event)), limit * 2 ** 20];
+    this.waitingBytes += bytes;
+    if (this.waitingBytes > budget) {
+      const message = `At most ${limit} MB of events may wait for the caller (PENSTOCK_MAX_REQUEST_MB).`;
+      return this.abort(new Fault('limit_exceeded', message, { status: 502 }));
+    }
+    const pause = this.push(async () => {
+      await task();
+      this.waitingBytes -= bytes;
+    });
+    return this.waitingBytes > budget * PAUSING_SHARE ? this.working : pause;
   }
 
   abort(error: unknown): void {

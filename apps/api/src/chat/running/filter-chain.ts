@@ -137,6 +137,7 @@ export class FilterChain implements Filters {
     for (const segment of segments) {
       const filters = having(hook, segment.filters);
       if (filters.length === 0) continue;
+      this.parts.sessions.refuseOversized(value);
       const records = await this.records(segment, hook);
       const result = await send(segment.session, value).catch((error: unknown) =>
         unreached(filters, value, Fault.from(error)),

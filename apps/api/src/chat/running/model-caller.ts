@@ -13,8 +13,6 @@ export interface ModelCallerParts {
   sessions: Sessions;
   ledger: Ledger;
   toolbox: Toolbox;
-  /** Told just before a pipe may start. */
-  onAct: () => void;
 }
 
 /** Calls one turn's model, be it a provider's or a pipe, and audits each call. */
@@ -67,7 +65,8 @@ export class ModelCaller {
     listener: Listener,
     task: string | undefined,
   ): Promise<void> {
-    const { sessions, toolbox, onAct } = this.parts;
+    const { sessions, toolbox } = this.parts;
+    sessions.refuseOversized(body);
     const onItem = vetting(pipe, listener);
     const session = sessions.withPlugins(pipeService, [pipe], {
       onEvent: (event) => void onItem({ event }),
@@ -79,7 +78,7 @@ export class ModelCaller {
         { tool_id: owner.plugin.id, spec },
       ]),
     );
-    onAct();
+    sessions.scope.root.mayHaveActed = true;
     const params = { body, tools, task: task ?? null };
     await session.call('pipe', params, { onItem }).finally(() => session.close());
   }

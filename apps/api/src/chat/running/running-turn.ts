@@ -20,6 +20,8 @@ export interface Keeper {
   place(by: Requester): Promise<ChatRequest>;
   /** Called once nothing but a plugin or the model can refuse the turn. Inlets can add to the list. */
   open(filters: readonly Performer[]): Promise<void>;
+  /** The question has passed the filters. */
+  reachModel(): void;
 }
 
 export interface TurnRequest extends TurnOrigin {
@@ -60,6 +62,7 @@ export class RunningTurn extends Turn<Conclusion> {
     const body = (this.body = { ...(files?.addTo(asked) ?? asked), ...tools });
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
     const sessions = this.openSessions(context, body);
+    await this.auditingRefusal(body, async () => sessions.refuseOversized(body));
     const chain = new FilterChain(filters, {
       sessions,
       ledger: this.ledger,
@@ -101,7 +104,7 @@ export class RunningTurn extends Turn<Conclusion> {
   ): Promise<Cast> {
     const model = await plans.model(filtered.model);
     const plugins = await plans.tools(model, filtered.tool_ids ?? []);
-    const parts = { sessions, ledger: this.ledger, onAct: () => (this.mayHaveActed = true) };
+    const parts = { sessions, ledger: this.ledger };
     const toolbox = new Toolbox(plugins, offeredNames(filtered), {
       ...parts,
       currentPlans: this.currentPlans,
@@ -117,7 +120,10 @@ export class RunningTurn extends Turn<Conclusion> {
       tools: [...toolbox.tools.values()].map(({ spec }) => spec),
       labels: { id: String(id), chat_id, session_id, filter_ids },
       show: (conversation) => (sessions.conversation = conversation),
-      callModel: (request, listener, task) => caller.call(request, listener, task),
+      callModel: (request, listener, task) => {
+        this.request.keeper?.reachModel();
+        return caller.call(request, listener, task);
+      },
       runTools: (uses, listener) => toolbox.run(uses, listener, roundSteps(filters, model)),
     };
   }

@@ -9,6 +9,7 @@ import {
   type ToolLink,
   type TurnContext,
 } from '@penstock/protocol';
+import { MEGABYTE, type Settings } from '@penstock/settings';
 import type { ToolUse } from '@penstock/turn';
 
 import type { Capabilities, Scope } from '../../platform/capabilities.ts';
@@ -33,7 +34,7 @@ export class Sessions {
   private ending?: Fault;
 
   constructor(
-    private readonly services: { bus: Bus; capabilities: Capabilities },
+    private readonly services: { bus: Bus; capabilities: Capabilities; settings: Settings },
     readonly scope: Scope,
     private readonly questions: Questions,
     readonly context: TurnContext,
@@ -93,6 +94,14 @@ export class Sessions {
     return session;
   }
 
+  /** A plugin may send back all that it was given, and too much would end its process for everyone. */
+  refuseOversized(body: unknown): void {
+    const limit = this.services.settings.PENSTOCK_MAX_REQUEST_MB;
+    if (Buffer.byteLength(JSON.stringify(body)) <= limit * MEGABYTE) return;
+    const message = `A conversation, with its files and tools' results, may be at most ${limit} MB (PENSTOCK_MAX_REQUEST_MB).`;
+    throw new Fault('limit_exceeded', message);
+  }
+
   editMetadata(patch: MetadataPatch, author?: ClientSession<HostingService>): void {
     this.context.metadata = patched(this.context.metadata, patch);
     for (const session of this.hosting) if (session !== author) session.note('metadata', patch);
@@ -100,8 +109,12 @@ export class Sessions {
 
   /** Cancels whatever still runs. Unless the turn was stopped, plugins' background tasks go on. */
   close(reason: Fault, wasStopped: boolean): void {
-    if (wasStopped) this.services.capabilities.revoke(this.tokens, reason);
-    else this.services.capabilities.expire(this.tokens);
+    const { capabilities } = this.services;
+    const { root, callers } = this.scope;
+    // What is left of a plugin's own call ends with the turn that it came from.
+    const isRoot = callers.length === 0;
+    if (wasStopped) capabilities.revoke(isRoot ? root.tokens : this.tokens, reason);
+    else if (isRoot) capabilities.expire(root);
     this.ending ??= reason;
     for (const session of this.opened) session.close(reason);
   }

@@ -60,8 +60,6 @@ export interface ToolboxParts {
   ledger: Ledger;
   currentPlans: () => Promise<Plans>;
   limits: Pick<Settings, 'PENSTOCK_MAX_TOOL_DEPTH'>;
-  /** Told just before a tool may start. */
-  onAct: () => void;
 }
 
 /** The tools of one turn. Each keeps its version, but access and valves are checked each round. */
@@ -196,7 +194,7 @@ export class Toolbox {
     { depth, signal }: Place = { depth: 0 },
   ): Promise<string> {
     const session = this.sessionFor(owner, listener, depth);
-    this.parts.onAct();
+    this.parts.sessions.scope.root.mayHaveActed = true;
     try {
       return await session.call('tool', use, { signal, onItem: vetting(owner, listener) });
     } catch (error) {

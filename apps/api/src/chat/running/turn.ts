@@ -41,8 +41,6 @@ export abstract class Turn<Result = unknown> {
   readonly id: string;
   readonly userId: string;
   readonly questions: Questions;
-  /** Once a tool, a pipe or an action may have started, a retry could repeat its effect. */
-  mayHaveActed = false;
   protected readonly ledger: Ledger;
   private readonly http: RequestHead;
   private readonly aborted: Promise<never>;
@@ -66,6 +64,10 @@ export abstract class Turn<Result = unknown> {
       questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS, this.ledger);
     this.aborted = new Promise((_, reject) => (this.reject = reject));
     this.aborted.catch(() => {});
+  }
+
+  get mayHaveActed(): boolean {
+    return this.opened.some(({ scope }) => scope.root.mayHaveActed);
   }
 
   /** Settles only after every outcome has been committed. */
@@ -99,7 +101,7 @@ export abstract class Turn<Result = unknown> {
   protected openSessions(
     context: TurnContext,
     conversation: ChatRequest,
-    scope: Scope = scopeOf(context, conversation, this.http),
+    scope: Scope = scopeOf(context, conversation, this.http, this.services.settings),
   ): Sessions {
     this.refuseOnceEnded();
     const sessions = new Sessions(

@@ -25,6 +25,7 @@ export class SavedResponse implements TurnResponse, Keeper {
   private recording?: Recording;
   private beginning?: Promise<void>;
   private filters: readonly Performer[] = [];
+  private withheld = true;
   private concluded = false;
   private text = '';
   private reasoning = '';
@@ -57,6 +58,10 @@ export class SavedResponse implements TurnResponse, Keeper {
     return (this.beginning = parts.answers.begin(by.caller, turnId, placement).then(() => {
       this.recording = new Recording(parts, place);
     }));
+  }
+
+  reachModel(): void {
+    this.withheld = false;
   }
 
   begin(): void {
@@ -110,10 +115,11 @@ export class SavedResponse implements TurnResponse, Keeper {
       await this.beginning?.catch(() => {});
       if (!this.recording) return;
       const stopped = error.status === 499;
-      await this.save(
-        this.outletsEdit ? '' : this.text,
-        stopped ? { stopped } : { error: { content, code } },
-      );
+      const outcome = stopped ? { stopped } : { error: { content, code } };
+      const text = this.outletsEdit ? '' : this.text;
+      const { earlier } = this.placement;
+      if (earlier && !text) await this.finish(earlier);
+      else await this.save(text, { ...outcome, ...(this.withheld && { withheld: true }) });
       this.announceToPlatform('chat.failed', { code });
     } catch (cause) {
       log.error({ turn_id: this.turnId, reason: String(cause) }, 'Could not save a failed turn');
@@ -127,8 +133,12 @@ export class SavedResponse implements TurnResponse, Keeper {
     const { content: before } = this.placement.answer.fields;
     const content = (typeof before === 'string' ? before : '') + text;
     const reasoning = this.reasoning && !this.outletsEdit ? { reasoning: this.reasoning } : {};
-    await this.recording!.save(() => ({ content, done: true, ...reasoning, ...outcome }));
+    await this.finish({ content, ...reasoning, ...outcome });
     return content;
+  }
+
+  private finish(fields: JsonObject): Promise<void> {
+    return this.recording!.save(() => ({ ...fields, done: true }), { endsTurn: true });
   }
 
   private announce(event: PluginEvent): void {

@@ -2,7 +2,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { Answers } from '../../chats/answers.ts';
-import { Chats } from '../../chats/index.ts';
+import { ChatFiles, Chats } from '../../chats/index.ts';
 import type { RecordingParts } from '../../chats/recording.ts';
 import { Uploads } from '../../files/index.ts';
 import { PlatformEvents } from '../../platform-events/platform-events.ts';
@@ -11,6 +11,7 @@ import { PlatformEvents } from '../../platform-events/platform-events.ts';
 export class SavingParts implements RecordingParts {
   constructor(
     readonly chats: Chats,
+    readonly chatFiles: ChatFiles,
     readonly answers: Answers,
     readonly uploads: Uploads,
     readonly events: PlatformEvents,

@@ -1,6 +1,7 @@
 import { Fault, type JsonObject } from '@penstock/protocol';
+import { MEGABYTE, type Settings } from '@penstock/settings';
 
-import { isSaved } from '../../chats/answers.ts';
+import { type Answers, isSaved } from '../../chats/answers.ts';
 import { chatDocument, chatRecord, type Chats, type SavedChat } from '../../chats/index.ts';
 import {
   type Invocation,
@@ -14,7 +15,11 @@ import {
 /** Each comes with all its messages. */
 const MAX_CHATS = 1000;
 
-export function chatOperations(chats: Chats): Operations<'chats.'> {
+export function chatOperations(
+  chats: Chats,
+  answers: Answers,
+  settings: Settings,
+): Operations<'chats.'> {
   const find = async (id: string, invocation: Invocation): Promise<SavedChat | undefined> => {
     if (!isSaved(id)) return undefined;
     const isThisChat = id === invocation.capability.scope.labels.chat_id;
@@ -42,14 +47,20 @@ export function chatOperations(chats: Chats): Operations<'chats.'> {
     },
 
     'chats.list': async ({ user_id, archived, pinned, text, skip, limit }, invocation) => {
-      const found = await chats.listWhole(reachOver(invocation, user_id, 'chats'), {
+      const reach = reachOver(invocation, user_id, 'chats');
+      const search = {
         archived: archived ?? undefined,
         pinned: pinned ?? undefined,
         text: text ?? undefined,
         skip: skip ?? undefined,
         take: Math.min(limit ?? Infinity, MAX_CHATS + 1),
-      });
-      return withinLimit(found, MAX_CHATS).map(chatRecord);
+      };
+      const megabytes = settings.PENSTOCK_MAX_CHAT_MB;
+      if ((await chats.sizeOf(reach, search)) > megabytes * MEGABYTE) {
+        const message = `A plugin can list ${megabytes} MB of chats at once (PENSTOCK_MAX_CHAT_MB). Use \`skip\` and \`limit\`.`;
+        throw new Fault('limit_exceeded', message);
+      }
+      return withinLimit(await chats.listWhole(reach, search), MAX_CHATS).map(chatRecord);
     },
 
     'chats.create': async ({ user_id, chat }, invocation) => {
@@ -80,8 +91,10 @@ export function chatOperations(chats: Chats): Operations<'chats.'> {
 
     'chats.delete': async ({ id }, invocation) => {
       const chat = await find(id, invocation);
-      if (chat) await chats.delete({ id: chat.userId }, id);
-      return chat !== undefined;
+      if (!chat) return false;
+      const owner = { id: chat.userId };
+      await answers.deleting(owner, () => chats.delete(owner, id));
+      return true;
     },
   };
 }

@@ -3,8 +3,8 @@ import { Fault, type JsonObject } from '@penstock/protocol';
 
 import { ALL_USERS } from '../../access/index.ts';
 import { isSaved } from '../../chats/answers.ts';
-import type { Chats } from '../../chats/index.ts';
-import { fileIdOf, fileRecord, type Files, type Uploads } from '../../files/index.ts';
+import type { ChatFiles } from '../../chats/index.ts';
+import { fileRecord, type Files, type Uploads } from '../../files/index.ts';
 import {
   holds,
   type Invocation,
@@ -15,19 +15,20 @@ import {
   withinLimit,
 } from './invocation.ts';
 
-const LINK = /\/api\/v1\/files\/([\w-]+)/g;
 const FILE_ID = /^\w[\w.-]*$/;
 
-export function fileOperations(files: Files, uploads: Uploads, chats: Chats): Operations<'files.'> {
-  /** The turn's files, and those that the saved chat's messages attach or link to. */
+function sizeOf({ meta, text }: { meta?: JsonObject | null; text?: string | null }): number {
+  return Buffer.byteLength(JSON.stringify(meta ?? {})) + Buffer.byteLength(text ?? '');
+}
+
+export function fileOperations(
+  files: Files,
+  uploads: Uploads,
+  chatFiles: ChatFiles,
+): Operations<'files.'> {
   const ofThisChat = async ({ caller, capability: { scope } }: Invocation): Promise<string[]> => {
     const { chat_id: id } = scope.labels;
-    const chat = isSaved(id) ? await chats.find(caller, id) : undefined;
-    const saved = (chat?.messages ?? []).flatMap(({ fields }) => [
-      ...[fields.files].flat().flatMap((entry) => fileIdOf(entry) ?? []),
-      ...Array.from(JSON.stringify(fields).matchAll(LINK), (link) => link[1]!),
-    ]);
-    return [...scope.fileIds, ...saved];
+    return [...scope.fileIds, ...(isSaved(id) ? await chatFiles.idsIn(caller, id) : [])];
   };
 
   const find = async (id: string, invocation: Invocation): Promise<File | undefined> => {
@@ -66,25 +67,29 @@ export function fileOperations(files: Files, uploads: Uploads, chats: Chats): Op
       return fileRecord({ ...file, text: undefined });
     },
 
-    'files.create': async (form, { caller, capability }) => {
+    'files.create': async (form, { caller, capability: { scope } }) => {
       const id = form.id ?? undefined;
       if (id && (!FILE_ID.test(id) || (await files.find(ALL_USERS, id)))) {
         throw new Fault('invalid_request', `A new file cannot have the id "${id}".`);
       }
+      const bytes = Buffer.from(form.base64, 'base64');
+      scope.root.files.spend(bytes.length + sizeOf(form));
       const file = await files.create(caller, {
         id,
         name: form.filename,
         contentType: form.content_type ?? undefined,
-        bytes: [Buffer.from(form.base64, 'base64')],
+        bytes: [bytes],
         meta: form.meta ?? {},
       });
-      capability.scope.fileIds.add(file.id);
+      scope.fileIds.add(file.id);
+      await chatFiles.add(caller, scope.labels.chat_id!, [file.id]);
       return fileRecord(await withText(file, form.text, form.process));
     },
 
     'files.update': async ({ id, meta, text, process }, invocation) => {
       let file = await find(id, invocation);
       if (!file) return null;
+      invocation.capability.scope.root.files.spend(sizeOf({ meta, text }));
       if (meta) {
         const merged = { ...(file.meta as JsonObject), ...meta };
         file = await files.update({ id: file.userId }, id, { meta: merged });
