@@ -206,7 +206,6 @@ describe('a capability', () => {
   });
 
   test('writes and lists only so much', async () => {
-    const user = await penstock.addUser();
     const grow = `
       for _ in range(3):
           Chats.add_message_status_to_chat_by_id_and_message_id(chat, "a", {"text": "x" * 60_000})`;
@@ -214,14 +213,14 @@ describe('a capability', () => {
       for name in "ab":
           _, path = Storage.upload_file(io.BytesIO(b"x" * 1_100_000), name, {})
           Files.insert_new_file(me, FileForm(id=f"large-{name}", filename=name, path=path, meta={}))`;
-    const chat_id = await user.newChat();
-    await user.newChat({ notes: 'x'.repeat(60_000) });
+    const chat_id = await bo.newChat();
+    await bo.newChat({ notes: 'x'.repeat(60_000) });
 
-    expect(await run(user, grow, { chat_id, id: 'a' })).toEqual(refusal('PENSTOCK_MAX_CHAT_MB'));
-    expect(await run(user, write)).toEqual(refusal('in all (PENSTOCK_MAX_UPLOAD_MB)'));
+    expect(await run(bo, grow, { chat_id, id: 'a' })).toEqual(refusal('PENSTOCK_MAX_CHAT_MB'));
+    expect(await run(bo, write)).toEqual(refusal('in all (PENSTOCK_MAX_UPLOAD_MB)'));
     await grant('user_data');
-    expect(await run(user, 'Chats.get_chats_by_user_id(me)')).toEqual(refusal('MB of chats'));
-    expect(await run(user, 'return len(Chats.get_chats_by_user_id(me, limit=1))')).toBe(1);
+    expect(await run(bo, 'Chats.get_chats_by_user_id(me)')).toEqual(refusal('MB of chats'));
+    expect(await run(bo, 'return len(Chats.get_chats_by_user_id(me, limit=1))')).toBe(1);
   });
 
   test('stops the turn whose chat it deletes', async () => {
