@@ -8,7 +8,10 @@ const sequencer = () => new Sequencer(() => {}, { PENSTOCK_MAX_REQUEST_MB: 1 });
 test('a producer that pauses when it is told to can send any amount of events', async () => {
   const inOrder = sequencer();
   let heard = 0;
-  for (let sent = 0; sent < 5; sent++) await inOrder.pushEvent(event, () => void heard++);
+  for (let sent = 0; sent < 5; sent++)
+    await inOrder.pushEvent(event, () => {
+      heard++;
+    });
   await inOrder.settled();
   expect(heard).toBe(5);
 });
