@@ -1,5 +1,8 @@
 -- CreateEnum
-CREATE TYPE "user_role" AS ENUM ('admin', 'user', 'pending');
+CREATE TYPE "user_role" AS ENUM ('admin', 'author', 'auditor', 'user', 'pending');
+
+-- CreateEnum
+CREATE TYPE "key_scope" AS ENUM ('chat', 'manage', 'audit', 'delegate');
 
 -- CreateEnum
 CREATE TYPE "plugin_kind" AS ENUM ('tool', 'function');
@@ -106,7 +109,10 @@ CREATE TABLE "users" (
     "email" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "role" "user_role" NOT NULL,
-    "password_hash" TEXT NOT NULL,
+    "is_active" BOOLEAN NOT NULL DEFAULT true,
+    "password_hash" TEXT,
+    "issuer" TEXT,
+    "subject" TEXT,
     "profile_image_url" TEXT NOT NULL,
     "settings" JSONB NOT NULL DEFAULT '{}',
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -125,12 +131,29 @@ CREATE TABLE "sessions" (
 );
 
 -- CreateTable
+CREATE TABLE "provider_tokens" (
+    "session_hash" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "leased_until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "provider_tokens_pkey" PRIMARY KEY ("session_hash")
+);
+
+-- CreateTable
 CREATE TABLE "api_keys" (
+    "id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
     "token_hash" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
     "hint" TEXT NOT NULL,
+    "scopes" "key_scope"[],
+    "is_default" BOOLEAN NOT NULL,
+    "turns_per_minute" INTEGER,
+    "concurrent_turns" INTEGER,
+    "expires_at" TIMESTAMPTZ(3),
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
-    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("user_id")
+    CONSTRAINT "api_keys_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -285,6 +308,7 @@ CREATE TABLE "chats" (
     "archived" BOOLEAN NOT NULL DEFAULT false,
     "current_id" TEXT,
     "fields" JSONB NOT NULL,
+    "size" INTEGER NOT NULL DEFAULT 0,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "updated_at" TIMESTAMPTZ(3) NOT NULL,
 
@@ -301,6 +325,14 @@ CREATE TABLE "chat_messages" (
     "turn_id" TEXT,
 
     CONSTRAINT "chat_messages_pkey" PRIMARY KEY ("chat_id","id")
+);
+
+-- CreateTable
+CREATE TABLE "chat_files" (
+    "chat_id" TEXT NOT NULL,
+    "file_id" TEXT NOT NULL,
+
+    CONSTRAINT "chat_files_pkey" PRIMARY KEY ("chat_id","file_id")
 );
 
 -- CreateTable
@@ -351,10 +383,16 @@ CREATE INDEX "audit_chain_outcome_id_idx" ON "audit_chain"("outcome", "id");
 CREATE UNIQUE INDEX "users_email_key" ON "users"("email");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "users_issuer_subject_key" ON "users"("issuer", "subject");
+
+-- CreateIndex
 CREATE INDEX "sessions_user_id_idx" ON "sessions"("user_id");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "api_keys_token_hash_key" ON "api_keys"("token_hash");
+
+-- CreateIndex
+CREATE INDEX "api_keys_user_id_idx" ON "api_keys"("user_id");
 
 -- CreateIndex
 CREATE INDEX "group_members_user_id_idx" ON "group_members"("user_id");
@@ -384,10 +422,16 @@ CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_i
 CREATE INDEX "chats_user_id_updated_at_idx" ON "chats"("user_id", "updated_at");
 
 -- CreateIndex
+CREATE INDEX "chat_files_file_id_idx" ON "chat_files"("file_id");
+
+-- CreateIndex
 CREATE INDEX "files_user_id_created_at_idx" ON "files"("user_id", "created_at");
 
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "provider_tokens" ADD CONSTRAINT "provider_tokens_session_hash_fkey" FOREIGN KEY ("session_hash") REFERENCES "sessions"("token_hash") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "api_keys" ADD CONSTRAINT "api_keys_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -421,6 +465,12 @@ ALTER TABLE "chats" ADD CONSTRAINT "chats_user_id_fkey" FOREIGN KEY ("user_id") 
 
 -- AddForeignKey
 ALTER TABLE "chat_messages" ADD CONSTRAINT "chat_messages_chat_id_fkey" FOREIGN KEY ("chat_id") REFERENCES "chats"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chat_files" ADD CONSTRAINT "chat_files_chat_id_fkey" FOREIGN KEY ("chat_id") REFERENCES "chats"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "chat_files" ADD CONSTRAINT "chat_files_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "files" ADD CONSTRAINT "files_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;

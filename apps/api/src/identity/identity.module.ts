@@ -1,31 +1,46 @@
 import { Global, Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 
+import { TurnLimits } from '../limits/turn-limits.ts';
 import { Snapshots } from '../snapshots/snapshots.ts';
 import { UsersModule } from '../users/users.module.ts';
-import { ApiKeysController } from './api-keys.controller.ts';
-import { ApiKeys } from './api-keys.ts';
+import { Accounts } from './accounts.ts';
 import { AuthsController } from './auths.controller.ts';
 import { Credentials } from './credentials.ts';
 import { FirstAdministrator } from './first-administrator.ts';
+import { ApiKeysController } from './keys/api-keys.controller.ts';
+import { ApiKeys } from './keys/api-keys.ts';
+import { Delegation } from './keys/delegation.ts';
 import { PermitGuard } from './permit.ts';
 import { Sessions } from './sessions.ts';
 import { SetupController } from './setup.controller.ts';
 import { SignInThrottle } from './sign-in-throttle.ts';
+import { IdentityProvider } from './sign-on/identity-provider.ts';
+import { OAuthTokens } from './sign-on/oauth-tokens.ts';
+import { Provisioning } from './sign-on/provisioning.ts';
+import { SignOnController } from './sign-on/sign-on.controller.ts';
+import { SignOn } from './sign-on/sign-on.ts';
 
 @Global()
 @Module({
   imports: [UsersModule],
-  controllers: [AuthsController, ApiKeysController, SetupController],
+  controllers: [AuthsController, ApiKeysController, SetupController, SignOnController],
   providers: [
+    Accounts,
     ApiKeys,
     Credentials,
+    Delegation,
     FirstAdministrator,
+    IdentityProvider,
+    OAuthTokens,
+    Provisioning,
     Sessions,
     SignInThrottle,
+    SignOn,
     Snapshots,
+    TurnLimits,
     { provide: APP_GUARD, useClass: PermitGuard },
   ],
-  exports: [Credentials, Snapshots],
+  exports: [Credentials, OAuthTokens, Snapshots, TurnLimits],
 })
 export class IdentityModule {}
