@@ -43,6 +43,7 @@ export async function measure(
     };
     // Unpaced, because a JIT compiler needs thousands of turns to reach a server's steady state.
     await applyLoad(endpoint, 'burst', WARM_UP_SECONDS, stopping);
+    if (pace !== 'burst') await runRound();
     runs.push({ name, runRound, results: [] as Round[] });
   }
 

@@ -31,6 +31,8 @@ interface Host {
   settings: Settings;
   lifetime: Lifetime;
   wire: Wire;
+  /** Whether the process runs just one service. */
+  isAlone: boolean;
 }
 
 interface Storage {
@@ -52,7 +54,7 @@ export async function serve(
   if (metricsPort)
     lifetime.own(await (await import('./metrics.ts')).serveMetrics(HOST, metricsPort));
   const wire = settings.NATS_URL ? await connectNats(settings.NATS_URL) : new MemoryWire();
-  const host = { settings, lifetime, wire: lifetime.own(wire) };
+  const host = { settings, lifetime, wire: lifetime.own(wire), isAlone: service !== undefined };
 
   if (service === 'api') {
     await serveApi(host, await openStorage(host));
@@ -153,6 +155,7 @@ async function serveApi(host: Host, storage: Storage): Promise<void> {
   announcements.info({ service: 'api', url }, `Listening on ${url}`);
 }
 
-function joinBus({ settings, lifetime, wire }: Host, role: ServiceName): Bus {
-  return lifetime.own(new Bus(wire, { role, pool: settings.PENSTOCK_POOL }));
+function joinBus({ settings, lifetime, wire, isAlone }: Host, role: ServiceName): Bus {
+  const naps = isAlone && (role === 'pipe-worker' || role === 'provider-worker');
+  return lifetime.own(new Bus(wire, { role, pool: settings.PENSTOCK_POOL }, { naps }));
 }

@@ -2,7 +2,7 @@ import { randomBytes, randomInt } from 'node:crypto';
 
 import { log } from '@penstock/logging';
 import { Fault, type Service } from '@penstock/protocol';
-import type { Handlers, Session } from '@penstock/rpc';
+import type { Handlers, OutboxOptions, Session } from '@penstock/rpc';
 
 import { Link } from './link.ts';
 import { type Entry, fragmentsOf, readEntries, readFragment } from './packets.ts';
@@ -38,6 +38,7 @@ export class Bus {
   constructor(
     private readonly wire: Wire,
     { role, pool }: Identity,
+    private readonly batching: OutboxOptions = {},
   ) {
     this.address = `${role}.${pool}.p${randomBytes(12).toString('hex')}`;
     this.leave = wire.listen(inboxSubject(this.address, '*'), guarded(this.receive.bind(this)));
@@ -163,7 +164,10 @@ export class Bus {
     if (!peer) {
       // A topic is one token of a subject, so it can hold no dot.
       const bounce = address.replaceAll('.', '~');
-      peer = new Peer((entries) => this.publish(inboxSubject(address, 'in'), entries, bounce));
+      peer = new Peer(
+        (entries) => this.publish(inboxSubject(address, 'in'), entries, bounce),
+        this.batching,
+      );
       this.peers.set(address, peer);
     }
     return peer;

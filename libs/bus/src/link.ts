@@ -51,12 +51,12 @@ export class Link<
     this.session.receive(frame);
   }
 
-  beat(): void {
-    this.outbox?.add(`[${this.number},${this.sent}]`, 'lazy');
+  beat(pace: Pace = 'lazy'): void {
+    this.outbox?.add(`[${this.number},${this.sent}]`, pace);
   }
 
   tick(): void {
     if (++this.silentTicks > SILENT_TICKS_ALLOWED) this.session.close(LOST);
-    else this.beat();
+    else this.beat('idle');
   }
 }

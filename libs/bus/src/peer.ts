@@ -1,4 +1,4 @@
-import { Outbox } from '@penstock/rpc';
+import { Outbox, type OutboxOptions } from '@penstock/rpc';
 
 import { type Link, LOST } from './link.ts';
 import { Reassembly } from './packets.ts';
@@ -13,8 +13,8 @@ export class Peer {
   readonly links = new Map<number, Link>();
   private idleTicks = 0;
 
-  constructor(publish: (entries: string[]) => void) {
-    this.outbox = new Outbox(publish);
+  constructor(publish: (entries: string[]) => void, options: OutboxOptions) {
+    this.outbox = new Outbox(publish, options);
   }
 
   get forgettable(): boolean {

@@ -6,6 +6,8 @@ export interface Method {
   item?: z.ZodType;
   /** Without a result, the method is a note: nothing comes back. */
   result?: z.ZodType;
+  /** Under heavy traffic, the call and its result wait to travel with others. */
+  unhurried?: true;
 }
 
 /** The methods that one side of a session serves. */

@@ -66,6 +66,7 @@ export const filterService = {
     hook: {
       params: z.object({ hook: hookName, body: jsonObject }),
       result: chainResult(jsonObject),
+      unhurried: true,
     },
     stream: { params: chunks, result: chainResult(chunks) },
   },

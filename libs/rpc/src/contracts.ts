@@ -1,8 +1,14 @@
 import type { FaultCode, Frame, Method, Methods } from '@penstock/protocol';
 import type { z } from 'zod';
 
-/** A `lazy` frame may wait a few milliseconds, to travel with others. Order is always kept. */
-export type Pace = 'prompt' | 'lazy';
+/**
+ * How long a frame may wait, to travel with others. Order is always kept.
+ * - `prompt`: not at all.
+ * - `unhurried`: for the next batch, but only while traffic is heavy.
+ * - `lazy`: for the next batch, unless none has left lately.
+ * - `idle`: for several batches.
+ */
+export type Pace = 'prompt' | 'unhurried' | 'lazy' | 'idle';
 
 /** Takes one session's frames to the other side, in order. */
 export interface Carrier {

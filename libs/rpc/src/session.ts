@@ -1,5 +1,5 @@
 import { log } from '@penstock/logging';
-import { compiled, Fault, type Frame, type Methods } from '@penstock/protocol';
+import { compiled, Fault, type Frame, type Method, type Methods } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { AwaitedCall } from './awaited-call.ts';
@@ -57,7 +57,7 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
     if (options.signal?.aborted) return Promise.reject(Fault.from(options.signal.reason));
     const id = ++this.lastCall;
     const call = new AwaitedCall(this.theirs[name]!, options, () => this.send(['cancel', id]));
-    this.send(['call', id, name, params]);
+    this.send(['call', id, name, params], paceOf(this.theirs[name]));
     this.awaited.set(id, call);
     return call.result as Promise<ResultOf<Theirs[Name]>>;
   }
@@ -75,6 +75,12 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
   close(reason = CLOSED): void {
     this.send(['close'], this.awaited.size + this.served.size > 0 ? 'prompt' : 'lazy');
     this.end(reason);
+  }
+
+  /** Closes a session whose work is done, where nothing depends on the other side hearing of it. */
+  release(): void {
+    this.send(['close'], 'idle');
+    this.end(CLOSED);
   }
 
   /** Ends the session when the other side is already gone. */
@@ -138,6 +144,7 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
     this.served.set(id, call);
     try {
       const checked = this.paramsFor(name, params, 'call');
+      call.pace = paceOf(this.ours[name]);
       const result = await handlers[name]!(checked, call);
       this.send(['done', id, result ?? null], call.pace);
     } catch (error) {
@@ -176,4 +183,8 @@ function reported(error: unknown): Fault {
   const fault = Fault.from(error);
   if (fault !== error) log.error({ err: error }, 'Internal error');
   return fault;
+}
+
+function paceOf(method: Method | undefined): Pace {
+  return method?.unhurried ? 'unhurried' : 'prompt';
 }

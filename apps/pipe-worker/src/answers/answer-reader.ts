@@ -106,7 +106,7 @@ export class AnswerReader {
     // The first words are what a person waits for. The rest can travel with other turns'.
     const urgent = !this.spoken && chunks.some(saysSomething);
     this.spoken ||= urgent;
-    this.behind = this.call.send({ chunks }, urgent ? 'prompt' : 'lazy');
+    this.behind = this.call.send({ chunks }, urgent ? 'unhurried' : 'lazy');
     return this.behind;
   }
 

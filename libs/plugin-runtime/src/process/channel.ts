@@ -75,7 +75,8 @@ export class Channel {
   }
 
   private write(text: string, pace: Pace): number {
-    this.outbox.add(text, pace);
+    // Only the end of a session is lazy here, and the next session's first frame takes it along.
+    this.outbox.add(text, pace === 'lazy' ? 'idle' : pace);
     return text.length;
   }
 }

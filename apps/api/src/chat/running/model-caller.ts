@@ -56,7 +56,12 @@ export class ModelCaller {
     onItem: Listener,
   ): Promise<void> {
     const session = this.parts.sessions.withProvider(pool);
-    await session.call('complete', { connection, body }, { onItem }).finally(() => session.close());
+    try {
+      await session.call('complete', { connection, body }, { onItem });
+      session.release();
+    } finally {
+      session.close();
+    }
   }
 
   private async callPipe(
