@@ -66,7 +66,11 @@ export class Chain {
       const step: Step<Value> = this.hung.has(filter)
         ? { output, fault: this.hung.get(filter) }
         : await apply(filter, output).catch((error) => ({ output, fault: Fault.from(error).data }));
-      runs.push({ plugin: id, ms: performance.now() - start, fault: step.fault });
+      runs.push({
+        plugin: id,
+        ms: Math.round((performance.now() - start) * 100) / 100,
+        fault: step.fault,
+      });
 
       const { fault } = step;
       if (fault?.code === 'timeout') this.hung.set(filter, fault);

@@ -71,7 +71,7 @@ afterEach(() => void vi.useRealTimers());
 async function pass(seconds: number) {
   for (let second = 0; second < seconds; second++) {
     vi.advanceTimersByTime(1000);
-    await new Promise((resolve) => setTimeout(resolve, 10));
+    await new Promise((resolve) => setTimeout(resolve, 25));
     await settle();
   }
 }

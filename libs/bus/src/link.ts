@@ -51,12 +51,12 @@ export class Link<
     this.session.receive(frame);
   }
 
-  beat(pace: Pace = 'lazy'): void {
-    this.outbox?.add(`[${this.number},${this.sent}]`, pace);
+  beat(): void {
+    this.outbox?.add(`[${this.number},${this.sent}]`, 'lazy');
   }
 
   tick(): void {
     if (++this.silentTicks > SILENT_TICKS_ALLOWED) this.session.close(LOST);
-    else this.beat('idle');
+    else this.beat();
   }
 }

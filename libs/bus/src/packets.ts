@@ -1,5 +1,4 @@
-import { log } from '@penstock/logging';
-import { type Frame, frame } from '@penstock/protocol';
+import { frame } from '@penstock/protocol';
 import { z } from 'zod';
 
 // A packet is a JSON array of entries, sent in as many fragments as the wire's limit demands.
@@ -9,21 +8,16 @@ import { z } from 'zod';
 /**
  * A session's number, how many frames came before in it, and a frame. Without a frame it is a
  * heartbeat. The number is positive from the side that opened the session, negative from the other.
+ * A packet is shared by many turns, so a malformed frame ends only its own session.
  */
-const entry = z.tuple([z.int(), z.int(), frame.optional().catch(closeSession)]);
+const entry = z.tuple([z.int(), z.int(), frame.optional().catch(['close'])]);
 export type Entry = z.infer<typeof entry>;
-const packet = z.compile(z.array(entry));
+const packet = z.compile(z.array(entry), { strict: true });
 
 const HEADER = /^([\w-]{1,20}\.[\w-]{1,63}\.\w{1,32}) (\d+) (\d+) (\d+)$/;
 const MAX_HEADER_BYTES = 160;
 
 let lastSerial = 0;
-
-/** A packet is shared by many turns, so a malformed frame ends only its own session. */
-function closeSession(): Frame {
-  log.warn('Closed a session that carried a malformed frame');
-  return ['close'];
-}
 
 export function fragmentsOf(from: string, entries: string[], maxPayload: number): Uint8Array[] {
   const body = Buffer.from(`[${entries.join(',')}]`);

@@ -10,7 +10,7 @@ export type HostSession = Session<typeof hostMethods, typeof workerMethods>;
 
 const QUIET_MS = 25;
 
-const line = z.compile(z.tuple([z.int(), frame]));
+const line = z.compile(z.tuple([z.int(), frame]), { strict: true });
 
 export interface ChannelLimit {
   maxLineBytes: number;

@@ -137,8 +137,9 @@ export class FilterChain implements Filters {
     for (const segment of segments) {
       const filters = having(hook, segment.filters);
       if (filters.length === 0) continue;
-      this.parts.sessions.refuseOversized(value);
-      const records = await this.records(segment, hook);
+      if (hook !== 'stream') this.parts.sessions.refuseOversized(value);
+      const records =
+        (hook === 'stream' && segment.streamRuns) || (await this.begin(segment, hook));
       const result = await send(segment.session, value).catch((error: unknown) =>
         unreached(filters, value, Fault.from(error)),
       );
@@ -169,11 +170,10 @@ export class FilterChain implements Filters {
     return hook === 'inlet';
   }
 
-  private async records(segment: Segment, hook: HookName): Promise<Run[]> {
-    if (hook !== 'stream') return this.parts.ledger.begin(filterSteps(segment.filters, hook));
-    return (segment.streamRuns ??= await this.parts.ledger.begin(
-      filterSteps(segment.filters, hook),
-    ));
+  private async begin(segment: Segment, hook: HookName): Promise<Run[]> {
+    const runs = await this.parts.ledger.begin(filterSteps(segment.filters, hook));
+    if (hook === 'stream') segment.streamRuns = runs;
+    return runs;
   }
 }
 
