@@ -32,7 +32,7 @@ interface Host {
   lifetime: Lifetime;
   wire: Wire;
   /** Whether the process runs just one service. */
-  isAlone: boolean;
+  isAlone?: boolean;
 }
 
 interface Storage {
