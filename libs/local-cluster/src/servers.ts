@@ -1,4 +1,4 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { createHmac, randomBytes, randomInt } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 
@@ -42,8 +42,10 @@ export async function localServers(
   };
 }
 
+/** Below the range that the kernel hands out, or a connection could take it before its server does. */
 export function freePort(): Promise<number> {
-  return getPort({ host: '127.0.0.1' });
+  const port = Array.from({ length: 20 }, () => randomInt(12_000, 32_000));
+  return getPort({ host: '127.0.0.1', port });
 }
 
 async function natsServer(
