@@ -5,6 +5,7 @@ export * from './fault.ts';
 export * from './frame.ts';
 export * from './host.ts';
 export * from './jobs.ts';
+export * from './json.ts';
 export * from './platform.ts';
 export * from './plugin.ts';
 export * from './workers.ts';

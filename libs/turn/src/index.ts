@@ -10,5 +10,4 @@ export * from './request/attachments.ts';
 export { flattenText, textOf } from './request/messages.ts';
 export { forModel } from './request/model-request.ts';
 export * from './tasks/tasks.ts';
-export { parsedJson } from './tools/json.ts';
 export * from './tools/tool-events.ts';

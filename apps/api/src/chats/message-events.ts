@@ -1,7 +1,6 @@
-import type { JsonObject, PluginEvent } from '@penstock/protocol';
+import { isObject, type JsonObject, type PluginEvent } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { isObject } from '../http/json.ts';
 import type { ChatLabels } from './chats.ts';
 
 /** The fields of a message that an event changes, given those that it has. */

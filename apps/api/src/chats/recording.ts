@@ -1,11 +1,10 @@
-import { Fault, type JsonObject, type PluginEvent } from '@penstock/protocol';
+import { Fault, isObject, type JsonObject, type PluginEvent } from '@penstock/protocol';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import { concernsText, editIn } from '@penstock/turn';
 import { extension } from 'mime-types';
 import { z } from 'zod';
 
 import { attachment, FileAllowance, type Uploads } from '../files/index.ts';
-import { isObject } from '../http/json.ts';
 import type { Requester } from '../identity/caller.ts';
 import type { ChatFiles } from './chat-files.ts';
 import { type Chats, NoSuchChat } from './chats.ts';

@@ -3,8 +3,7 @@ import type { Readable } from 'node:stream';
 
 import { Busboy } from '@fastify/busboy';
 import { BadRequestException, UnsupportedMediaTypeException } from '@nestjs/common';
-import { jsonObject, type JsonObject } from '@penstock/protocol';
-import { parsedJson } from '@penstock/turn';
+import { jsonObject, type JsonObject, parsedJson } from '@penstock/protocol';
 
 import type { NewFile } from './files.ts';
 

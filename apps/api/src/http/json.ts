@@ -1,9 +1,5 @@
 import type { JsonObject } from '@penstock/protocol';
 
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function mapValues(
   object: JsonObject,
   change: (value: unknown, name: string) => unknown,

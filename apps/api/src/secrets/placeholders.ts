@@ -2,10 +2,10 @@ import { unescape } from 'node:querystring';
 import { isDeepStrictEqual } from 'node:util';
 
 import { BadRequestException } from '@nestjs/common';
-import type { JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject } from '@penstock/protocol';
 import { credentialsIn } from '@penstock/secrets';
 
-import { isObject, mapValues } from '../http/json.ts';
+import { mapValues } from '../http/json.ts';
 import { member, type Shape } from './shape.ts';
 
 /** What is read in place of a secret. Posted back, it stands for the secret. */

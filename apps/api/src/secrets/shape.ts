@@ -1,7 +1,5 @@
-import type { JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject } from '@penstock/protocol';
 import { credentialsIn, isSecretName } from '@penstock/secrets';
-
-import { isObject } from '../http/json.ts';
 
 /** Pydantic keys an aliased field by its alias. The host adds the field's own name under this. */
 export const FIELD_NAME = 'x-field-name';

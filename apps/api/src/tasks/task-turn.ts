@@ -1,5 +1,5 @@
 import { log } from '@penstock/logging';
-import { type ChatRequest, Fault, type Message } from '@penstock/protocol';
+import { type ChatRequest, Fault, isObject, type Message } from '@penstock/protocol';
 import { forModel, taskEvent, type TaskName, taskNames, taskRequest } from '@penstock/turn';
 
 import type { Performer, PlannedModel, Plans } from '../chat/planning/planner.ts';
@@ -10,7 +10,6 @@ import { ModelCaller } from '../chat/running/model-caller.ts';
 import { roundSteps } from '../chat/running/steps.ts';
 import { Toolbox } from '../chat/running/toolbox.ts';
 import { Turn, type TurnOrigin, type TurnServices } from '../chat/running/turn.ts';
-import { isObject } from '../http/json.ts';
 import type { TaskConfig, TaskSettings } from './task-settings.ts';
 
 export interface TaskOrder extends TurnOrigin {

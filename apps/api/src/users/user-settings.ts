@@ -1,9 +1,7 @@
 import { Injectable, PayloadTooLargeException } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
-import { type JsonObject, jsonObject } from '@penstock/protocol';
-
-import { isObject } from '../http/json.ts';
+import { isObject, type JsonObject, jsonObject } from '@penstock/protocol';
 
 /** Settings are read with each request and travel to each plugin, so they have to stay small. */
 const MAX_KILOBYTES = 256;

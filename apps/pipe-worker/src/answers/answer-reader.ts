@@ -6,10 +6,12 @@ import {
   enclose,
   Fault,
   finishChunk,
+  isObject,
   type JsonObject,
   jsonObject,
   NO_ENVELOPE,
   type Output,
+  parsedJson,
   type PluginEvent,
   pluginEvent,
   textChunk,
@@ -129,14 +131,9 @@ export class AnswerReader {
 
   private parse(text: string): JsonObject {
     checkOutputSize(EVENT, text.length, this.options.settings);
-    let value: unknown;
-    try {
-      value = JSON.parse(text);
-    } catch {
-      throw malformed();
-    }
-    if (typeof value !== 'object' || value === null || Array.isArray(value)) throw malformed();
-    return value as JsonObject;
+    const value = parsedJson(text);
+    if (!isObject(value)) throw malformed();
+    return value;
   }
 }
 

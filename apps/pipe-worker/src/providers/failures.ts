@@ -1,4 +1,4 @@
-import { Fault, faultData } from '@penstock/protocol';
+import { Fault, faultData, parsedJson } from '@penstock/protocol';
 import type { Settings } from '@penstock/settings';
 import { errors } from 'undici';
 
@@ -16,7 +16,7 @@ export function refusal(
     return new Fault('provider_error', `The provider refused the connection's key (${status}).`);
   }
   const retryAfter = faultData.shape.retryAfter.safeParse(headers['retry-after']).data;
-  return reportedError(jsonOr(text, `The provider answered ${status}.`), scrub, {
+  return reportedError(parsedJson(text) ?? `The provider answered ${status}.`, scrub, {
     status: status >= 400 && status <= 599 ? status : undefined,
     retryAfter,
   });
@@ -33,12 +33,4 @@ export function transportFault(error: unknown, settings: Settings): Fault {
   if (!(error instanceof Error && 'code' in error)) return Fault.from(error);
   const message = `The connection to the provider failed (${String(error.code)}).`;
   return new Fault('provider_error', message);
-}
-
-export function jsonOr(text: string, otherwise: unknown): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return otherwise;
-  }
 }

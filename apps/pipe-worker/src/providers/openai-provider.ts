@@ -7,6 +7,7 @@ import {
   type JsonObject,
   type ModelList,
   type Output,
+  parsedJson,
 } from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
 import { scrubber } from '@penstock/secrets';
@@ -16,7 +17,7 @@ import { z } from 'zod';
 
 import { AnswerReader, CUT_SHORT } from '../answers/answer-reader.ts';
 import { type BodyReader, exchange, type ResponseHead } from './exchange.ts';
-import { jsonOr, refusal, transportFault } from './failures.ts';
+import { refusal, transportFault } from './failures.ts';
 
 const models = z.array(z.looseObject({ id: z.string(), name: z.string().optional().catch('') }));
 const listing = z.union([z.object({ data: models }).transform(({ data }) => data), models]);
@@ -37,7 +38,7 @@ export class OpenAiProvider implements OnModuleInit, OnApplicationShutdown {
   models(connection: Connection, signal: AbortSignal): Promise<ModelList> {
     return this.request(connection, { path: 'models', signal }, () =>
       this.whole((text) => {
-        const { data } = listing.safeParse(jsonOr(text, null));
+        const { data } = listing.safeParse(parsedJson(text));
         if (!data) throw new Fault('provider_error', 'The provider did not answer with models.');
         return data.map((model) => ({ ...model, name: model.name || model.id }));
       }),

@@ -1,8 +1,4 @@
-import { Fault, type JsonObject } from '@penstock/protocol';
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { Fault } from '@penstock/protocol';
 
 export function unusable(entryPoint: string, value: unknown, expected: string): Fault {
   const kind = Array.isArray(value) ? 'array' : typeof value;

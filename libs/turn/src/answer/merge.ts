@@ -1,4 +1,4 @@
-import type { JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject } from '@penstock/protocol';
 
 /** Providers repeat these in every delta, where other strings are pieces of a longer one. */
 const REPEATED = new Set(['role', 'id', 'type', 'name', 'channel', 'format']);
@@ -30,8 +30,4 @@ export function addUsage(total: JsonObject, usage: JsonObject): JsonObject {
     return [key, isObject(held) && isObject(added) ? addUsage(held, added) : (added ?? held)];
   });
   return { ...total, ...Object.fromEntries(sums) };
-}
-
-function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

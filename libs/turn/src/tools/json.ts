@@ -1,11 +1,4 @@
-/** The value that the text spells, or undefined if it is not JSON. */
-export function parsedJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+import { parsedJson } from '@penstock/protocol';
 
 export function withoutReasoning(reply: string): string {
   return reply.split('</think>').at(-1)!;

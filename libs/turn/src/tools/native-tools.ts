@@ -1,9 +1,8 @@
-import type { ChatRequest, Message, ToolSpec } from '@penstock/protocol';
+import { type ChatRequest, type Message, parsedJson, type ToolSpec } from '@penstock/protocol';
 
 import type { Reply } from '../answer/reply.ts';
 import type { ToolUse } from '../stage.ts';
 import type { ToolCall } from './call-assembly.ts';
-import { parsedJson } from './json.ts';
 
 /** A round's calls are either run here or handed to the caller, never both. */
 export interface RoundCalls {

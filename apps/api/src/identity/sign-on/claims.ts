@@ -1,8 +1,6 @@
 import { Role } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject } from '@penstock/protocol';
 import type { Settings } from '@penstock/settings';
-
-import { isObject } from '../../http/json.ts';
 
 /** A claim by its name, which may hold dots, or else by a path such as `realm_access.roles`. */
 export function claimAt(claims: JsonObject, name: string): unknown {

@@ -1,7 +1,7 @@
 import { grantsIn, withoutDocumentation } from '@penstock/plugin-source';
+import { isObject } from '@penstock/protocol';
 import { egressGrant } from '@penstock/sandbox';
 
-import { isObject } from '../../http/json.ts';
 import type { InstalledPlugin } from '../installed-plugin.ts';
 import { ValveSchema } from '../valves/valve-schema.ts';
 

@@ -1,6 +1,6 @@
-import type { JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject } from '@penstock/protocol';
 
-import { isObject, mapValues, withoutNulls } from '../../http/json.ts';
+import { mapValues, withoutNulls } from '../../http/json.ts';
 import {
   FIELD_NAME,
   masked,

@@ -1,8 +1,8 @@
-import type { FaultData, HookName, JsonObject } from '@penstock/protocol';
+import { type FaultData, type HookName, isObject, type JsonObject } from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
 import type { Chunk, Context } from '@penstock/sdk';
 
-import { asJson, isObject, unusable } from '../values.ts';
+import { asJson, unusable } from '../values.ts';
 import type { Turn } from './turn.ts';
 
 type Hooks = Partial<Record<HookName, (body: JsonObject, context: Context) => unknown>>;

@@ -1,8 +1,14 @@
-import { Fault, type hostMethods, type ModelList, type PipeOutput } from '@penstock/protocol';
+import {
+  Fault,
+  type hostMethods,
+  isObject,
+  type ModelList,
+  type PipeOutput,
+} from '@penstock/protocol';
 import type { ParamsOf, Served } from '@penstock/rpc';
 import type { ChatRequest, Model, PipeExtras } from '@penstock/sdk';
 
-import { isObject, unusable } from '../values.ts';
+import { unusable } from '../values.ts';
 import type { Turn } from './turn.ts';
 
 export async function listModels(turn: Turn, _params: null, call: Served): Promise<ModelList> {

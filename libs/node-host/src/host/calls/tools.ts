@@ -1,8 +1,7 @@
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault, isObject, type JsonObject } from '@penstock/protocol';
 import type { Tool } from '@penstock/sdk';
 
 import { parseLeniently, problemsIn } from '../plugin/schemas.ts';
-import { isObject } from '../values.ts';
 import type { EventCall, Turn } from './turn.ts';
 
 const DATA_URL = /^data:[\w.+-]+\/[\w.+-]+[;,]/;

@@ -1,11 +1,16 @@
 import { setImmediate as nextPass } from 'node:timers/promises';
 
-import { Fault, type hostMethods, type PluginEvent, type workerMethods } from '@penstock/protocol';
+import {
+  Fault,
+  type hostMethods,
+  isObject,
+  type PluginEvent,
+  type workerMethods,
+} from '@penstock/protocol';
 import type { ParamsOf, Served, Session } from '@penstock/rpc';
 import type { Context, Platform, User } from '@penstock/sdk';
 
 import type { LoadedPlugin } from '../plugin/loaded-plugin.ts';
-import { isObject } from '../values.ts';
 import { Metadata } from './metadata.ts';
 
 export type WorkerSession = Session<typeof workerMethods, typeof hostMethods>;
