@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 
-import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 
 import { Gateway } from '../src/egress/gateway.ts';
 import { dropRoot, KERNELS, LINUX, listen, useBench } from './sandbox.fixture.ts';
@@ -52,6 +54,22 @@ describe.runIf(LINUX).each(KERNELS)('under %s', (_name, environment) => {
       connections: [{ ...connection, allowed: true }],
     });
     expect([lookedUp, arrivals]).toEqual([['db.corp.test', 'db.corp.test'], 1]);
+  });
+
+  test('a connection is whole although other sandboxes end while it is handed over', async () => {
+    const child = bench().start(
+      `
+      import os, socket
+      print(os.getppid())
+      print({socket.create_connection(("127.0.0.1", ${port})).recv(5) for _ in range(100)})`,
+      { egress: [`127.0.0.1:${port}`] },
+    );
+    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    const supervisor = String((await lines.next()).value);
+    const endings = spawn('sh', ['-c', 'while kill -CHLD "$0"; do :; done', supervisor]);
+    onTestFinished(() => void endings.kill());
+
+    expect((await lines.next()).value ?? (await text(child.stderr))).toBe("{b'hello'}");
   });
 
   test('a grant covers its own port, however the address is written', async () => {

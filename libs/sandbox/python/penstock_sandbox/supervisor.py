@@ -150,6 +150,8 @@ def main() -> None:
     # A service manager stops every process at once, but the worker decides when plugins stop.
     for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: None)
+        # Python retries no ioctl, and a sandbox takes EINTR from connect() for a connection begun.
+        signal.siginterrupt(number, False)
 
     def on_signal(_mask: int) -> None:
         os.read(woken, 65536)
