@@ -55,7 +55,7 @@ export class Platform {
       ...peopleOperations(database),
       ...chatOperations(chats, answers, services.settings),
       ...fileOperations(files, uploads, chatFiles),
-      ...callOperations(services, directory, catalogue),
+      ...callOperations(services, directory),
       ...pluginOperations(catalogue),
       ...snapshotOperations(database),
     };

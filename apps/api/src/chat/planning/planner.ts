@@ -1,25 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Fault } from '@penstock/protocol';
 
-import { may } from '../../access/index.ts';
 import { actorOf, type Caller, type Requester, type RequestHead } from '../../identity/caller.ts';
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
-import type { BoundPlugin } from '../../workers/plugin-session.ts';
+import { pluginToolProvider } from '../tools/plugin-tools.ts';
+import type { ToolProvider, ToolSource, Viewer } from '../tools/tool-source.ts';
 import { selectFilters } from './filter-selection.ts';
+import type { Performer, PlannedModel } from './performers.ts';
 
-/** A plugin, ready to run for one user. */
-export interface Performer extends BoundPlugin {
-  plugin: InstalledPlugin;
-}
-
-export interface PlannedModel extends ResolvedModel {
-  /** Present if the model is a pipe. */
-  pipe?: Performer;
-}
+export type { Performer, PlannedModel };
 
 export interface PlannedFilters {
   running: Performer[];
@@ -38,42 +31,41 @@ export interface Plans extends Requester {
   action(model: ResolvedModel, button: string): Promise<Performer>;
   filters(model: ResolvedModel, chosen: Choice): Promise<PlannedFilters>;
   /** Undefined if the tool does not exist, or the caller may not use it. */
-  tool(id: string): Promise<Performer | undefined>;
+  tool(id: string): Promise<ToolSource | undefined>;
   /** The request's own choice must be allowed in full. Of a model's, the caller gets what they may. */
-  tools(model: ResolvedModel, chosen: Choice): Promise<Performer[]>;
+  tools(model: ResolvedModel, chosen: Choice): Promise<ToolSource[]>;
+  /** All that the caller may use. */
+  allTools(): Promise<ToolSource[]>;
 }
 
 @Injectable()
 export class Planner {
+  /** The first that has a tool id answers for it. */
+  private readonly toolProviders: ToolProvider[];
+
   constructor(
     private readonly credentials: Credentials,
     private readonly directory: ModelDirectory,
     private readonly catalogue: PluginCatalogue,
     private readonly oauthTokens: OAuthTokens,
-  ) {}
+  ) {
+    this.toolProviders = [
+      pluginToolProvider(catalogue, (plugin, viewer) => this.bind(plugin, viewer)),
+    ];
+  }
 
   async plansFor(http: RequestHead, snapshot: Snapshot): Promise<Plans> {
     const caller = await this.credentials.recall(http, snapshot);
     const actor = actorOf(caller, http);
-    const remembered = (plugin: InstalledPlugin): Promise<Performer> =>
-      snapshot.read(`bound ${caller.id} ${plugin.versionId}`, async () => ({
-        ...(await this.catalogue.bind(plugin, caller.id)),
-        plugin,
-      }));
-    // The token is one session's, so it stays out of the snapshot, which a user's sessions share.
-    const withToken = async (plugin: InstalledPlugin): Promise<Performer> => {
-      const performer = await remembered(plugin);
-      const oauthToken = await this.oauthTokens.accessToken(tokenOf(http), actor);
-      if (!oauthToken) return performer;
-      const secrets = [...performer.binding.secrets, oauthToken.access_token];
-      return { ...performer, binding: { ...performer.binding, oauthToken, secrets } };
-    };
-    const bind = (plugin: InstalledPlugin): Promise<Performer> =>
-      plugin.policy.grants.includes('oauth_token') ? withToken(plugin) : remembered(plugin);
+    const viewer = { caller, actor, http, snapshot };
+    const bind = (plugin: InstalledPlugin): Promise<Performer> => this.bind(plugin, viewer);
 
     const tool: Plans['tool'] = async (id) => {
-      const found = await snapshot.read(`tool ${id}`, () => this.catalogue.find('tool', id));
-      return found?.isActive && may(caller, 'read', found) ? bind(found) : undefined;
+      for (const provider of this.toolProviders) {
+        const found = await provider.find(id, viewer);
+        if (found) return found;
+      }
+      return undefined;
     };
 
     const modelFor = async (user: Caller, id: string): Promise<PlannedModel> => {
@@ -102,7 +94,7 @@ export class Planner {
         return { running: await Promise.all(running.map(bind)), declined };
       },
       tools: async (model, chosen) => {
-        const tools: Performer[] = [];
+        const tools: ToolSource[] = [];
         for (const id of new Set(chosen ?? model.toolIds)) {
           const found = await tool(id);
           if (found) tools.push(found);
@@ -110,6 +102,25 @@ export class Planner {
         }
         return tools;
       },
+      allTools: async () => {
+        const ids = await Promise.all(this.toolProviders.map((provider) => provider.ids(viewer)));
+        const found = await Promise.all([...new Set(ids.flat())].map(tool));
+        return found.filter((source) => source !== undefined);
+      },
     };
+  }
+
+  private async bind(plugin: InstalledPlugin, viewer: Viewer): Promise<Performer> {
+    const { caller, actor, http, snapshot } = viewer;
+    const performer = await snapshot.read(`bound ${caller.id} ${plugin.versionId}`, async () => ({
+      ...(await this.catalogue.bind(plugin, caller.id)),
+      plugin,
+    }));
+    if (!plugin.policy.grants.includes('oauth_token')) return performer;
+    // The token is one session's, so it stays out of the snapshot, which a user's sessions share.
+    const oauthToken = await this.oauthTokens.accessToken(tokenOf(http), actor);
+    if (!oauthToken) return performer;
+    const secrets = [...performer.binding.secrets, oauthToken.access_token];
+    return { ...performer, binding: { ...performer.binding, oauthToken, secrets } };
   }
 }

@@ -42,9 +42,7 @@ export function admit(
         ledger.intend(openingSteps(running, model), epoch),
         switchedOff.length > 0 && ledger.record(switchedOff, {}, epoch),
       ]);
-      return (
-        stored && { plans, model, filters: running, toolIds: tools.map(({ plugin }) => plugin.id) }
-      );
+      return stored && { plans, model, filters: running, toolIds: tools.map(({ id }) => id) };
     } catch (error) {
       if (await recordRefusal(body, error, ledger, epoch)) throw error;
       return false;

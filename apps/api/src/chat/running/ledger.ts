@@ -15,6 +15,11 @@ import type { Snapshots } from '../../snapshots/snapshots.ts';
 /** Something that a turn does, and that the audit records. */
 export type Step = Omit<AuditEvent, 'actor' | 'turnId'>;
 
+/** A plugin or a source of tools, as the audit names it. */
+export interface Author {
+  step(action: string, hook: string, detail?: JsonObject): Step;
+}
+
 const NOT_RUN: Ending = {
   fault: { code: 'cancelled', message: 'The turn ended before this ran.' },
   detail: { effect: 'none' },

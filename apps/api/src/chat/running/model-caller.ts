@@ -78,10 +78,7 @@ export class ModelCaller {
       useTool: async (use) => (await toolbox.run([use], listener))[0]!,
     });
     const tools = Object.fromEntries(
-      [...toolbox.tools].map(([name, { owner, spec }]) => [
-        name,
-        { tool_id: owner.plugin.id, spec },
-      ]),
+      [...toolbox.tools].map(([name, { source, spec }]) => [name, { tool_id: source.id, spec }]),
     );
     sessions.scope.root.mayHaveActed = true;
     const params = { body, tools, task: task ?? null };

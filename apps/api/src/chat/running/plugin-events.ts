@@ -1,7 +1,7 @@
 import type { PluginEvent } from '@penstock/protocol';
 import { isToolEvent, type Listener } from '@penstock/turn';
 
-import type { Performer } from '../planning/planner.ts';
+import type { Performer } from '../planning/performers.ts';
 
 /** The event as its audience may have it, if they may. A plugin cannot forge the platform's own. */
 export function vetted(

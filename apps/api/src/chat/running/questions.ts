@@ -3,9 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { JsonObject, PluginEvent } from '@penstock/protocol';
 import type { Audience } from '@penstock/turn';
 
-import type { InstalledPlugin } from '../../plugins/index.ts';
-import type { Ledger } from './ledger.ts';
-import { pluginStep } from './steps.ts';
+import type { Author, Ledger } from './ledger.ts';
 
 const UNANSWERED = Symbol('unanswered');
 
@@ -20,11 +18,11 @@ export class Questions {
   ) {}
 
   /** The question is audited before it is put, and the answer before the plugin can act on it. */
-  async ask(asker: InstalledPlugin, question: PluginEvent, signal: AbortSignal): Promise<unknown> {
+  async ask(asker: Author, question: PluginEvent, signal: AbortSignal): Promise<unknown> {
     const { ledger } = this;
     const { type, data } = question;
     const record = (action: string, detail: JsonObject): Promise<unknown> =>
-      ledger.record([pluginStep(action, asker, type.slice(0, 200), detail)], {});
+      ledger.record([asker.step(action, type.slice(0, 200), detail)], {});
     await record('question.ask', { input: ledger.evidence.quoting(JSON.stringify(data ?? null)) });
     const value = await this.put(question, signal);
 

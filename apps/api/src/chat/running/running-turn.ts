@@ -103,14 +103,14 @@ export class RunningTurn extends Turn<Conclusion> {
     sessions: Sessions,
   ): Promise<Cast> {
     const model = await plans.model(filtered.model);
-    const plugins = await plans.tools(model, filtered.tool_ids ?? []);
+    const sources = await plans.tools(model, filtered.tool_ids ?? []);
     const parts = { sessions, ledger: this.ledger };
-    const toolbox = new Toolbox(plugins, offeredNames(filtered), {
+    const toolbox = new Toolbox(sources, offeredNames(filtered), {
       ...parts,
       currentPlans: this.currentPlans,
       limits: this.services.settings,
     });
-    sessions.scope.toolIds = plugins.map(({ plugin }) => plugin.id);
+    sessions.scope.toolIds = sources.map(({ id }) => id);
     sessions.scope.filterIds = filters.map(({ plugin }) => plugin.id);
     [this.filtered, this.toolbox] = [filtered, toolbox];
     const caller = new ModelCaller(model, { ...parts, toolbox });

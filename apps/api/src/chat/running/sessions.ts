@@ -6,17 +6,20 @@ import {
   patched,
   type PluginEvent,
   providerService,
+  type Service,
   type ToolLink,
   type TurnContext,
 } from '@penstock/protocol';
+import type { Handlers } from '@penstock/rpc';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import type { ToolUse } from '@penstock/turn';
 
 import type { Capabilities, Scope } from '../../platform/capabilities.ts';
 import { type HostingService, openPlugins } from '../../workers/plugin-session.ts';
-import type { Performer } from '../planning/planner.ts';
+import type { Performer } from '../planning/performers.ts';
 import { vetted } from './plugin-events.ts';
 import type { Questions } from './questions.ts';
+import { pluginAuthor } from './steps.ts';
 
 export interface PluginAbilities {
   onEvent: (event: PluginEvent) => void;
@@ -36,7 +39,7 @@ export class Sessions {
   constructor(
     private readonly services: { bus: Bus; capabilities: Capabilities; settings: Settings },
     readonly scope: Scope,
-    private readonly questions: Questions,
+    readonly questions: Questions,
     readonly context: TurnContext,
     public conversation: ChatRequest,
     private readonly onUnconfined: (plugins: Performer[]) => void,
@@ -71,7 +74,7 @@ export class Sessions {
         ask: ({ plugin, event }, { signal }) => {
           const allowed = from(plugin, event);
           const asker = plugins.find((one) => one.plugin.id === plugin)?.plugin;
-          return allowed ? this.questions.ask(asker!, allowed, signal) : false;
+          return allowed ? this.questions.ask(pluginAuthor(asker!), allowed, signal) : false;
         },
         metadata: (patch) => this.editMetadata(patch, hosting),
         unconfined: () => this.onUnconfined(plugins),
@@ -88,8 +91,17 @@ export class Sessions {
   }
 
   withProvider(pool: string): ClientSession<typeof providerService> {
+    return this.open(providerService, pool, {});
+  }
+
+  /** A session with a worker that hosts no plugin. */
+  open<S extends Service>(
+    service: S,
+    pool: string,
+    handlers: Handlers<S['client']>,
+  ): ClientSession<S> {
     if (this.ending) throw this.ending;
-    const session = this.services.bus.open(providerService, pool, {});
+    const session = this.services.bus.open(service, pool, handlers);
     this.opened.push(session);
     return session;
   }

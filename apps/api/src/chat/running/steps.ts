@@ -1,8 +1,8 @@
 import type { HookName, JsonObject } from '@penstock/protocol';
 
 import type { InstalledPlugin } from '../../plugins/index.ts';
-import type { Performer, PlannedModel } from '../planning/planner.ts';
-import type { Step } from './ledger.ts';
+import type { Performer, PlannedModel } from '../planning/performers.ts';
+import type { Author, Step } from './ledger.ts';
 
 export function pluginStep(
   action: string,
@@ -11,6 +11,10 @@ export function pluginStep(
   detail?: JsonObject,
 ): Step {
   return { action, pluginId: id, pluginVersion: hash, hook, detail: { kind, ...detail } };
+}
+
+export function pluginAuthor(plugin: InstalledPlugin): Author {
+  return { step: (action, hook, detail) => pluginStep(action, plugin, hook, detail) };
 }
 
 export function filterSteps(filters: Performer[], hook: HookName): Step[] {

@@ -4,7 +4,7 @@ import type { Settings } from '@penstock/settings';
 /** The method that a chain's call means. `depth` is how many chains lie above the one calling. */
 export function linkedMethod(
   { tool, method }: ToolLink,
-  { tools }: Description,
+  { tools }: Pick<Description, 'tools'>,
   depth: number,
   { PENSTOCK_MAX_TOOL_DEPTH: limit }: Pick<Settings, 'PENSTOCK_MAX_TOOL_DEPTH'>,
 ): string {

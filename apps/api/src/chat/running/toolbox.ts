@@ -1,10 +1,8 @@
-import type { ClientSession } from '@penstock/bus';
 import {
   Fault,
   type FaultCode,
   type JsonObject,
   type ToolLink,
-  toolService,
   type ToolSpec,
 } from '@penstock/protocol';
 import type { Settings } from '@penstock/settings';
@@ -18,13 +16,13 @@ import {
   type ToolUse,
 } from '@penstock/turn';
 
-import type { Performer, Plans } from '../planning/planner.ts';
+import type { Plans } from '../planning/planner.ts';
+import { KeptSessions } from '../tools/kept-sessions.ts';
+import type { CallContext, ToolSource } from '../tools/tool-source.ts';
 import { withCurrentPlans } from './admission.ts';
 import type { Ledger, Run, Step } from './ledger.ts';
-import { vetting } from './plugin-events.ts';
 import { toolError } from './plugin-faults.ts';
 import type { Sessions } from './sessions.ts';
-import { pluginStep } from './steps.ts';
 import { linkedMethod } from './tool-chains.ts';
 
 /** After these the model must not go on: told of a failure, it would only call the tool again. */
@@ -34,26 +32,15 @@ const TURN_ENDING = new Set<FaultCode>([
   'audit_unavailable',
   'internal',
 ]);
-/** After these the session is of no more use, and the next call opens another. */
-const SESSION_ENDING = new Set<FaultCode>([
-  'timeout',
-  'plugin_crashed',
-  'no_worker',
-  'limit_exceeded',
-]);
 
 interface Tool {
-  owner: Performer;
+  source: ToolSource;
   method: string;
   /** With the name that the model sees. */
   spec: ToolSpec;
 }
 
-/** Where in a chain a call is made. The model's own calls are at depth 0. */
-interface Place {
-  depth: number;
-  signal?: AbortSignal;
-}
+type Place = Pick<CallContext, 'listener' | 'detail' | 'depth' | 'signal'>;
 
 export interface ToolboxParts {
   sessions: Sessions;
@@ -67,26 +54,14 @@ export class Toolbox {
   readonly tools: Map<string, Tool>;
   /** Whether a tool with `file_handler` has returned a result. */
   handledFiles = false;
-  private readonly open = new Map<
-    string,
-    { key: string; session: ClientSession<typeof toolService> }
-  >();
+  private readonly kept = new KeptSessions();
 
   constructor(
-    private readonly plugins: Performer[],
+    private readonly sources: ToolSource[],
     reservedNames: string[],
     private readonly parts: ToolboxParts,
   ) {
-    const methods = plugins.flatMap((owner) =>
-      owner.plugin.description.tools.map((spec) => ({ owner, spec })),
-    );
-    const wanted = methods.map(({ owner, spec }) => ({ owner: owner.plugin.id, name: spec.name }));
-    this.tools = new Map(
-      nameTools(wanted, reservedNames).map((name, position) => {
-        const { owner, spec } = methods[position]!;
-        return [name, { owner, method: spec.name, spec: { ...spec, name } }];
-      }),
-    );
+    this.tools = namedTools(sources, reservedNames);
   }
 
   /** One commit covers the calls, and the steps that will follow them. */
@@ -96,9 +71,9 @@ export class Toolbox {
     const steps = uses.map((use, at) =>
       stepOf(use.name, tools[at], { input: ledger.evidence.quoting(use.arguments) }),
     );
-    const owners = await withCurrentPlans(currentPlans, async (plans, epoch) => {
+    const sources = await withCurrentPlans(currentPlans, async (plans, epoch) => {
       const now = await Promise.all(
-        tools.map(async (tool) => tool && refreshed(tool.owner, plans)),
+        tools.map(async (tool) => tool && refreshed(tool.source, plans)),
       );
       return (await ledger.intend([...steps, ...following], epoch)) && now;
     });
@@ -106,12 +81,13 @@ export class Toolbox {
 
     return Promise.all(
       uses.map(async (use, at) => {
-        const [tool, owner, run] = [tools[at], owners[at], runs[at]!];
+        const [tool, source, run] = [tools[at], sources[at], runs[at]!];
         await listener({ event: toolCallEvent(run.intent.id, use) });
         const result = await this.reporting(run, () => {
           if (!tool) throw new Fault('invalid_arguments', `There is no tool named "${use.name}".`);
-          if (!owner) throw new Fault('forbidden', 'The user may no longer use this tool.');
-          return this.citing(owner, { name: tool.method, arguments: use.arguments }, listener);
+          if (!source) throw new Fault('forbidden', 'The user may no longer use this tool.');
+          const own = { name: tool.method, arguments: use.arguments };
+          return this.citing(source, own, listener, run.detail);
         });
         await listener({ event: toolResultEvent(run.intent.id, result, !!run.ending?.fault) });
         return result;
@@ -119,17 +95,21 @@ export class Toolbox {
     );
   }
 
-  /** `self.citation` decides. Where it is not set, a result is cited unless the tool cites for itself. */
-  private async citing(owner: Performer, use: ToolUse, listener: Listener): Promise<string> {
-    const { id, description } = owner.plugin;
+  private async citing(
+    source: ToolSource,
+    use: ToolUse,
+    audience: Listener,
+    detail: JsonObject,
+  ): Promise<string> {
     let cited = false;
-    const result = await this.call(owner, use, (output) => {
+    const listener: Listener = (output) => {
       cited ||= 'event' in output && isCitation(output.event);
-      return listener(output);
-    });
-    this.handledFiles ||= description.fileHandler;
-    if (description.citation ?? !cited) {
-      await listener({ event: toolCitation(`${id}/${use.name}`, result) });
+      return audience(output);
+    };
+    const result = await this.call(source, use, { listener, detail, depth: 0 });
+    this.handledFiles ||= source.handlesFiles ?? false;
+    if (source.citation ?? !cited) {
+      await audience({ event: toolCitation(`${source.id}/${use.name}`, result) });
     }
     return result;
   }
@@ -149,36 +129,30 @@ export class Toolbox {
   }
 
   /** A chain reaches the turn's tools and those that its source names, if the user may use them. */
-  private async follow(
-    link: ToolLink,
-    chain: Performer,
-    listener: Listener,
-    { depth, signal }: Place,
-  ): Promise<string> {
+  private async follow(link: ToolLink, chain: ToolSource, place: Place): Promise<string> {
     const { ledger, currentPlans, limits } = this.parts;
-    const pinned = this.plugins.find(({ plugin }) => plugin.id === link.tool);
-    const isNamed = chain.plugin.description.chains?.includes(link.tool);
-    const detail = { called_by: chain.plugin.id, depth: depth + 1 };
-    const { owner, step } = await withCurrentPlans(currentPlans, async (plans, epoch) => {
+    const pinned = this.sources.find(({ id }) => id === link.tool);
+    const isNamed = chain.chains?.includes(link.tool);
+    const depth = place.depth + 1;
+    const detail = { called_by: chain.id, depth };
+    const { source, step } = await withCurrentPlans(currentPlans, async (plans, epoch) => {
       const found = pinned
         ? await refreshed(pinned, plans)
         : isNamed
           ? await plans.tool(link.tool)
           : undefined;
       const intent = found
-        ? pluginStep('tool.run', found.plugin, link.method, detail)
+        ? found.step('tool.run', link.method, detail)
         : { action: 'tool.run', hook: link.method, pluginId: link.tool, detail };
-      return (await ledger.intend([intent], epoch)) && { owner: found, step: intent };
+      return (await ledger.intend([intent], epoch)) && { source: found, step: intent };
     });
     const run = (await ledger.begin([step]))[0]!;
     try {
-      if (!owner)
+      if (!source)
         throw new Fault('forbidden', `This chain has no tool with the id "${link.tool}".`);
-      const name = linkedMethod(link, owner.plugin.description, depth, limits);
-      const result = await this.call(owner, { name, arguments: link.arguments }, listener, {
-        depth: depth + 1,
-        signal,
-      });
+      const name = linkedMethod(link, { tools: source.specs }, place.depth, limits);
+      const use = { name, arguments: link.arguments };
+      const result = await this.call(source, use, { ...place, depth, detail: run.detail });
       run.end();
       return result;
     } catch (error) {
@@ -187,58 +161,37 @@ export class Toolbox {
     }
   }
 
-  private async call(
-    owner: Performer,
-    use: ToolUse,
-    listener: Listener,
-    { depth, signal }: Place = { depth: 0 },
-  ): Promise<string> {
-    const session = this.sessionFor(owner, listener, depth);
-    this.parts.sessions.scope.root.mayHaveActed = true;
-    try {
-      return await session.call('tool', use, { signal, onItem: vetting(owner, listener) });
-    } catch (error) {
-      if (SESSION_ENDING.has(Fault.from(error).code)) this.forget(session);
-      throw error;
-    }
-  }
-
-  /** Calls share a session, and so `self`, for as long as the plugin's settings stay the same. */
-  private sessionFor(
-    owner: Performer,
-    listener: Listener,
-    depth: number,
-  ): ClientSession<typeof toolService> {
-    const slot = `${depth} ${owner.plugin.id}`;
-    const isChain = owner.plugin.description.style === 'run';
-    const key = JSON.stringify(owner.binding);
-    const known = this.open.get(slot);
-    if (known?.key === key) return known.session;
-    const session = this.parts.sessions.withPlugins(toolService, [owner], {
-      onEvent: (event) => void listener({ event }),
-      runTool: isChain
-        ? (link, signal) => this.follow(link, owner, listener, { depth, signal })
-        : undefined,
+  private call(source: ToolSource, use: ToolUse, place: Place): Promise<string> {
+    const { sessions } = this.parts;
+    sessions.scope.root.mayHaveActed = true;
+    return source.call(use, {
+      ...place,
+      sessions,
+      kept: this.kept,
+      follow: (link, signal) => this.follow(link, source, { ...place, signal }),
     });
-    this.open.set(slot, { key, session });
-    session.onEnd(() => this.forget(session));
-    return session;
-  }
-
-  private forget(session: ClientSession<typeof toolService>): void {
-    for (const [slot, known] of this.open) if (known.session === session) this.open.delete(slot);
   }
 }
 
+/** By the names that a model sees. */
+export function namedTools(sources: ToolSource[], reservedNames: string[]): Map<string, Tool> {
+  const methods = sources.flatMap((source) => source.specs.map((spec) => ({ source, spec })));
+  const wanted = methods.map(({ source, spec }) => ({ owner: source.id, name: spec.name }));
+  return new Map(
+    nameTools(wanted, reservedNames).map((name, position) => {
+      const { source, spec } = methods[position]!;
+      return [name, { source, method: spec.name, spec: { ...spec, name } }];
+    }),
+  );
+}
+
 function stepOf(name: string, tool: Tool | undefined, detail: JsonObject): Step {
-  if (tool) return pluginStep('tool.run', tool.owner.plugin, tool.method, detail);
+  if (tool) return tool.source.step('tool.run', tool.method, detail);
   return { action: 'tool.run', hook: name.slice(0, 200), detail };
 }
 
 /** The version that the turn began with, under the access, valves and policy that hold now. */
-async function refreshed(pinned: Performer, plans: Plans): Promise<Performer | undefined> {
-  const now = await plans.tool(pinned.plugin.id);
-  if (!now || now.plugin.hash === pinned.plugin.hash) return now;
-  const secrets = [...pinned.binding.secrets, ...now.binding.secrets];
-  return { ...pinned, binding: { ...now.binding, hash: pinned.binding.hash, secrets } };
+async function refreshed(pinned: ToolSource, plans: Plans): Promise<ToolSource | undefined> {
+  const now = await plans.tool(pinned.id);
+  return now?.keepingVersionOf?.(pinned) ?? now;
 }

@@ -1,10 +1,9 @@
 import { Fault } from '@penstock/protocol';
-import { nameTools } from '@penstock/turn';
 
-import { may } from '../../access/index.ts';
+import { namedTools } from '../../chat/running/toolbox.ts';
 import type { TurnServices } from '../../chat/running/turn.ts';
 import type { ModelDirectory } from '../../models/index.ts';
-import type { PluginCatalogue } from '../../plugins/index.ts';
+import { Snapshot } from '../../snapshots/snapshots.ts';
 import { ModelCall, ToolCall } from '../inner-calls.ts';
 import type { Invocation, Operations } from './invocation.ts';
 
@@ -12,7 +11,6 @@ import type { Invocation, Operations } from './invocation.ts';
 export function callOperations(
   services: TurnServices,
   directory: ModelDirectory,
-  catalogue: PluginCatalogue,
 ): Operations<'models.' | 'tools.'> {
   return {
     'models.list': async (_, { caller, actor }) =>
@@ -21,17 +19,20 @@ export function callOperations(
     'models.complete': (request, invocation) => new ModelCall(request, invocation, services).run(),
 
     'tools.list': async ({ tool_ids: ids }, invocation) => {
-      const found = await Promise.all(
-        [...new Set(ids)].map((id) => catalogue.find('tool', ofThisTurn(id, invocation))),
+      // No commit checks the epoch here, so the rows are read afresh.
+      const plans = await services.planner.plansFor(
+        invocation.capability.scope.http,
+        new Snapshot(-1),
       );
-      const methods = found
-        .filter((tool) => tool?.isActive && may(invocation.caller, 'read', tool))
-        .flatMap((tool) => tool!.description.tools.map((spec) => ({ owner: tool!.id, ...spec })));
+      const found = await Promise.all(
+        [...new Set(ids)].map((id) => plans.tool(ofThisTurn(id, invocation))),
+      );
+      const sources = found.filter((source) => source !== undefined);
       return Object.fromEntries(
-        nameTools(methods, []).map((name, position) => {
-          const { owner, ...spec } = methods[position]!;
-          return [name, { tool_id: owner, method: spec.name, spec: { ...spec, name } }];
-        }),
+        [...namedTools(sources, [])].map(([name, { source, method, spec }]) => [
+          name,
+          { tool_id: source.id, method, spec },
+        ]),
       );
     },
 

@@ -1,0 +1,13 @@
+import type { ResolvedModel } from '../../models/index.ts';
+import type { InstalledPlugin } from '../../plugins/index.ts';
+import type { BoundPlugin } from '../../workers/plugin-session.ts';
+
+/** A plugin, ready to run for one user. */
+export interface Performer extends BoundPlugin {
+  plugin: InstalledPlugin;
+}
+
+export interface PlannedModel extends ResolvedModel {
+  /** Present if the model is a pipe. */
+  pipe?: Performer;
+}
