@@ -3,9 +3,10 @@ import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plu
 
 import { BuildsController } from './builds.controller.ts';
 import { DocumentsController } from './documents.controller.ts';
+import { ToolServersController } from './tool-servers.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
-@Module({ controllers: [ToolsController, BuildsController, DocumentsController] })
+@Module({ controllers: [ToolsController, ToolServersController, BuildsController, DocumentsController] })
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {

@@ -8,6 +8,7 @@ import {
   platformService,
   providerService,
   type Service,
+  toolServerService,
   toolService,
 } from '@penstock/protocol';
 
@@ -19,7 +20,7 @@ export interface Identity {
 
 const SERVED = {
   'filter-worker': [filterService],
-  'tool-runner': [toolService, buildService, documentService],
+  'tool-runner': [toolService, toolServerService, buildService, documentService],
   'pipe-worker': [pipeService, providerService],
   'provider-worker': [providerService],
 } satisfies Record<string, Service[]>;
@@ -45,7 +46,8 @@ export function permissionsOf({ role, pool }: Identity): {
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
   }
   if (role === 'jobs') {
-    const publish = [serviceSubject(buildService, '*'), inboxesOf('tool-runner')];
+    const asked = [buildService, toolServerService].map((service) => serviceSubject(service, '*'));
+    const publish = [...asked, inboxesOf('tool-runner')];
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
   const served = SERVED[role].map((service) => serviceSubject(service, pool));

@@ -9,6 +9,8 @@ import { Environments } from './environments.ts';
 import { PlatformDoor } from './platform/platform-door.ts';
 import { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 
+export const SANDBOX = Symbol('Sandbox');
+
 export interface WorkerParts {
   settings: Settings;
   bus: Bus;
@@ -32,6 +34,7 @@ export async function startWorker(
   if (facilities) {
     providers.push(
       { provide: PluginRuntime, useValue: runtime },
+      { provide: SANDBOX, useValue: facilities.sandbox },
       { provide: Environments, useValue: facilities.environments },
     );
   }

@@ -10,3 +10,4 @@ export * from './platform.ts';
 export * from './plugin.ts';
 export * from './workers.ts';
 export * from './language.ts';
+export * from './tool-servers.ts';

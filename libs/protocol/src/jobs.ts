@@ -17,6 +17,7 @@ export type Jobs = Record<string, Job>;
 export const jobs = {
   /** It only waits for a worker, which has a limit of its own. Whoever saved decides on a retry. */
   'build-requirements': { payload: z.object({ build: z.string() }), attempts: 1, concurrency: 100 },
+  'refresh-tool-servers': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 30 },
   'audit-heartbeat': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
   'audit-retention': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
 } satisfies Jobs;

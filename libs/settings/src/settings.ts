@@ -63,6 +63,8 @@ const schema = z
     PENSTOCK_PLUGIN_CPU_CORES: z.coerce.number().positive().default(1),
     PENSTOCK_PLUGIN_COPIES: count.default(4),
     PENSTOCK_PLUGIN_IDLE_SECONDS: seconds.default(600),
+    PENSTOCK_MCP_FOLDERS: list.pipe(z.array(folder)).optional(),
+    PENSTOCK_TOOL_LIST_SECONDS: seconds.default(300),
     PENSTOCK_PROVIDER_POOL: poolName.default('default'),
     PENSTOCK_POOL: poolName.default('default'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 
-import { Fault, type PluginBinding } from '@penstock/protocol';
+import { Fault, type PluginBinding, type Policy } from '@penstock/protocol';
 import type { HostCommand } from '@penstock/python-host';
-import type { Confined, Connection, Exit, Limit, Sandbox } from '@penstock/sandbox';
+import type { Confined, Connection, Exit, Limit, Limits, Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
 export interface Confinement {
@@ -30,12 +30,7 @@ export function confine(
     dataDir,
     egress: policy.egress,
     door,
-    limits: {
-      memoryMb: policy.memory_mb,
-      processes: settings.PENSTOCK_PLUGIN_PROCESSES,
-      diskMb: settings.PENSTOCK_PLUGIN_DISK_MB,
-      cpuCores: settings.PENSTOCK_PLUGIN_CPU_CORES,
-    },
+    limits: limitsOf(policy, settings),
     onConnection,
   });
   confined.stdin.end();
@@ -46,9 +41,18 @@ export function confine(
   return confined;
 }
 
+export function limitsOf(policy: Pick<Policy, 'memory_mb'>, settings: Settings): Limits {
+  return {
+    memoryMb: policy.memory_mb,
+    processes: settings.PENSTOCK_PLUGIN_PROCESSES,
+    diskMb: settings.PENSTOCK_PLUGIN_DISK_MB,
+    cpuCores: settings.PENSTOCK_PLUGIN_CPU_CORES,
+  };
+}
+
 export function faultOfExit(
   { code, signal, limit }: Exit,
-  { binding, settings }: Confinement,
+  { binding, settings }: { binding: { policy: Pick<Policy, 'memory_mb'> }; settings: Settings },
 ): Fault {
   const excess: Record<Limit, string> = {
     memory: `${binding.policy.memory_mb} MB of memory (memory_mb)`,

@@ -1,0 +1,2 @@
+export type { Caller } from './errand.ts';
+export { ToolServers } from './tool-servers.ts';
