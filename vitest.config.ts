@@ -20,7 +20,8 @@ export default defineConfig({
     // Long enough for a first run to build the Python environment.
     hookTimeout: 180_000,
     expect: { poll: { timeout: 15_000 } },
-    maxWorkers: 2,
+    // Many tests wait out a deadline, so two cores have room for a third file.
+    maxWorkers: 3,
     projects: [
       {
         extends: true,

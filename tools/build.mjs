@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 
 import { bundle } from './bundle.mjs';
+import { inlining } from './inlined.mjs';
 
 const { values, positionals } = parseArgs({
   options: { out: { type: 'string', default: 'dist/cli' } },
@@ -11,7 +12,7 @@ const { values, positionals } = parseArgs({
 await Promise.all([
   bundle(values.out, {
     input: positionals.length > 0 ? positionals : ['apps/cli/src/main.ts'],
-    external: /^(?![./\0]|@penstock\/|@oxc-project\/runtime)/,
+    ...inlining,
     // Nest tells providers apart by class, and names them in its errors and in the OpenAPI document.
     output: { keepNames: true, chunkFileNames: '[name].js' },
   }),

@@ -1,9 +1,17 @@
 // Runs before anything is installed, so it imports only Node's own modules.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
+const BUILD_STAMP = 'dist/cli/built';
 
 /** Installs the packages and generates the database client, where they are missing or stale. */
 export function prepareCheckout() {
@@ -11,6 +19,20 @@ export function prepareCheckout() {
   if (modifiedAt('libs/db/src/generated/client.ts') < modifiedAt('prisma/schema.prisma')) {
     run(process.execPath, ['libs/db/generate.mjs']);
   }
+}
+
+/** Builds the command line, unless nothing that goes into it has changed since the last build. */
+export function buildIfStale() {
+  const sources = ['apps', 'libs', 'tools'].flatMap((folder) =>
+    readdirSync(root + folder, { recursive: true }).map((file) => `${folder}/${file}`),
+  );
+  const builtAt = modifiedAt(BUILD_STAMP);
+  if ([...sources, 'package-lock.json'].every((file) => modifiedAt(file) < builtAt)) return;
+  const startedAt = new Date();
+  // In a process of its own, so that the server does not keep the bundler in memory.
+  run(process.execPath, ['tools/build.mjs']);
+  writeFileSync(root + BUILD_STAMP, '');
+  utimesSync(root + BUILD_STAMP, startedAt, startedAt);
 }
 
 /** Reports on standard error, since standard output belongs to the command being launched. */
