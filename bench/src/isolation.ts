@@ -2,10 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { shippedPath } from '@penstock/settings';
-import { callTools, Penstock, type Plugin, say, type Topology } from '@penstock/testing/standalone';
+import {
+  callTools,
+  type Penstock,
+  type Plugin,
+  say,
+  type Topology,
+} from '@penstock/testing/standalone';
 
 import { cpuTimes, descendants } from './cpu.ts';
+import { openPenstock, pluginSource } from './harness.ts';
 import { median } from './report.ts';
 
 const COLD_STARTS = 10;
@@ -13,9 +19,6 @@ const INSTALLED = 200;
 const PHASE_MS = 8000;
 const IDLE_MS = 10_000;
 const BYSTANDERS = 4;
-
-const source = (name: string): string =>
-  readFileSync(shippedPath('bench', 'plugins', `${name}.py`), 'utf8');
 
 function proportionalSetSizeMb(pid: number): number {
   const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
@@ -41,7 +44,7 @@ class Trial {
     const pluginSizes = (): number[] =>
       this.processes().flatMap((pid) => (before.has(pid) ? [] : proportionalSetSizeMb(pid)));
     for (let count = 0; count < COLD_STARTS; count++) {
-      times.push(await this.timeTurn(await this.penstock.installTool(source('double'))));
+      times.push(await this.timeTurn(await this.penstock.installTool(pluginSource('double'))));
       sizes.push(Math.max(...pluginSizes()));
     }
     return [
@@ -53,7 +56,7 @@ class Trial {
   async unusedPlugins(): Promise<string[]> {
     const before = await this.atRest();
     for (let count = 0; count < INSTALLED; count++) {
-      await this.penstock.installTool(source('double'));
+      await this.penstock.installTool(pluginSource('double'));
     }
     return [
       `At rest: ${before}`,
@@ -63,13 +66,13 @@ class Trial {
 
   async neighbours(): Promise<string[]> {
     const { penstock } = this;
-    await penstock.installFilter(source('mask'));
+    await penstock.installFilter(pluginSource('mask'));
     const [tool, sleeper, hoarder] = [
-      await penstock.installTool(source('double')),
-      await penstock.installTool(source('sleep')),
-      await penstock.installTool(source('hoard')),
+      await penstock.installTool(pluginSource('double')),
+      await penstock.installTool(pluginSource('sleep')),
+      await penstock.installTool(pluginSource('hoard')),
     ];
-    const spinner = await penstock.installFilter(source('spin'), { global: false });
+    const spinner = await penstock.installFilter(pluginSource('spin'), { global: false });
     const model = await penstock.addPreset({ meta: { filterIds: [spinner.id] } });
     await this.bystanders(tool);
     const quiet = await this.bystanders(tool);
@@ -141,9 +144,7 @@ class Trial {
 }
 
 export async function measureIsolation(topology: Topology): Promise<void> {
-  const entry = shippedPath('dist', 'cli', 'main.js');
-  const penstock = new Penstock({ topology, entry, durable: true });
-  await penstock.open();
+  const penstock = await openPenstock({ topology });
   try {
     const trial = new Trial(penstock);
     for (const part of ['unusedPlugins', 'coldAndIdle', 'neighbours'] as const) {

@@ -2,6 +2,8 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 
 import { Command, InvalidArgumentError, Option } from 'commander';
 
+import { drillAuditOutage } from './audit/outage.ts';
+import { measureAuditSearch } from './audit/search.ts';
 import { measureIsolation } from './isolation.ts';
 import { measure } from './measure.ts';
 import { HEADER, report } from './report.ts';
@@ -16,8 +18,17 @@ interface Options {
   rounds: number;
   seconds: number;
   processes: boolean;
-  isolation: boolean;
+  trial?: keyof typeof trials;
 }
+
+/** What can be run instead of the workloads. */
+const trials = {
+  async isolation(names: TargetName[]): Promise<void> {
+    for (const name of names) if (name !== 'relay') await measureIsolation(name);
+  },
+  'audit-search': measureAuditSearch,
+  'audit-outage': drillAuditOutage,
+};
 
 function someOf(flags: string, description: string, choices: object): Option {
   const names = Object.keys(choices);
@@ -36,7 +47,7 @@ const command = new Command('npm run bench --')
   .option('-r, --rounds <count>', 'measured rounds, after a warm-up', count, 3)
   .option('-s, --seconds <count>', 'how long each client keeps asking in a round', count, 6)
   .option('-p, --processes', 'show the CPU time of each process', false)
-  .option('-i, --isolation', 'measure cold, idle and misbehaving plugins instead', false);
+  .addOption(new Option('--trial <name>', 'run this instead').choices(Object.keys(trials)));
 const options = command.parse().opts<Options>();
 if (process.platform !== 'linux') command.error('The benchmark reads /proc, so it needs Linux.');
 
@@ -46,8 +57,8 @@ process.on('SIGINT', stop).on('SIGTERM', stop);
 
 const machine = `${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}`;
 console.log(`${machine}, load average ${loadavg()[0]}`);
-if (options.isolation) {
-  for (const name of options.target) if (name !== 'relay') await measureIsolation(name);
+if (options.trial) {
+  await trials[options.trial](options.target);
   process.exit();
 }
 console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds} s\n`);

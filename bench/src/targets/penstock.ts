@@ -1,19 +1,11 @@
-import { readFile } from 'node:fs/promises';
+import type { Penstock, Topology } from '@penstock/testing/standalone';
 
-import { shippedPath } from '@penstock/settings';
-import { Penstock, type Topology } from '@penstock/testing/standalone';
-
+import { openPenstock, pluginSource } from '../harness.ts';
 import type { Plugins } from '../workloads.ts';
 import type { Target } from './target.ts';
 
 export async function startPenstock(topology: Topology, modelUrl: string): Promise<Target> {
-  const penstock = new Penstock({
-    topology,
-    entry: shippedPath('dist', 'cli', 'main.js'),
-    settings: { OPENAI_API_BASE_URL: modelUrl },
-    durable: true,
-  });
-  await penstock.open();
+  const penstock = await openPenstock({ topology, settings: { OPENAI_API_BASE_URL: modelUrl } });
   const { admin, deployment } = penstock;
   let removePlugins = penstock.beginScope();
 
@@ -32,14 +24,10 @@ export async function startPenstock(topology: Topology, modelUrl: string): Promi
 /** Gives the request fields that put the plugins to use. */
 async function install(penstock: Penstock, plugins: Plugins): Promise<object> {
   if (plugins === 'plain') return {};
-  await penstock.installFilter(await source('mask'));
-  await penstock.installFilter(await source('shout'));
-  await penstock.installFilter(await source('sign'), { policy: { outlet: 'after' } });
+  await penstock.installFilter(pluginSource('mask'));
+  await penstock.installFilter(pluginSource('shout'));
+  await penstock.installFilter(pluginSource('sign'), { policy: { outlet: 'after' } });
   if (plugins === 'filtered') return {};
-  const tool = await penstock.installTool(await source('double'));
+  const tool = await penstock.installTool(pluginSource('double'));
   return { tool_ids: [tool.id] };
-}
-
-function source(name: string): Promise<string> {
-  return readFile(shippedPath('bench', 'plugins', `${name}.py`), 'utf8');
 }

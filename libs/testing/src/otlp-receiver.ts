@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { Loose } from './loose.ts';
 
@@ -59,6 +60,14 @@ export class OtlpReceiver {
     const { port } = this.server.address() as AddressInfo;
     const endpoint = `http://127.0.0.1:${port}`;
     return { OTEL_EXPORTER_OTLP_ENDPOINT: endpoint, OTEL_EXPORTER_OTLP_PROTOCOL: 'http/json' };
+  }
+
+  /** Refuses connections for a while. */
+  async goAway(ms: number): Promise<void> {
+    const { port } = this.server.address() as AddressInfo;
+    this.server.close().closeAllConnections();
+    await sleep(ms);
+    await once(this.server.listen(port, '127.0.0.1').unref(), 'listening');
   }
 
   with(attribute: string, value: unknown): Received[] {

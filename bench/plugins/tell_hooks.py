@@ -1,0 +1,16 @@
+"""A filter that reports each call of its hooks. The benchmark appends `tell`."""
+
+from collections.abc import Callable
+from typing import Any
+
+tell: Callable[[str], None]
+
+
+class Filter:
+    def inlet(self, body: dict[str, Any]) -> dict[str, Any]:
+        tell(f"{body['messages'][0]['content']} inlet")
+        return body
+
+    def outlet(self, body: dict[str, Any]) -> dict[str, Any]:
+        tell(f"{body['messages'][0]['content']} outlet")
+        return body
