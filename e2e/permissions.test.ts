@@ -52,7 +52,7 @@ describe('every route', () => {
     ['.* /api/v1/auths/(api_keys?.*|update/password)', [...MEMBERS, 'auditor']],
     ['GET /api/v1/audit.*', ['admin', 'auditor', 'audit key']],
     [
-      '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models',
+      '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models|.* /mcp',
       [...MEMBERS, 'chat key', 'delegate key'],
     ],
     ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],

@@ -16,6 +16,7 @@ import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
 import { Counters } from './limits/counters.ts';
+import { McpModule } from './mcp/mcp.module.ts';
 import { ModelsModule } from './models/models.module.ts';
 import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
@@ -44,6 +45,7 @@ interface Infrastructure {
     ChatsModule,
     FilesModule,
     ActionsModule,
+    McpModule,
     PlatformModule,
     AuditModule,
   ],

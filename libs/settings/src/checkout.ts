@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 
@@ -6,4 +7,9 @@ const root = path.dirname(createRequire(import.meta.url).resolve('penstock/packa
 /** Locates a file that ships with Penstock, from source and from the built output alike. */
 export function shippedPath(...segments: string[]): string {
   return path.join(root, ...segments);
+}
+
+export function productVersion(): string {
+  const manifest = readFileSync(shippedPath('package.json'), 'utf8');
+  return (JSON.parse(manifest) as { version: string }).version;
 }

@@ -76,6 +76,7 @@ const schema = z
     PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
     PENSTOCK_AUDIT_CONTENT: z.enum(['digest', 'redacted']).default('digest'),
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
+    PENSTOCK_MCP_SERVER: onOrOff.default('on'),
     PENSTOCK_PASSWORD_SIGN_IN: onOrOff.default('on'),
     PENSTOCK_OIDC_ISSUER: issuer.optional(),
     PENSTOCK_OIDC_CLIENT_ID: z.string().optional(),

@@ -1,5 +1,6 @@
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { OpenAPIObject } from '@nestjs/swagger';
+import { productVersion } from '@penstock/settings';
 
 /** The document is built on first request, which keeps its cost out of start-up. */
 export function serveOpenApi(app: NestFastifyApplication): void {
@@ -13,6 +14,7 @@ async function describeRoutes(app: NestFastifyApplication): Promise<OpenAPIObjec
   const outline = new DocumentBuilder()
     .setOpenAPIVersion('3.1.0')
     .setTitle('Penstock')
+    .setVersion(productVersion())
     .setDescription("OpenAI's chat API and Open WebUI's management API.")
     .addBearerAuth({ type: 'http', bearerFormat: 'A session token or an API key' })
     .addSecurityRequirements('bearer')

@@ -9,7 +9,7 @@ import { FilterChain } from '../chat/running/filter-chain.ts';
 import { ModelCaller } from '../chat/running/model-caller.ts';
 import type { Sessions } from '../chat/running/sessions.ts';
 import { roundSteps } from '../chat/running/steps.ts';
-import { Toolbox, type ToolboxParts } from '../chat/running/toolbox.ts';
+import { Toolbox } from '../chat/running/toolbox.ts';
 import { Turn, type TurnServices } from '../chat/running/turn.ts';
 import type { Scope } from './capabilities.ts';
 import type { Invocation } from './operations/invocation.ts';
@@ -44,11 +44,6 @@ abstract class InnerCall<Result, Item = never> extends Turn<Result> {
     const body = { ...request, ...labels, files: [], tool_ids: [] };
     const context = contextOf({ id, body, http, caller: this.invocation.caller, model, filters });
     return this.openSessions(context, request, this.scope);
-  }
-
-  protected toolboxParts(sessions: Sessions): ToolboxParts {
-    const { ledger, currentPlans, services } = this;
-    return { sessions, ledger, currentPlans, limits: services.settings };
   }
 
   /** Events reach the user as if the calling plugin had emitted them. */

@@ -104,12 +104,8 @@ export class RunningTurn extends Turn<Conclusion> {
   ): Promise<Cast> {
     const model = await plans.model(filtered.model);
     const sources = await plans.tools(model, filtered.tool_ids ?? []);
-    const parts = { sessions, ledger: this.ledger };
-    const toolbox = new Toolbox(sources, offeredNames(filtered), {
-      ...parts,
-      currentPlans: this.currentPlans,
-      limits: this.services.settings,
-    });
+    const parts = this.toolboxParts(sessions);
+    const toolbox = new Toolbox(sources, offeredNames(filtered), parts);
     sessions.scope.toolIds = sources.map(({ id }) => id);
     sessions.scope.filterIds = filters.map(({ plugin }) => plugin.id);
     [this.filtered, this.toolbox] = [filtered, toolbox];

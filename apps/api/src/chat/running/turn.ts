@@ -14,6 +14,7 @@ import { Planner, type Plans } from '../planning/planner.ts';
 import { Ledger } from './ledger.ts';
 import { Questions } from './questions.ts';
 import { Sessions } from './sessions.ts';
+import type { ToolboxParts } from './toolbox.ts';
 
 @Injectable()
 export class TurnServices {
@@ -114,6 +115,11 @@ export abstract class Turn<Result = unknown> {
     );
     this.opened.push(sessions);
     return sessions;
+  }
+
+  protected toolboxParts(sessions: Sessions): ToolboxParts {
+    const { ledger, currentPlans, services } = this;
+    return { sessions, ledger, currentPlans, limits: services.settings };
   }
 
   protected readonly currentPlans = (): Promise<Plans> =>

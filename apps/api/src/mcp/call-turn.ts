@@ -1,0 +1,33 @@
+import type { JsonObject, Output } from '@penstock/protocol';
+
+import { contextOf } from '../chat/planning/turn-context.ts';
+import { Toolbox } from '../chat/running/toolbox.ts';
+import { Turn, type TurnOrigin, type TurnServices } from '../chat/running/turn.ts';
+import type { OfferedTool } from './offered-tools.ts';
+
+export interface CallOrder extends TurnOrigin {
+  tool: OfferedTool;
+  given: JsonObject;
+}
+
+/** An MCP client's call of one tool, with no model and no chat. It resolves to the tool's result. */
+export class CallTurn extends Turn<string> {
+  constructor(
+    private readonly order: CallOrder,
+    services: TurnServices,
+  ) {
+    super(order, services);
+  }
+
+  protected async perform(): Promise<string> {
+    const { id, http, audience, tool, given } = this.order;
+    const body = { model: '', messages: [], tool_ids: [tool.source.id] };
+    const facts = { id, body, http, caller: http.caller!, model: undefined, filters: [] };
+    const sessions = this.openSessions(contextOf(facts), body);
+    const toolbox = new Toolbox([tool.source], [], this.toolboxParts(sessions));
+    const [name] = [...toolbox.tools].find(([, { method }]) => method === tool.method)!;
+    const hear = (output: Output): Promise<void> | void =>
+      'event' in output ? audience.event(output.event) : undefined;
+    return (await toolbox.run([{ name, arguments: JSON.stringify(given) }], hear))[0]!;
+  }
+}

@@ -1,0 +1,82 @@
+import {
+  Body,
+  Controller,
+  Delete,
+  Get,
+  MethodNotAllowedException,
+  NotFoundException,
+  Post,
+  Query,
+  Req,
+  Res,
+} from '@nestjs/common';
+import { Database } from '@penstock/db';
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
+
+import { TurnServices } from '../chat/running/turn.ts';
+import type { ToolSource } from '../chat/tools/tool-source.ts';
+import { TurnRegistry } from '../chat/turn-registry.ts';
+import { Permit } from '../identity/permit.ts';
+import { TurnLimits } from '../limits/turn-limits.ts';
+
+const message = z.looseObject({ method: z.string().optional() }, 'Send one JSON-RPC message');
+const selection = z.object({
+  tool_ids: z
+    .string()
+    .transform((ids) => ids.split(','))
+    .optional(),
+});
+
+/** The caller's tools, for any MCP client. */
+@Controller('mcp')
+@Permit('chat')
+export class McpController {
+  constructor(
+    private readonly database: Database,
+    private readonly turns: TurnRegistry,
+    private readonly services: TurnServices,
+    private readonly limits: TurnLimits,
+  ) {}
+
+  @Post()
+  async receive(
+    @Body({ schema: message }) { method }: z.infer<typeof message>,
+    @Query({ schema: selection }) { tool_ids: chosen }: z.infer<typeof selection>,
+    @Req() http: FastifyRequest,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    const { turns, services } = this;
+    if (services.settings.PENSTOCK_MCP_SERVER === 'off') {
+      throw new NotFoundException('The MCP server is off (PENSTOCK_MCP_SERVER).');
+    }
+    const { serveMessage } = await import('./mcp-server.ts');
+    const serve = async (): Promise<void> => {
+      const all = method?.startsWith('tools/') ? await this.toolsOf(http) : [];
+      const sources = all.filter(({ id }) => chosen?.includes(id) ?? true);
+      await serveMessage({ http, reply, sources, turns, services });
+    };
+    return method === 'tools/call' ? this.limits.within(http, serve) : serve();
+  }
+
+  @Get()
+  listen(@Res({ passthrough: true }) reply: FastifyReply): never {
+    return postOnly(reply);
+  }
+
+  @Delete()
+  endSession(@Res({ passthrough: true }) reply: FastifyReply): never {
+    return postOnly(reply);
+  }
+
+  private async toolsOf(http: FastifyRequest): Promise<ToolSource[]> {
+    const { planner, snapshots } = this.services;
+    snapshots.observe(Number((await this.database.prisma.epoch.findFirstOrThrow()).value));
+    return (await planner.plansFor(http, snapshots.current)).allTools();
+  }
+}
+
+function postOnly(reply: FastifyReply): never {
+  reply.header('allow', 'POST');
+  throw new MethodNotAllowedException('This MCP server keeps no sessions, and takes only POST.');
+}

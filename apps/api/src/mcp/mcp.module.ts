@@ -1,0 +1,8 @@
+import { Module } from '@nestjs/common';
+
+import { ChatModule } from '../chat/chat.module.ts';
+import { TurnsModule } from '../chat/turns.module.ts';
+import { McpController } from './mcp.controller.ts';
+
+@Module({ imports: [ChatModule, TurnsModule], controllers: [McpController] })
+export class McpModule {}
