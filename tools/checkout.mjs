@@ -24,7 +24,9 @@ export function prepareCheckout() {
 /** Builds the command line, unless nothing that goes into it has changed since the last build. */
 export function buildIfStale() {
   const sources = ['apps', 'libs', 'tools'].flatMap((folder) =>
-    readdirSync(root + folder, { recursive: true }).map((file) => `${folder}/${file}`),
+    readdirSync(root + folder, { recursive: true, encoding: 'utf8' }).map(
+      (file) => `${folder}/${file}`,
+    ),
   );
   const builtAt = modifiedAt(BUILD_STAMP);
   if ([...sources, 'package-lock.json'].every((file) => modifiedAt(file) < builtAt)) return;

@@ -3,10 +3,10 @@ import {
   type CallToolResult,
   createMcpHandler,
   localhostAllowedOrigins,
+  McpServer,
   originValidationResponse,
   ProtocolError,
   ProtocolErrorCode,
-  Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { JsonObject } from '@penstock/protocol';
@@ -45,19 +45,19 @@ export async function serveMessage(exchange: Exchange): Promise<void> {
   }
 }
 
-function serverFor(exchange: Exchange): Server {
+function serverFor(exchange: Exchange): McpServer {
   const tools = offeredTools(exchange.sources);
-  const server = new Server(
-    { name: 'penstock', version: productVersion() },
-    { capabilities: { tools: {} } },
-  );
+  const mcp = new McpServer({ name: 'penstock', version: productVersion() });
+  // Not `registerTool`, which would compile every tool's schema for each message.
+  const { server } = mcp;
+  server.registerCapabilities({ tools: {} });
   server.setRequestHandler('tools/list', () => ({ tools: tools.map(({ listing }) => listing) }));
   server.setRequestHandler('tools/call', ({ params }, context) => {
     const tool = tools.find(({ listing }) => listing.name === params.name);
     if (tool) return call(tool, params, context, exchange);
     return refuse(params.name, exchange);
   });
-  return server;
+  return mcp;
 }
 
 async function call(
