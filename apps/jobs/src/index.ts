@@ -6,6 +6,7 @@ import type { Database } from '@penstock/db';
 import type { JobQueue } from '@penstock/job-queue';
 import type { Vault } from '@penstock/secrets';
 import type { Settings } from '@penstock/settings';
+import { Listings } from '@penstock/tool-server-registry';
 
 import { startAuditStream } from './audit/audit-stream.ts';
 import { applyRetention } from './audit/retention.ts';
@@ -25,9 +26,11 @@ export async function startJobs(parts: JobsParts): Promise<{ close(): Promise<vo
   const audit = await AuditLog.start(database, `jobs-${randomBytes(8).toString('hex')}`);
   const chain = new Chain(database, vault);
   const stream = await startAuditStream({ settings, chain, audit, vault });
+  const listings = new Listings({ ...parts, audit });
 
   const workers = await queue.work({
     'build-requirements': ({ build }, stopping) => buildRequirements(parts, build, stopping),
+    'refresh-tool-servers': (_, stopping) => listings.refreshDue(stopping),
     'audit-heartbeat': () => audit.record({ action: 'audit.heartbeat', actor: null }, 'success'),
     'audit-retention': async (_, stopping) => {
       const days = settings.PENSTOCK_AUDIT_RETENTION_DAYS;

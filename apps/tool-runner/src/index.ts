@@ -6,7 +6,9 @@ import { DocumentsController } from './documents.controller.ts';
 import { ToolServersController } from './tool-servers.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
-@Module({ controllers: [ToolsController, ToolServersController, BuildsController, DocumentsController] })
+@Module({
+  controllers: [ToolsController, ToolServersController, BuildsController, DocumentsController],
+})
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {

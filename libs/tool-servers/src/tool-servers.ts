@@ -55,7 +55,10 @@ export class ToolServers {
     );
   }
 
-  call({ server, turn, tool, arguments: given }: ServerCall, caller: Caller): Promise<ResultPart[]> {
+  call(
+    { server, turn, tool, arguments: given }: ServerCall,
+    caller: Caller,
+  ): Promise<ResultPart[]> {
     const errand = new Errand(server, caller, turn);
     return this.inSlot(errand, () =>
       server.via === 'openapi'

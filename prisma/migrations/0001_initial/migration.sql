@@ -299,6 +299,30 @@ CREATE TABLE "user_valves" (
 );
 
 -- CreateTable
+CREATE TABLE "tool_listings" (
+    "id" TEXT NOT NULL,
+    "installation" TEXT NOT NULL,
+    "user_id" TEXT,
+    "revision" TEXT NOT NULL,
+    "hash" TEXT,
+    "sealed_catalogue" TEXT,
+    "error" TEXT,
+    "checked_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "tool_listings_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "tool_server_tokens" (
+    "user_id" TEXT NOT NULL,
+    "installation" TEXT NOT NULL,
+    "sealed" TEXT NOT NULL,
+    "leased_until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "tool_server_tokens_pkey" PRIMARY KEY ("user_id","installation")
+);
+
+-- CreateTable
 CREATE TABLE "chats" (
     "id" TEXT NOT NULL,
     "user_id" TEXT NOT NULL,
@@ -419,6 +443,9 @@ CREATE INDEX "plugin_logs_exported_yet_id_idx" ON "plugin_logs"("exported_yet", 
 CREATE INDEX "user_valves_kind_plugin_id_idx" ON "user_valves"("kind", "plugin_id");
 
 -- CreateIndex
+CREATE INDEX "tool_listings_user_id_idx" ON "tool_listings"("user_id");
+
+-- CreateIndex
 CREATE INDEX "chats_user_id_updated_at_idx" ON "chats"("user_id", "updated_at");
 
 -- CreateIndex
@@ -459,6 +486,12 @@ ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_user_id_fkey" FOREIGN KEY 
 
 -- AddForeignKey
 ALTER TABLE "user_valves" ADD CONSTRAINT "user_valves_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "tool_listings" ADD CONSTRAINT "tool_listings_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "tool_server_tokens" ADD CONSTRAINT "tool_server_tokens_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "chats" ADD CONSTRAINT "chats_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -503,6 +536,12 @@ CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "m
 CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "plugins"
     FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
 CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OR DELETE OR TRUNCATE ON "user_valves"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+
+-- A check that finds the same tools leaves the epoch alone, and so does the renewal of a token.
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR UPDATE OF "hash" OR DELETE OR TRUNCATE ON "tool_listings"
+    FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
+CREATE TRIGGER "raise_epoch" BEFORE INSERT OR DELETE OR TRUNCATE ON "tool_server_tokens"
     FOR EACH STATEMENT EXECUTE FUNCTION "raise_epoch"();
 
 -- Nobody can have cached a new credential, so signing in leaves the epoch alone.

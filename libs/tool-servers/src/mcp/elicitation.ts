@@ -11,7 +11,8 @@ export function questionOf(request: ElicitRequestParams): PluginEvent | undefine
     return /^https?:\/\//i.test(url) ? { type: 'confirmation', data } : undefined;
   }
   const schema = request.requestedSchema;
-  if (Object.keys(schema.properties).length === 0) return { type: 'confirmation', data: { message } };
+  if (Object.keys(schema.properties).length === 0)
+    return { type: 'confirmation', data: { message } };
   return { type: 'elicitation', data: { message, schema } };
 }
 

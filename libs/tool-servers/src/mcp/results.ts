@@ -1,4 +1,9 @@
-import type { CallToolResult, ContentBlock, Implementation, Tool } from '@modelcontextprotocol/client';
+import type {
+  CallToolResult,
+  ContentBlock,
+  Implementation,
+  Tool,
+} from '@modelcontextprotocol/client';
 import type { ResultPart, ToolCatalogue } from '@penstock/protocol';
 
 import { partOf } from '../content.ts';

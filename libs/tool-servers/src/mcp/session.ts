@@ -20,8 +20,8 @@ import pTimeout from 'p-timeout';
 
 import type { Errand } from '../errand.ts';
 import { answerTo, questionOf } from './elicitation.ts';
-import { catalogueOf, partsOf } from './results.ts';
 import type { Link, Means } from './link.ts';
+import { catalogueOf, partsOf } from './results.ts';
 import { linkTo } from './transports.ts';
 
 /** The errand keeps the deadline. This is the longest that a timer can wait. */
@@ -107,7 +107,8 @@ export class McpSession {
           timeout: NO_TIMEOUT,
           // Without the output schema: a call that has run is not failed for the shape of its result.
           toolDefinition: { name, inputSchema: tool.parameters as Tool['inputSchema'] },
-          onprogress: (progress) => errand.report({ event: statusOf(name, (latest = progress), false) }),
+          onprogress: (progress) =>
+            errand.report({ event: statusOf(name, (latest = progress), false) }),
         },
       );
       return partsOf(result);
@@ -149,7 +150,10 @@ export class McpSession {
     void this.close();
   }
 
-  private async elicit(request: ElicitRequestParams, withdrawn: AbortSignal): Promise<ElicitResult> {
+  private async elicit(
+    request: ElicitRequestParams,
+    withdrawn: AbortSignal,
+  ): Promise<ElicitResult> {
     const asker = [...this.errands].findLast(({ turn }) => turn !== null);
     const question = questionOf(request);
     if (!asker || !question) return { action: 'decline' };
@@ -159,7 +163,11 @@ export class McpSession {
   }
 }
 
-function statusOf(name: string, { message, progress, total }: Progress, done: boolean): PluginEvent {
+function statusOf(
+  name: string,
+  { message, progress, total }: Progress,
+  done: boolean,
+): PluginEvent {
   const description = message ?? `${name}: ${progress}${total === undefined ? '' : ` of ${total}`}`;
   return { type: 'status', data: { description, done, progress, total } };
 }

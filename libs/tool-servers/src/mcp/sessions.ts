@@ -1,8 +1,8 @@
 import type { ServerBinding } from '@penstock/protocol';
 
 import type { Errand } from '../errand.ts';
-import { McpSession } from './session.ts';
 import type { Means } from './link.ts';
+import { McpSession } from './session.ts';
 
 /**
  * A worker's sessions with MCP servers. Each belongs to one user with one set of credentials, and
@@ -15,7 +15,10 @@ export class McpSessions {
 
   constructor(private readonly means: Means) {}
 
-  async use<Result>(errand: Errand, work: (session: McpSession) => Promise<Result>): Promise<Result> {
+  async use<Result>(
+    errand: Errand,
+    work: (session: McpSession) => Promise<Result>,
+  ): Promise<Result> {
     for (;;) {
       const known = this.find(errand);
       const session = known ?? this.add(errand.server);
@@ -38,7 +41,8 @@ export class McpSessions {
 
   private find({ server, turn }: Errand): McpSession | undefined {
     const own = [...this.open].filter((session) => isSame(session.server, server));
-    const isInTurn = ({ errands }: McpSession): boolean => [...errands].some((one) => one.turn === turn);
+    const isInTurn = ({ errands }: McpSession): boolean =>
+      [...errands].some((one) => one.turn === turn);
     return own.find(isInTurn) ?? own.findLast(({ errands }) => errands.size === 0);
   }
 

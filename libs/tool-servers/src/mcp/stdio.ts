@@ -80,8 +80,13 @@ class SandboxedTransport implements Transport {
     const { settings } = this.means;
     const { command, args, env, policy, installation, user } = this.server;
     const folders = settings.PENSTOCK_MCP_FOLDERS ?? [];
-    const programs = folders.flatMap((folder) => ['bin', '.bin', 'node_modules/.bin'].map((bin) => path.join(folder, bin)));
-    const owner = createHash('sha256').update(user ?? '').digest('hex').slice(0, 32);
+    const programs = folders.flatMap((folder) =>
+      ['bin', '.bin', 'node_modules/.bin'].map((bin) => path.join(folder, bin)),
+    );
+    const owner = createHash('sha256')
+      .update(user ?? '')
+      .digest('hex')
+      .slice(0, 32);
     return {
       command,
       args,
@@ -111,7 +116,9 @@ class SandboxedTransport implements Transport {
   /** What the process printed may hold a traceback, so only an administrator's listing gets it. */
   private async watch({ exited, stdout, stderr }: Confined): Promise<void> {
     const exit = await exited;
-    await Promise.allSettled([stdout, stderr].map((stream) => finished(stream, { writable: false })));
+    await Promise.allSettled(
+      [stdout, stderr].map((stream) => finished(stream, { writable: false })),
+    );
     const { message } = faultOfExit(exit, { binding: this.server, settings: this.means.settings });
     const printed = this.server.user === null ? this.lastWords : [];
     this.watcher.fail(new Fault('plugin_crashed', [message, ...printed].join('\n')));

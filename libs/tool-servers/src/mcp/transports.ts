@@ -25,11 +25,12 @@ export function linkTo(server: ServerBinding, means: Means, watcher: Watcher): L
   if (server.via === 'stdio') return stdioLink(server, means, watcher);
   const options = { fetch: fetchFor(server, means.http, watcher) };
   if (server.via === 'sse') {
+    // oxlint-disable-next-line typescript/no-deprecated -- servers still use it
     const transport: Transport = new SSEClientTransport(new URL(server.url), options);
     // The stream is the session: one that was opened again would be a new and uninitialised one.
-    // oxlint-disable-next-line unicorn/prefer-add-event-listener -- the SDK has only this
     transport.onerror = (error) => {
-      if (error instanceof SseError) watcher.fail(failure(`The event stream ended. ${error.message}`));
+      if (error instanceof SseError)
+        watcher.fail(failure(`The event stream ended. ${error.message}`));
     };
     return { transport, canExpire: () => true };
   }
@@ -62,10 +63,12 @@ function fetchFor(server: ServerBinding, http: Http, watcher: Watcher): FetchLik
 /** The SDK would wait for ever for an answer whose stream has ended and cannot be resumed. */
 class StreamableTransport extends StreamableHTTPClientTransport {
   override send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
-    if (!isJSONRPCRequest(message) || options?.onRequestStreamEnd) return super.send(message, options);
+    if (!isJSONRPCRequest(message) || options?.onRequestStreamEnd)
+      return super.send(message, options);
     const error = { code: ProtocolErrorCode.InternalError, message: CUT };
     // If the answer did come, it was first, and this one is dropped.
-    const onRequestStreamEnd = (): void => this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
+    const onRequestStreamEnd = (): void =>
+      this.onmessage?.({ jsonrpc: '2.0', id: message.id, error });
     return super.send(message, { ...options, onRequestStreamEnd });
   }
 }

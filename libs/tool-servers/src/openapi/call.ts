@@ -19,6 +19,7 @@ export async function callOperation(
 
   const bytes = Buffer.from(await response.arrayBuffer());
   const part = partOf(bytes, contentTypeOf(response));
-  if (!response.ok) throw failure(`HTTP ${status}: ${'text' in part ? part.text : ''}`.replace(/: $/, ''));
+  if (!response.ok)
+    throw failure(`HTTP ${status}: ${'text' in part ? part.text : ''}`.replace(/: $/, ''));
   return [bytes.length > 0 ? part : { text: `HTTP ${status}, with no content.` }];
 }

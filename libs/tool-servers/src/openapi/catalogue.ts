@@ -85,10 +85,12 @@ function toolOf(spec: Spec, server: Server, entry: Entry): Omit<ServedTool, 'nam
     if (!isTaken(slot, server, apiKey)) inputs.addParameter(slot, parameter);
   }
   if (method !== 'get' && method !== 'head') inputs.addBody(requestBody ?? {});
-  else if (requestBody?.required) throw new Unusable(`A ${method.toUpperCase()} cannot have a body.`);
+  else if (requestBody?.required)
+    throw new Unusable(`A ${method.toUpperCase()} cannot have a body.`);
 
   const texts = new Set([textIn(operation.summary).trim(), textIn(operation.description).trim()]);
-  const description = [...texts].filter(Boolean).join('\n\n') || `${method.toUpperCase()} ${entry.path}`;
+  const description =
+    [...texts].filter(Boolean).join('\n\n') || `${method.toUpperCase()} ${entry.path}`;
   return {
     description: description.slice(0, MAX_DESCRIPTION_LENGTH).replace(/\p{Surrogate}$/u, ''),
     parameters: inputs.schema,
@@ -107,17 +109,26 @@ function toolOf(spec: Spec, server: Server, entry: Entry): Omit<ServedTool, 'nam
 /** The operation's own override its path's. Whatever the path names is a parameter, and only that. */
 function declaredParameters(spec: Spec, path: string, ...owners: JsonObject[]): JsonObject[] {
   const named = [...path.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => name);
-  const implied = named.map((name) => ({ in: 'path', name, type: 'string', schema: { type: 'string' } }));
+  const implied = named.map((name) => ({
+    in: 'path',
+    name,
+    type: 'string',
+    schema: { type: 'string' },
+  }));
   const given = owners.flatMap((owner) => listIn(owner.parameters).map((one) => spec.follow(one)));
   const all: JsonObject[] = [...implied, ...given];
   const bySlot = new Map(all.map((one) => [`${textIn(one.in)} ${textIn(one.name)}`, one]));
-  return [...bySlot.values()].filter((one) => one.in !== 'path' || named.includes(textIn(one.name)));
+  return [...bySlot.values()].filter(
+    (one) => one.in !== 'path' || named.includes(textIn(one.name)),
+  );
 }
 
 function slotOf({ in: place, name }: JsonObject): Slot {
   const needsToken = place === 'header' || place === 'cookie';
   if (!PLACES.has(textIn(place)) || !textIn(name) || (needsToken && !TOKEN.test(textIn(name)))) {
-    throw new Unusable(`A request cannot have the parameter "${String(name)}" in "${String(place)}".`);
+    throw new Unusable(
+      `A request cannot have the parameter "${String(name)}" in "${String(place)}".`,
+    );
   }
   return { in: place, name } as Slot;
 }
@@ -134,18 +145,26 @@ function apiKeySlot(spec: Spec, operation: JsonObject): Slot | undefined {
   const { root } = spec;
   const schemes = objectIn(objectIn(root.components).securitySchemes ?? root.securityDefinitions);
   const security = operation.security ?? root.security;
-  const names = security ? listIn(security).map(objectIn).flatMap(Object.keys) : Object.keys(schemes);
-  const scheme = names.map((name) => spec.follow(schemes[name])).find(({ type }) => type === 'apiKey');
+  const names = security
+    ? listIn(security).map(objectIn).flatMap(Object.keys)
+    : Object.keys(schemes);
+  const scheme = names
+    .map((name) => spec.follow(schemes[name]))
+    .find(({ type }) => type === 'apiKey');
   if (scheme?.in === 'path') throw new Unusable('An API key cannot go in the path.');
   return scheme && slotOf(scheme);
 }
 
 /** JSON, wherever the operation offers it. */
 function acceptOf(spec: Spec, operation: JsonObject): string | undefined {
-  const answers = Object.entries(objectIn(operation.responses)).filter(([code]) => code.startsWith('2'));
+  const answers = Object.entries(objectIn(operation.responses)).filter(([code]) =>
+    code.startsWith('2'),
+  );
   const offered = spec.isSwagger
     ? listIn(operation.produces ?? spec.root.produces).map(textIn)
     : answers.flatMap(([, answer]) => Object.keys(objectIn(objectIn(answer).content)));
   const best = preferred(offered);
-  return best && kindOf(best) === 'json' && /^[ -~]+$/.test(best) ? `${best}, */*;q=0.5` : undefined;
+  return best && kindOf(best) === 'json' && /^[ -~]+$/.test(best)
+    ? `${best}, */*;q=0.5`
+    : undefined;
 }

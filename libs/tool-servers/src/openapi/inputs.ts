@@ -43,7 +43,12 @@ export class Inputs {
     const isJson = mediaType !== undefined && kindOf(mediaType) === 'json';
     const spelling = isJson ? { style: 'json', explode: false } : spellingOf(parameter, slot.in);
     const isRequired = slot.in === 'path' || parameter.required === true;
-    const argument = this.add([slot.name, `${slot.name}_${slot.in}`], schema, isRequired, parameter);
+    const argument = this.add(
+      [slot.name, `${slot.name}_${slot.in}`],
+      schema,
+      isRequired,
+      parameter,
+    );
     this.parameters.push({ ...slot, ...spelling, argument });
   }
 
@@ -62,7 +67,8 @@ export class Inputs {
     const schema = kind === 'raw' ? rawSchema(mediaType, written) : written;
     const required = body.required === true;
     this.body = { mediaType, required, spellings: {}, files: {} };
-    if (kind === 'form' || kind === 'multipart') this.describeForm(schema, objectIn(media.encoding));
+    if (kind === 'form' || kind === 'multipart')
+      this.describeForm(schema, objectIn(media.encoding));
 
     if (!this.canFlatten(schema)) {
       this.body.argument = this.add(['body', 'request_body'], schema, required, body);
@@ -120,7 +126,11 @@ function spellingOf(given: JsonObject, place: Slot['in']): Spelling {
     throw new Unusable(`The style "${style}" is not one for a ${place} parameter.`);
   }
   const explode = typeof given.explode === 'boolean' ? given.explode : style === 'form';
-  return { style, explode, ...(place === 'query' && given.allowReserved === true && { allowReserved: true }) };
+  return {
+    style,
+    explode,
+    ...(place === 'query' && given.allowReserved === true && { allowReserved: true }),
+  };
 }
 
 function isFile({ format, contentMediaType, contentEncoding }: JsonObject): boolean {
@@ -138,6 +148,7 @@ function concrete(mediaType: string, schema: JsonObject): string {
 function rawSchema(mediaType: string, schema: JsonObject): JsonObject {
   if (isFile(schema)) return { type: 'string', description: FILE_HINT };
   if (schema.type === 'string') return schema;
-  const shape = Object.keys(schema).length > 0 ? `, with this schema: ${JSON.stringify(schema)}` : '.';
+  const shape =
+    Object.keys(schema).length > 0 ? `, with this schema: ${JSON.stringify(schema)}` : '.';
   return { type: 'string', description: `The body as ${mediaType}${shape}` };
 }

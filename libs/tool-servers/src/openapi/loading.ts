@@ -91,7 +91,9 @@ class References {
 
   private absolute(reference: string, base: URL | undefined): string {
     if (reference.startsWith('#') && base === this.home) return reference;
-    const [file = '', fragment = ''] = (URL.parse(reference, base?.href)?.href ?? reference).split('#');
+    const [file = '', fragment = ''] = (URL.parse(reference, base?.href)?.href ?? reference).split(
+      '#',
+    );
     if (file === this.home?.href) return `#${fragment}`;
     this.files.add(file);
     return `${file}#${fragment}`;

@@ -36,7 +36,8 @@ export async function requestFor(
   const key = server.apiKey ?? '';
   if (slot?.in === 'header') headers.set(slot.name, key);
   const pairsIn = (place: string, fixed: string[]): string[] => {
-    const keyed = slot?.in === place ? [`${encodeURIComponent(slot.name)}=${encodeURIComponent(key)}`] : [];
+    const keyed =
+      slot?.in === place ? [`${encodeURIComponent(slot.name)}=${encodeURIComponent(key)}`] : [];
     return [...fixed, ...keyed, ...pairsOf(within(place), [...fixed, ...keyed])].filter(Boolean);
   };
   url.search = pairsIn('query', url.search.slice(1).split('&')).join('&');
@@ -54,12 +55,17 @@ function refusal(message: string): Fault {
 }
 
 /** The values are the server's to judge. An argument that would be dropped in silence is refused. */
-function checked({ parameters: schema, operation }: ServedTool, given: JsonObject): Map<string, unknown> {
+function checked(
+  { parameters: schema, operation }: ServedTool,
+  given: JsonObject,
+): Map<string, unknown> {
   const values = new Map(Object.entries(given));
   const known = Object.keys(objectIn(schema.properties));
   const unknown = [...values.keys()].filter((name) => !known.includes(name));
   if (unknown.length > 0) {
-    throw refusal(`Unknown: ${unknown.join(', ')}. The arguments are: ${known.join(', ') || 'none'}.`);
+    throw refusal(
+      `Unknown: ${unknown.join(', ')}. The arguments are: ${known.join(', ') || 'none'}.`,
+    );
   }
   const isParameter = (name: string): boolean =>
     operation!.parameters.some(({ argument }) => argument === name);

@@ -1,10 +1,13 @@
 import type { JsonObject } from '@penstock/protocol';
 
 import { listIn, objectIn, type Spec, textIn, Unusable } from './spec.ts';
+import { textOf } from './styles.ts';
 
 /** Whether a server, or a proxy before it, could read part of this as a step up or aside. */
 export function hasDotSegment(text: string): boolean {
-  return /(^|[/\\])\.\.?([/\\;]|$)/.test(text.replace(/%(25)*2e/gi, '.').replace(/%(25)*(2f|5c)/gi, '/'));
+  return /(^|[/\\])\.\.?([/\\;]|$)/.test(
+    text.replace(/%(25)*2e/gi, '.').replace(/%(25)*(2f|5c)/gi, '/'),
+  );
 }
 
 /**
@@ -24,7 +27,9 @@ export function routeOf(spec: Spec, url: URL, path: string, ...owners: JsonObjec
   if (special && !special.some(({ href }) => href === usual.href)) {
     const server = special.find(isHere) ?? special.find(({ origin }) => origin === usual.origin);
     if (!server || !`${basePathOf(server)}/`.startsWith(`${own}/`)) {
-      throw new Unusable(`It is served by ${special[0]!.href}, which needs a connection of its own.`);
+      throw new Unusable(
+        `It is served by ${special[0]!.href}, which needs a connection of its own.`,
+      );
     }
     base = basePathOf(server);
   }
@@ -40,7 +45,7 @@ function serversOf({ servers }: JsonObject, url: URL): URL[] {
   return listIn(servers).flatMap((server) => {
     const { url: template, variables } = objectIn(server);
     const filled = textIn(template).replace(/\{([^{}]*)\}/g, (_, name: string) =>
-      String(objectIn(objectIn(variables)[name]).default ?? name),
+      textOf(objectIn(objectIn(variables)[name]).default ?? name),
     );
     return URL.parse(filled, url.origin) ?? [];
   });

@@ -57,7 +57,8 @@ class Inliner {
     const { items, prefixItems, additionalProperties: others } = schema;
     if (isObject(items)) written.items = inner(items);
     if (Array.isArray(prefixItems)) written.prefixItems = prefixItems.map(inner);
-    if (others !== undefined) written.additionalProperties = isObject(others) ? inner(others) : !!others;
+    if (others !== undefined)
+      written.additionalProperties = isObject(others) ? inner(others) : !!others;
     for (const choice of ['oneOf', 'anyOf']) {
       if (listIn(schema[choice]).length > 0) written[choice] = listIn(schema[choice]).map(inner);
     }
@@ -97,7 +98,8 @@ function merged(first: JsonObject, second: JsonObject): JsonObject {
   if (first.required && second.required) {
     both.required = [...new Set([...listIn(first.required), ...listIn(second.required)])];
   }
-  if (isObject(first.items) && isObject(second.items)) both.items = merged(first.items, second.items);
+  if (isObject(first.items) && isObject(second.items))
+    both.items = merged(first.items, second.items);
   if (isObject(first.properties) && isObject(second.properties)) {
     const earlier = first.properties;
     const later = Object.entries(second.properties).map(([name, field]) => [

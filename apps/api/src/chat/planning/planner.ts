@@ -7,6 +7,7 @@ import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
+import { ServerProvider } from '../../tool-servers/calling/server-provider.ts';
 import { pluginToolProvider } from '../tools/plugin-tools.ts';
 import type { ToolProvider, ToolSource, Viewer } from '../tools/tool-source.ts';
 import { selectFilters } from './filter-selection.ts';
@@ -48,9 +49,11 @@ export class Planner {
     private readonly directory: ModelDirectory,
     private readonly catalogue: PluginCatalogue,
     private readonly oauthTokens: OAuthTokens,
+    servers: ServerProvider,
   ) {
     this.toolProviders = [
       pluginToolProvider(catalogue, (plugin, viewer) => this.bind(plugin, viewer)),
+      servers,
     ];
   }
 
@@ -97,8 +100,11 @@ export class Planner {
         const tools: ToolSource[] = [];
         for (const id of new Set(chosen ?? model.toolIds)) {
           const found = await tool(id);
-          if (found) tools.push(found);
-          else if (chosen) throw new Fault('forbidden', `You have no tool with the id "${id}".`);
+          if (found && !found.unavailable) tools.push(found);
+          else if (chosen)
+            throw (
+              found?.unavailable ?? new Fault('forbidden', `You have no tool with the id "${id}".`)
+            );
         }
         return tools;
       },

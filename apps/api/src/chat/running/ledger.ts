@@ -137,7 +137,7 @@ export class Ledger {
     const over = this.runs.filter(isOver);
     this.runs = this.runs.filter((run) => !isOver(run));
     return over.map(({ intent, ending, detail }) => {
-      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : undefined;
+      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : detail.sandbox;
       return ended(intent, { ...ending, detail: { ...detail, ...ending?.detail, sandbox } });
     });
   }

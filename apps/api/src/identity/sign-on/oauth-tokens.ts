@@ -9,6 +9,7 @@ import { LRUCache } from 'lru-cache';
 
 import { epochSeconds } from '../../http/time.ts';
 import { hashToken } from '../tokens.ts';
+import { hasExpired, type Held, heldFrom, isDue } from './held-tokens.ts';
 import {
   IdentityProvider,
   PROVIDER_TIMEOUT_SECONDS,
@@ -20,15 +21,6 @@ import {
 const LEASE_MS = 3 * PROVIDER_TIMEOUT_SECONDS * 1000;
 const NO_LEASE = new Date(0);
 const POLL_MS = 50;
-/** A token is replaced this long before it expires, so that it outlasts the call it is given to. */
-const MARGIN_MS = 60_000;
-
-interface Held {
-  accessToken: string;
-  refreshToken?: string;
-  expiresAt?: number;
-  refreshAt?: number;
-}
 
 /** The provider's tokens for each session that began with single sign-on. They end when it does. */
 @Injectable()
@@ -118,19 +110,4 @@ export class OAuthTokens {
 
 function contextOf(sessionHash: string): string {
   return `OAuth tokens of ${sessionHash}`;
-}
-
-function heldFrom({ access_token, refresh_token, expires_in: seconds }: Tokens): Held {
-  const held = { accessToken: access_token, refreshToken: refresh_token };
-  if (seconds === undefined) return held;
-  const expiresAt = Date.now() + seconds * 1000;
-  return { ...held, expiresAt, refreshAt: expiresAt - Math.min(MARGIN_MS, seconds * 500) };
-}
-
-function isDue(held: Held | undefined): boolean {
-  return Boolean(held?.refreshToken) && (held?.refreshAt ?? Infinity) <= Date.now();
-}
-
-function hasExpired({ expiresAt = Infinity }: Held): boolean {
-  return expiresAt <= Date.now();
 }
