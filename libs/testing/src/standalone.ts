@@ -12,3 +12,5 @@ export * from './plugins.ts';
 export * from './scratch-cache.ts';
 export * from './turn.ts';
 export { OtlpReceiver, recordsIn } from './otlp-receiver.ts';
+export * from './http-stand-in.ts';
+export * from './mcp-stand-in.ts';

@@ -2,9 +2,10 @@ import type {
   CallToolResult,
   ContentBlock,
   Implementation,
+  JSONRPCMessage,
   Tool,
 } from '@modelcontextprotocol/client';
-import type { ResultPart, ToolCatalogue } from '@penstock/protocol';
+import { isObject, type ResultPart, type ToolCatalogue } from '@penstock/protocol';
 
 import { partOf } from '../content.ts';
 import { failure } from '../errand.ts';
@@ -29,6 +30,18 @@ export function catalogueOf(server: Implementation | undefined, listed: Tool[]):
 
 function needsTask({ execution }: Tool): boolean {
   return execution?.taskSupport === 'required';
+}
+
+const BLOCK_TYPES = new Set<unknown>(['text', 'image', 'audio', 'resource', 'resource_link']);
+
+/** The SDK would refuse a whole result for one block of a type that it does not know. */
+export function noteUnknownBlocks(message: JSONRPCMessage): void {
+  if (!('result' in message) || !Array.isArray(message.result.content)) return;
+  message.result.content = message.result.content.map((block: unknown) => {
+    if (!isObject(block) || BLOCK_TYPES.has(block.type)) return block;
+    const text = `[Content of the type ${JSON.stringify(block.type)}, which cannot be shown]`;
+    return { type: 'text', text };
+  });
 }
 
 /** Throws if the tool says that it failed. */

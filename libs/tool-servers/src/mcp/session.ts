@@ -21,7 +21,7 @@ import pTimeout from 'p-timeout';
 import type { Errand } from '../errand.ts';
 import { answerTo, questionOf } from './elicitation.ts';
 import type { Link, Means } from './link.ts';
-import { catalogueOf, partsOf } from './results.ts';
+import { catalogueOf, noteUnknownBlocks, partsOf } from './results.ts';
 import { linkTo } from './transports.ts';
 
 /** The errand keeps the deadline. This is the longest that a timer can wait. */
@@ -51,6 +51,8 @@ export class McpSession {
       report: (report) => this.tell(report),
       fail: (fault) => this.fail(fault),
     });
+    // The client calls a transport's earlier listener before its own.
+    this.link.transport.onmessage = noteUnknownBlocks;
     this.client = new Client(
       { name: 'penstock', version: '1' },
       {

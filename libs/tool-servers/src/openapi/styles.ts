@@ -6,7 +6,7 @@ import { parseTemplate } from 'url-template';
 
 const DELIMITERS: Record<string, string> = {
   spaceDelimited: '%20',
-  pipeDelimited: '|',
+  pipeDelimited: '%7C',
   tabDelimited: '%09',
 };
 /** Not `&`, `#` or `+`, which would end the value or change it. */

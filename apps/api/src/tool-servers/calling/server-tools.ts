@@ -132,7 +132,7 @@ function stepOf(
   return {
     action,
     pluginId: id,
-    hook,
+    hook: hook.slice(0, 200),
     detail: { kind: 'tool_server', via: binding.via, ...detail },
   };
 }

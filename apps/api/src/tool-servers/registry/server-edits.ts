@@ -20,7 +20,7 @@ export function formOf(server: ToolServer): ServerForm {
   const hidden = (values: Strings): Strings => mapStrings(values, (value) => value && PLACEHOLDER);
   return {
     type: via === 'openapi' ? via : 'mcp',
-    url,
+    url: shownUrl(url),
     path,
     ...(via === 'openapi' ? { spec_type: spec ? 'json' : 'url', spec } : { transport: via }),
     ...(via === 'stdio' && { command, args, env: hidden(env) }),
@@ -44,8 +44,9 @@ export function withForms(stored: ToolServer[], forms: ServerForm[]): ToolServer
 export function withForm(stored: ToolServer[], form: ServerForm, position: number): ToolServer {
   const ownId = form.info?.id || String(position);
   const id = form.type === 'mcp' ? `server:mcp:${ownId}` : `server:${ownId}`;
-  const target = targetOf(form);
   const namesake = stored.find((one) => one.id === id);
+  const isAsShown = namesake && form.url === shownUrl(namesake.binding.url);
+  const target = targetOf(isAsShown ? { ...form, url: namesake.binding.url } : form);
   const old = namesake && isAt(namesake.binding, target) ? namesake : undefined;
 
   const secret = (
@@ -66,8 +67,9 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
     mapStrings(given ?? (old ? read(old) : {}), (value, name) =>
       secret(value, (from) => read(from)[name]),
     );
+  if (target.url.includes(PLACEHOLDER)) secret(PLACEHOLDER, () => undefined);
   const key = secret(form.key, (from) => from.key);
-  const headers = secrets(form.headers, (from) => from.headers);
+  const headers = secrets(form.headers === '' ? {} : form.headers, (from) => from.headers);
   const env = secrets(form.env, (from) => from.binding.env);
   const clientSecret = secret(
     form.info?.oauth_client_secret,
@@ -114,6 +116,11 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
     config,
     policyChoices,
   };
+}
+
+/** Some servers take their key in the query. */
+function shownUrl(url: string): string {
+  return credentialsIn(url).reduce((shown, key) => shown.replace(`=${key}`, `=${PLACEHOLDER}`), url);
 }
 
 function targetOf({ type, transport, url, command, args }: ServerForm): Target {

@@ -26,7 +26,7 @@ const headerName = z
   .regex(/^[\w!#$%&'*+.^`|~-]+$/)
   .refine((name) => !/^(host|connection|content-length|transfer-encoding)$/i.test(name));
 const withoutNul = z.string().regex(/^[^\0]*$/);
-const blank = z.literal('').transform(() => undefined);
+const blank = z.literal('');
 
 const info = z.looseObject({
   id: z

@@ -35,11 +35,13 @@ export class ToolServersController {
   constructor(private readonly registry: ServerRegistry) {}
 
   @Get()
+  @ApiOkResponse({ standardSchema: serversForm })
   async read(@Res({ passthrough: true }) reply: FastifyReply): Promise<ServersForm> {
     return shown(reply, await this.registry.read());
   }
 
   @Post()
+  @ApiOkResponse({ standardSchema: serversForm })
   async update(
     @Body({ schema: serversForm }) form: ServersForm,
     @IfMatch() ifMatch: string | undefined,
