@@ -39,6 +39,7 @@ describe('every route', () => {
     'delegate key',
   ];
   const ADMINS = ['admin', 'manage key'];
+  const AUTHORS = [...ADMINS, 'author'];
   const USERS = [...MEMBERS, 'manage key', 'delegate key'];
   const PLUGIN = '/api/v1/(tools|functions)';
 
@@ -58,10 +59,10 @@ describe('every route', () => {
     ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],
     ['.* /api/v1/(users|groups|tasks|auths/add|audit/replay).*|.* /openai/.*', ADMINS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
-    [
-      `.* ${PLUGIN}/(create|export|id/{id}/(update|toggle/global|policy|egress|builds|lock))`,
-      ADMINS,
-    ],
+    [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|builds|lock))`, ADMINS],
+    [`.* ${PLUGIN}/id/{id}/(kill|revive|owner|sbom|versions/{version}/(approve|reject))`, ADMINS],
+    [`.* ${PLUGIN}/(create|id/{id}/(update|versions.*))|GET /api/v1/governance/queue`, AUTHORS],
+    ['.* /api/v1/governance/.*', ADMINS],
     [`.* ${PLUGIN}.*|.* /api/v1/(chats|files|models).*`, USERS],
   ];
 

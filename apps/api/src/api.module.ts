@@ -12,6 +12,7 @@ import { ChatModule } from './chat/chat.module.ts';
 import { ChatsModule } from './chats/index.ts';
 import { ConnectionsModule } from './connections/connections.module.ts';
 import { FilesModule } from './files/index.ts';
+import { GovernanceModule } from './governance/governance.module.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
@@ -46,6 +47,7 @@ interface Infrastructure {
     ActionsModule,
     PlatformModule,
     AuditModule,
+    GovernanceModule,
   ],
 })
 export class ApiModule {

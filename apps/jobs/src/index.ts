@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { AuditLog, Chain } from '@penstock/audit';
 import type { Bus } from '@penstock/bus';
 import type { Database } from '@penstock/db';
+import { Inventory, InventoryReviews } from '@penstock/inventory';
 import type { JobQueue } from '@penstock/job-queue';
 import type { Vault } from '@penstock/secrets';
 import type { Settings } from '@penstock/settings';
@@ -25,10 +26,12 @@ export async function startJobs(parts: JobsParts): Promise<{ close(): Promise<vo
   const audit = await AuditLog.start(database, `jobs-${randomBytes(8).toString('hex')}`);
   const chain = new Chain(database, vault);
   const stream = await startAuditStream({ settings, chain, audit, vault });
+  const reviews = new InventoryReviews(database, audit, new Inventory(database, vault));
 
   const workers = await queue.work({
     'build-requirements': ({ build }, stopping) => buildRequirements(parts, build, stopping),
     'audit-heartbeat': () => audit.record({ action: 'audit.heartbeat', actor: null }, 'success'),
+    'inventory-review': () => reviews.runIfDue(settings.PENSTOCK_REVIEW_DAYS),
     'audit-retention': async (_, stopping) => {
       const days = settings.PENSTOCK_AUDIT_RETENTION_DAYS;
       if (days) await applyRetention(chain, audit, days, stopping);

@@ -5,6 +5,7 @@ import type { Settings } from '@penstock/settings';
 import type { Environments } from './environments.ts';
 import type { PlatformDoor } from './platform/platform-door.ts';
 import { ProcessPool } from './process/process-pool.ts';
+import { WarrantCheck } from './process/warrant-check.ts';
 import { Reporter } from './reporter.ts';
 import { type ApiSession, Hosting } from './session/hosting.ts';
 
@@ -18,6 +19,7 @@ export interface Facilities {
 export class PluginRuntime {
   private readonly reporter: Reporter;
   private readonly pool: ProcessPool;
+  private readonly warrants: WarrantCheck;
 
   constructor(
     settings: Settings,
@@ -32,6 +34,7 @@ export class PluginRuntime {
       reporter: this.reporter,
       door: door.port,
     });
+    this.warrants = new WarrantCheck(bus, this.pool);
   }
 
   /** Takes on the plugins that a session with the API is about to name. */
@@ -41,6 +44,7 @@ export class PluginRuntime {
   }
 
   async close(): Promise<void> {
+    this.warrants.stop();
     await this.pool.close();
     this.door.close();
     await this.reporter.close();

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import { nothing, type Service } from './contract.ts';
+import { Fault } from './fault.ts';
 import { pluginKind } from './plugin.ts';
 
 export const MAX_ACTIVITIES_PER_REPORT = 1000;
@@ -38,11 +39,19 @@ export const activityReport = z.object({
 });
 export type ActivityReport = z.infer<typeof activityReport>;
 
+export const KILLED = new Fault('cancelled', 'An administrator used the kill switch on a plugin.', {
+  status: 403,
+});
+
 /** From workers to any API replica, since a process also acts between sessions. */
 export const activityService = {
   name: 'activity',
   client: {},
-  server: { report: { params: activityReport, result: nothing } },
+  server: {
+    report: { params: activityReport, result: nothing },
+    /** Those of the given warrants that have been revoked. */
+    revoked: { params: z.array(z.uuid()).max(10_000), result: z.array(z.string()) },
+  },
 } satisfies Service;
 
 /** What a plugin's stored output is encrypted under. The API writes it, and jobs exports it. */

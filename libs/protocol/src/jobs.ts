@@ -19,4 +19,6 @@ export const jobs = {
   'build-requirements': { payload: z.object({ build: z.string() }), attempts: 1, concurrency: 100 },
   'audit-heartbeat': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
   'audit-retention': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
+  /** Looks whether one is due, so that the period survives a Redis that loses its data. */
+  'inventory-review': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 3600 },
 } satisfies Jobs;

@@ -6,6 +6,21 @@ import { jsonObject, toolSpec } from './chat.ts';
 export const pluginKind = z.enum(['tool', 'function']);
 export type PluginKind = z.infer<typeof pluginKind>;
 
+/** Ties a sealed value to its plugin, so that it cannot be opened as another's. */
+export function sealContext(
+  { kind, id }: { kind: PluginKind; id: string },
+  part:
+    | 'source'
+    | 'description'
+    | 'policy'
+    | 'valves'
+    | `secret key${'' | ` on trial ${string}`}`
+    | `valves of ${string}`
+    | `ticket for ${string}`,
+): string {
+  return `${kind} ${id}: ${part}`;
+}
+
 export const hookName = z.enum(['inlet', 'request', 'stream', 'outlet']);
 export type HookName = z.infer<typeof hookName>;
 
@@ -79,6 +94,8 @@ export const pluginBinding = z.object({
   installation: z.int().nullable(),
   /** Lets the worker report this version's activity. */
   ticket: z.string(),
+  /** Its processes are killed once this has been revoked. */
+  warrant: z.string().optional(),
   /** Lets it call the platform, in one turn. */
   capability: z.string().optional(),
   /** Only with the grant `oauth_token`. */

@@ -8,6 +8,9 @@ CREATE TYPE "key_scope" AS ENUM ('chat', 'manage', 'audit', 'delegate');
 CREATE TYPE "plugin_kind" AS ENUM ('tool', 'function');
 
 -- CreateEnum
+CREATE TYPE "submission_status" AS ENUM ('pending', 'approved', 'rejected', 'superseded');
+
+-- CreateEnum
 CREATE TYPE "build_status" AS ENUM ('queued', 'running', 'succeeded', 'failed');
 
 -- CreateTable
@@ -213,6 +216,9 @@ CREATE TABLE "plugins" (
     "is_active" BOOLEAN NOT NULL DEFAULT false,
     "is_global" BOOLEAN NOT NULL DEFAULT false,
     "version_id" TEXT NOT NULL,
+    "is_approved" BOOLEAN NOT NULL DEFAULT true,
+    "is_killed" BOOLEAN NOT NULL DEFAULT false,
+    "warrant" TEXT NOT NULL,
     "sealed_valves" TEXT,
     "sealed_policy" TEXT,
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -226,6 +232,7 @@ CREATE TABLE "plugin_versions" (
     "id" TEXT NOT NULL,
     "kind" "plugin_kind" NOT NULL,
     "plugin_id" TEXT NOT NULL,
+    "installed_at" TIMESTAMPTZ(3) NOT NULL,
     "hash" TEXT NOT NULL,
     "sealed_source" TEXT NOT NULL,
     "sealed_description" TEXT NOT NULL,
@@ -235,6 +242,38 @@ CREATE TABLE "plugin_versions" (
     "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "plugin_versions_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "submissions" (
+    "version_id" TEXT NOT NULL,
+    "kind" "plugin_kind" NOT NULL,
+    "plugin_id" TEXT NOT NULL,
+    "status" "submission_status" NOT NULL DEFAULT 'pending',
+    "name" TEXT,
+    "meta" JSONB,
+    "reviewer_id" TEXT,
+    "reason" TEXT,
+    "decided_at" TIMESTAMPTZ(3),
+
+    CONSTRAINT "submissions_pkey" PRIMARY KEY ("version_id")
+);
+
+-- CreateTable
+CREATE TABLE "revoked_warrants" (
+    "warrant" TEXT NOT NULL,
+
+    CONSTRAINT "revoked_warrants_pkey" PRIMARY KEY ("warrant")
+);
+
+-- CreateTable
+CREATE TABLE "inventory_reviews" (
+    "id" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL,
+    "requested_by" TEXT,
+    "report" JSON NOT NULL,
+
+    CONSTRAINT "inventory_reviews_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -404,6 +443,9 @@ CREATE INDEX "plugin_versions_hash_idx" ON "plugin_versions"("hash");
 CREATE INDEX "plugin_versions_kind_plugin_id_idx" ON "plugin_versions"("kind", "plugin_id");
 
 -- CreateIndex
+CREATE INDEX "submissions_kind_plugin_id_idx" ON "submissions"("kind", "plugin_id");
+
+-- CreateIndex
 CREATE INDEX "builds_kind_plugin_id_idx" ON "builds"("kind", "plugin_id");
 
 -- CreateIndex
@@ -447,6 +489,12 @@ ALTER TABLE "plugins" ADD CONSTRAINT "plugins_version_id_fkey" FOREIGN KEY ("ver
 
 -- AddForeignKey
 ALTER TABLE "plugin_versions" ADD CONSTRAINT "plugin_versions_lock_hash_fkey" FOREIGN KEY ("lock_hash") REFERENCES "locks"("hash") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "submissions" ADD CONSTRAINT "submissions_version_id_fkey" FOREIGN KEY ("version_id") REFERENCES "plugin_versions"("id") ON DELETE RESTRICT ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "submissions" ADD CONSTRAINT "submissions_kind_plugin_id_fkey" FOREIGN KEY ("kind", "plugin_id") REFERENCES "plugins"("kind", "id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "builds" ADD CONSTRAINT "builds_lock_hash_fkey" FOREIGN KEY ("lock_hash") REFERENCES "locks"("hash") ON DELETE RESTRICT ON UPDATE CASCADE;
@@ -521,6 +569,9 @@ CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "plugin_ve
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
 CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "locks"
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
+
+ALTER TABLE "plugins" ADD CONSTRAINT "active_only_if_allowed"
+    CHECK (NOT "is_active" OR ("is_approved" AND NOT "is_killed"));
 
 INSERT INTO "audit_export" ("id") VALUES (1);
 

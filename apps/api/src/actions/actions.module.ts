@@ -9,5 +9,6 @@ import { Actions } from './actions.ts';
   imports: [ChatModule, TurnsModule],
   controllers: [ActionsController],
   providers: [Actions],
+  exports: [Actions],
 })
 export class ActionsModule {}

@@ -26,6 +26,6 @@ import { TurnsModule } from './turns.module.ts';
   ],
   controllers: [ChatController],
   providers: [Capabilities, Conductor, Planner, TurnServices, SavingParts],
-  exports: [Capabilities, TurnServices, SavingParts],
+  exports: [Capabilities, Conductor, TurnServices, SavingParts],
 })
 export class ChatModule {}

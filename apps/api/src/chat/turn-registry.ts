@@ -63,6 +63,10 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
     this.turns.set(turn.id, turn);
   }
 
+  running(): Turn[] {
+    return [...this.turns.values()];
+  }
+
   /** False only if that is certain. */
   mayBeRunning(turn: string): Promise<boolean> {
     return this.reach(turn, 'turn', (replica) => replica.call('isRunning', { turn })).then(

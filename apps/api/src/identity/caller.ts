@@ -41,12 +41,12 @@ declare module 'fastify' {
 /** What a turn needs of its request: not the body or the socket, so that it is cheap to keep. */
 export type RequestHead = Pick<
   FastifyRequest,
-  'caller' | 'headers' | 'host' | 'ip' | 'protocol' | 'routeOptions'
+  'caller' | 'headers' | 'host' | 'ip' | 'protocol' | 'routeOptions' | 'trial'
 >;
 
 export function headOf(request: RequestHead): RequestHead {
-  const { caller, headers, host, ip, protocol, routeOptions } = request;
-  return { caller, headers, host, ip, protocol, routeOptions };
+  const { caller, headers, host, ip, protocol, routeOptions, trial } = request;
+  return { caller, headers, host, ip, protocol, routeOptions, trial };
 }
 
 export function actorOf(

@@ -1,5 +1,5 @@
 import { UnauthorizedException } from '@nestjs/common';
-import type { Scope } from '@penstock/db';
+import type { Role, Scope } from '@penstock/db';
 
 import type { Caller } from './caller.ts';
 
@@ -14,11 +14,16 @@ const RULES = {
   self: { roles: ['admin', 'author', 'auditor', 'user'] },
   chat: { roles: ['admin', 'author', 'user'], scope: 'chat' },
   user: { roles: ['admin', 'author', 'user'], scope: 'manage' },
+  author: { roles: ['admin', 'author'], scope: 'manage' },
   auditor: { roles: ['admin', 'auditor'], scope: 'audit' },
   admin: { roles: ['admin'], scope: 'manage' },
 } satisfies Record<string, Rule>;
 
 export type Permission = keyof typeof RULES;
+
+export function mayChat(role: Role): boolean {
+  return RULES.chat.roles.some((allowed) => allowed === role);
+}
 
 /** 401 rather than 403, as Open WebUI's clients expect. */
 export class NotPermitted extends UnauthorizedException {

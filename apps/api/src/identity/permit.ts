@@ -49,7 +49,7 @@ export class PermitGuard implements CanActivate {
     request: FastifyRequest,
     permission: Permission,
   ): Promise<void> {
-    const isPrivileged = permission === 'admin' || permission === 'auditor';
+    const isPrivileged = ['admin', 'author', 'auditor'].includes(permission);
     const action = isPrivileged ? 'admin.access' : 'route.access';
     const detail = { method: request.method, route: request.routeOptions.url, reason };
     return this.audit.record({ action, actor: actorOf(caller, request), detail }, 'denied');

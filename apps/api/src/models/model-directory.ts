@@ -67,6 +67,13 @@ export class ModelDirectory {
     throw new Fault('model_not_found', `The model "${id}" was not found.${hint}`);
   }
 
+  /** One of the models of a pipe that its author is trying. No preset lies over it. */
+  async resolveOnTrial(pipe: InstalledPlugin, actor: Actor, id: string): Promise<ResolvedModel> {
+    const { offer, fault } = await search([this.sources.pipe(pipe, actor)], id);
+    if (offer) return resolved(offer, [], await this.catalogue.activeFunctions());
+    throw fault ?? new Fault('model_not_found', `This version offers no model "${id}".`);
+  }
+
   private async survey(
     actor: Actor,
   ): Promise<{ functions: InstalledPlugin[]; sources: ModelSource[] }> {

@@ -67,7 +67,12 @@ export class ModelSources {
     }
 
     const request = {
-      key: JSON.stringify([plugin.versionId, plugin.valves.seal, plugin.policyChoices.seal]),
+      key: JSON.stringify([
+        plugin.versionId,
+        plugin.valves.seal,
+        plugin.policyChoices.seal,
+        plugin.trial && plugin.valves.value,
+      ]),
       label: `The function "${plugin.id}"`,
       timeoutMs: MANIFOLD_TIMEOUT_MS,
       load: (signal: AbortSignal) => this.inspector.models(plugin, actor, signal),

@@ -2,7 +2,13 @@ import { randomUUID } from 'node:crypto';
 
 import { Inject, Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
-import { type ChatRequest, Fault, type PluginEvent, type TurnContext } from '@penstock/protocol';
+import {
+  type ChatRequest,
+  Fault,
+  KILLED,
+  type PluginEvent,
+  type TurnContext,
+} from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import type { Questions } from '../chat/running/questions.ts';
@@ -74,6 +80,7 @@ export interface Capability {
 @Injectable()
 export class Capabilities {
   private readonly issued = new Map<string, Capability>();
+  private revokedWarrants = new Set<string>();
 
   constructor(
     private readonly audit: AuditLog,
@@ -81,6 +88,7 @@ export class Capabilities {
   ) {}
 
   issue(scope: Scope, plugin: InstalledPlugin, audience: Capability['audience']): string {
+    if (this.revokedWarrants.has(plugin.warrant)) throw KILLED;
     const token = `pc-${this.audit.replicaId}-${randomUUID()}`;
     this.issued.set(token, { scope, plugin, audience, calls: new Set(), bytes: 0 });
     scope.root.tokens.push(token);
@@ -113,6 +121,19 @@ export class Capabilities {
       for (const call of this.issued.get(token)?.calls ?? []) call.abort(reason);
       this.issued.delete(token);
     }
+  }
+
+  /** Ends the capabilities of killed plugins, issues them no more, and gives their turns' ids. */
+  withdraw(revokedWarrants: string[]): Set<string> {
+    const turnIds = new Set<string>();
+    if (revokedWarrants.length === this.revokedWarrants.size) return turnIds;
+    this.revokedWarrants = new Set(revokedWarrants);
+    for (const [token, { plugin, scope }] of this.issued) {
+      if (!this.revokedWarrants.has(plugin.warrant)) continue;
+      turnIds.add(scope.turnId);
+      this.revoke([token], KILLED);
+    }
+    return turnIds;
   }
 
   private ended(): Fault {

@@ -100,12 +100,14 @@ export class Platform {
       throw new Fault('forbidden', `\`${operation}\` is not open to plugins.`);
     }
     const { http } = capability.scope;
-    const [caller, plugin] = await Promise.all([
+    const [caller, live] = await Promise.all([
       this.credentials.authorize(http, 'chat'),
       this.catalogue.find(capability.plugin.kind, capability.plugin.id),
     ]);
     call.signal.throwIfAborted();
-    if (!plugin?.isActive || +plugin.createdAt !== +capability.plugin.createdAt) {
+    // A version on trial must not come by the live one's grants and valves.
+    const plugin = live && capability.plugin.trial ? capability.plugin : live;
+    if (!plugin?.isActive || +live!.createdAt !== +capability.plugin.createdAt) {
       throw new Fault('forbidden', 'The plugin has been switched off or removed.');
     }
     const invocation = { ...call, capability, plugin, caller, actor: actorOf(caller, http) };

@@ -1,3 +1,4 @@
+import { ConflictException } from '@nestjs/common';
 import type { AuditEvent, Actor } from '@penstock/audit';
 import type { Manifest } from '@penstock/plugin-source';
 import type { Description, JsonObject, PluginKind, Policy } from '@penstock/protocol';
@@ -5,6 +6,13 @@ import type { Description, JsonObject, PluginKind, Policy } from '@penstock/prot
 import type { Grant } from '../access/index.ts';
 import type { Revision } from '../http/revisions.ts';
 import type { PolicyChoices } from './policy/policy.ts';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** The version under review that its author is trying with this request. */
+    trial?: InstalledPlugin;
+  }
+}
 
 export interface PluginKey {
   kind: PluginKind;
@@ -17,7 +25,14 @@ export interface InstalledPlugin extends PluginKey {
   userId: string;
   meta: JsonObject;
   grants: Grant[];
+  /** Never while it is killed, or yet to be approved. */
   isActive: boolean;
+  /** False until a first version is live. So long, it stands at the latest that was submitted. */
+  isApproved: boolean;
+  isKilled: boolean;
+  warrant: string;
+  /** Present on a version under review, which has only what its author gives it for one turn. */
+  trial?: { userValves: JsonObject };
   isGlobal: boolean;
   versionId: string;
   hash: string;
@@ -37,26 +52,23 @@ export interface InstalledPlugin extends PluginKey {
   updatedAt: Date;
 }
 
-/** Ties a sealed value to its plugin, so that it cannot be opened as another's. */
-export function sealContext(
-  { kind, id }: PluginKey,
-  part:
-    | 'source'
-    | 'description'
-    | 'policy'
-    | 'valves'
-    | 'secret key'
-    | `valves of ${string}`
-    | `ticket for ${string}`,
-): string {
-  return `${kind} ${id}: ${part}`;
-}
+export { sealContext } from '@penstock/protocol';
 
 export function pluginEventOf(
   action: string,
-  { kind, id, hash }: PluginKey & { hash: string },
+  { kind, id, hash, trial }: Pick<InstalledPlugin, 'kind' | 'id' | 'hash' | 'trial'>,
   actor: Actor | null,
   detail: JsonObject = {},
 ): AuditEvent {
-  return { action, actor, pluginId: id, pluginVersion: hash, detail: { kind, ...detail } };
+  const marks = trial ? { kind, trial: true } : { kind };
+  return { action, actor, pluginId: id, pluginVersion: hash, detail: { ...marks, ...detail } };
+}
+
+export function requireRunnable({ kind, id, isApproved, isKilled, trial }: InstalledPlugin): void {
+  if (isKilled) {
+    throw new ConflictException(`The ${kind} "${id}" has been killed, and must be revived first.`);
+  }
+  if (!isApproved && !trial) {
+    throw new ConflictException(`The ${kind} "${id}" has no approved version yet.`);
+  }
 }

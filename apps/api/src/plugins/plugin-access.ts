@@ -21,13 +21,20 @@ export class NoSuchPlugin extends HttpException {
   }
 }
 
+/** `code` is to read its versions, and to save new ones. */
+type Wanted = Permission | 'code';
+
 /**
  * A tool goes by its grants. A function may act on anyone's chat, so everyone may see an active one
- * and set their own valves for it, and only administrators may change it.
+ * and set their own valves for it, and only administrators may change it: its authors can propose
+ * code, and no more. Until its first approval, a plugin is its authors' alone.
  */
-export function mayOnPlugin(caller: Caller, wanted: Permission, plugin: InstalledPlugin): boolean {
+export function mayOnPlugin(caller: Caller, wanted: Wanted, plugin: InstalledPlugin): boolean {
+  if (caller.role === 'admin') return true;
+  const isAuthor = caller.role === 'author' && may(caller, 'write', plugin);
+  if (wanted === 'code' || !plugin.isApproved) return isAuthor;
   if (plugin.kind === 'tool') return may(caller, wanted, plugin);
-  return caller.role === 'admin' || (wanted === 'read' && plugin.isActive);
+  return wanted === 'read' && (plugin.isActive || isAuthor);
 }
 
 @Injectable()
@@ -45,7 +52,7 @@ export class PluginAccess {
   async get(
     key: PluginKey,
     { caller, actor }: Requester,
-    wanted: Permission,
+    wanted: Wanted,
     purpose: Purpose = 'read',
   ): Promise<InstalledPlugin> {
     const plugin = await this.catalogue.find(key.kind, key.id);

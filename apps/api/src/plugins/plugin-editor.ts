@@ -4,11 +4,18 @@ import { failedWith, type Prisma, type Transaction } from '@penstock/db';
 import type { PluginKind } from '@penstock/protocol';
 
 import { type AccessForm, grantsFrom } from '../access/index.ts';
-import { type InstalledPlugin, pluginEventOf, type PluginKey } from './installed-plugin.ts';
+import {
+  type InstalledPlugin,
+  pluginEventOf,
+  type PluginKey,
+  requireRunnable,
+} from './installed-plugin.ts';
 import { NoSuchPlugin } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import type { NewPluginForm, PluginChanges } from './plugin-forms.ts';
 import { effectivePolicy } from './policy/policy.ts';
+import { type Labels, liveAt, lockPlugin, submit } from './source/release.ts';
+import { confined, NO_VALVES, ReviewRule } from './source/review-rule.ts';
 import { type NewVersion, Versions } from './source/versions.ts';
 
 /** An id becomes part of a Python module's name. */
@@ -27,6 +34,7 @@ export class PluginEditor {
     private readonly audit: AuditLog,
     private readonly catalogue: PluginCatalogue,
     private readonly versions: Versions,
+    private readonly rule: ReviewRule,
   ) {}
 
   /** `alongside` runs in the same transaction, once the plugin is there. */
@@ -44,8 +52,14 @@ export class PluginEditor {
     }
     if (await this.catalogue.find(kind, key.id)) throw new IdTaken(key);
 
-    const draft = { ...key, policy: effectivePolicy({}), valves: { value: {}, seal: null } };
-    const version = await this.versions.prepare(draft, form.content, author);
+    const isApproved = await this.rule.goesLive(author);
+    const createdAt = new Date();
+    const draft = { ...key, createdAt, policy: effectivePolicy({}), valves: NO_VALVES };
+    const version = await this.versions.prepare(
+      isApproved ? draft : confined(draft),
+      form.content,
+      author,
+    );
     const data = {
       ...key,
       name: form.name,
@@ -54,36 +68,54 @@ export class PluginEditor {
       userId: version.row.authorId,
       versionId: version.row.id,
       // A tool waits to be chosen. A function could act at once, so it waits to be switched on.
-      isActive: kind === 'tool',
+      isActive: isApproved && kind === 'tool',
+      isApproved,
+      createdAt,
     };
-    await this.audit.change(saveEvent('plugin.create', version, form, author), async (tx) => {
+    const action = isApproved ? 'plugin.create' : 'plugin.submit';
+    await this.audit.change(saveEvent(action, version, form, author), async (tx) => {
       await tx.pluginVersion.create({ data: version.row });
       const { count } = await tx.plugin.createMany({ data, skipDuplicates: true });
       if (count === 0) throw new IdTaken(key);
+      if (!isApproved) await submit(tx, version, {});
       await alongside?.(tx);
     });
     return this.reread(key);
   }
 
+  /** Without `content`, it makes no version. */
   async update(
     plugin: InstalledPlugin,
     changes: PluginChanges,
     author: Actor,
   ): Promise<InstalledPlugin> {
-    const source = changes.content ?? (await this.catalogue.source(plugin));
-    const version = await this.versions.prepare(plugin, source, author);
-    return this.change(plugin, saveEvent('plugin.update', version, changes, author), {
-      name: changes.name,
-      meta: changes.meta ?? undefined,
-      grants: grantsFrom(changes),
-      version: { create: version.row },
-    });
+    if (changes.content === undefined) {
+      const grants = grantsFrom(changes);
+      const event = pluginEventOf('plugin.update', plugin, author, { access_grants: grants });
+      return this.change(plugin, event, { ...labelsIn(changes), grants });
+    }
+    const goesLive = await this.rule.goesLive(author);
+    const draft = goesLive && !plugin.isKilled ? plugin : confined(plugin);
+    const version = await this.versions.prepare(draft, changes.content, author);
+    const event = saveEvent(goesLive ? 'plugin.update' : 'plugin.submit', version, changes, author);
+    return this.save(plugin, version, changes, { goesLive, event });
+  }
+
+  /** Saves an earlier version's code and lock again, as any other save. Gives the new one's id. */
+  async rollBack(earlier: InstalledPlugin, author: Actor): Promise<string> {
+    const goesLive = await this.rule.goesLive(author);
+    const version = this.versions.versionOf(earlier, await this.catalogue.source(earlier), author);
+    const event = saveEvent(goesLive ? 'plugin.rollback' : 'plugin.submit', version, {}, author);
+    event.detail!.restores = earlier.versionId;
+    await this.save(earlier, version, {}, { goesLive, event });
+    return version.row.id;
   }
 
   toggle(plugin: InstalledPlugin, actor: Actor): Promise<InstalledPlugin> {
+    requireRunnable(plugin);
     const isActive = !plugin.isActive;
     const event = pluginEventOf('plugin.toggle', plugin, actor, { is_active: isActive });
-    return this.change(plugin, event, { isActive });
+    return this.change(plugin, event, { isActive }, { isKilled: false });
   }
 
   toggleGlobal(plugin: InstalledPlugin, actor: Actor): Promise<InstalledPlugin> {
@@ -108,14 +140,35 @@ export class PluginEditor {
     });
   }
 
+  private async save(
+    plugin: InstalledPlugin,
+    version: NewVersion,
+    changes: PluginChanges,
+    { goesLive, event }: { goesLive: boolean; event: AuditEvent },
+  ): Promise<InstalledPlugin> {
+    const labels = labelsIn(changes);
+    await this.audit.change(event, async (tx) => {
+      const current = await lockPlugin(tx, plugin);
+      const { id: versionId } = await tx.pluginVersion.create({ data: version.row });
+      const shown = goesLive
+        ? { ...labels, ...liveAt(versionId, current) }
+        : !current.isApproved && { ...labels, versionId };
+      const data = { ...shown, grants: grantsFrom(changes) };
+      await tx.plugin.updateMany({ where: { kind: plugin.kind, id: plugin.id }, data });
+      if (!goesLive) await submit(tx, version, labels);
+    });
+    return this.reread(plugin);
+  }
+
   private async change(
     { kind, id }: PluginKey,
     event: AuditEvent,
     data: Prisma.PluginUpdateInput,
+    condition?: Pick<Prisma.PluginWhereInput, 'isKilled'>,
   ): Promise<InstalledPlugin> {
     try {
       await this.audit.change(event, (tx) =>
-        tx.plugin.update({ where: { kind_id: { kind, id } }, data }),
+        tx.plugin.update({ where: { kind_id: { kind, id }, ...condition }, data }),
       );
     } catch (error) {
       throw failedWith(error, 'missing') ? new NoSuchPlugin({ kind, id }, 'change') : error;
@@ -128,6 +181,10 @@ export class PluginEditor {
     if (!plugin) throw new NoSuchPlugin(key, 'change');
     return plugin;
   }
+}
+
+function labelsIn({ name, meta }: PluginChanges): Labels {
+  return { name, meta: meta ?? undefined };
 }
 
 function saveEvent(

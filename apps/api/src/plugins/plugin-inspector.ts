@@ -50,9 +50,15 @@ export class PluginInspector {
     // A pool such as `gpu` need have no tool-runner.
     const policy = { ...draft.policy, pool: DEFAULT_POOL };
     const bound = this.catalogue.bindTo({ ...draft, policy }, {}, async () => source);
+    const detail = draft.trial && { trial: true };
     try {
-      return await this.ask('plugin.describe', toolService, bound, author, (session) =>
-        session.call('describe', null),
+      return await this.ask(
+        'plugin.describe',
+        toolService,
+        bound,
+        author,
+        (session) => session.call('describe', null),
+        detail,
       );
     } catch (error) {
       if (!(error instanceof Fault && AUTHORS_FAULTS.has(error.code))) throw error;

@@ -16,6 +16,8 @@ export function recordOf(plugin: InstalledPlugin, caller: Caller): JsonObject {
     name: plugin.name,
     meta: { description: null, ...plugin.meta, manifest },
     is_active: plugin.isActive,
+    is_approved: plugin.isApproved,
+    is_killed: plugin.isKilled,
     ...(plugin.kind === 'tool' ? { specs: description.tools } : functionFields(plugin)),
     ...sharingOf(plugin.grants),
     write_access: mayOnPlugin(caller, 'write', plugin),

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
+
 import { BadRequestException, Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import type { JsonObject, PluginKind } from '@penstock/protocol';
 
-import { type AccessForm, accessForm } from '../access/index.ts';
+import { type AccessForm, accessForm, grantsFrom } from '../access/index.ts';
 import {
   type Caller,
   CurrentCaller,
@@ -58,32 +60,36 @@ export class PluginsController {
   }
 
   @Post('create')
-  @Permit('admin')
+  @Permit('author')
   async create(
     @Kind() kind: PluginKind,
     @Body({ schema: newPluginForm }) form: NewPluginForm,
     @CurrentRequester() { caller, actor }: Requester,
   ): Promise<JsonObject> {
     const plugin = await this.editor.create(kind, form, actor);
-    return { ...recordOf(plugin, caller), proposed_egress: proposedGrants(plugin, form.content) };
+    const { content: _, ...record } = await this.withSource(plugin, caller);
+    return record;
   }
 
   /** A source may hold keys, so those who may only use a tool do not get it. */
   @Get('id/:id')
   async get(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<JsonObject> {
-    const plugin = await this.access.get(key, by, key.kind === 'tool' ? 'read' : 'write');
-    if (mayOnPlugin(by.caller, 'write', plugin)) return this.withSource(plugin, by.caller);
-    return recordOf(plugin, by.caller);
+    const plugin = await this.access.get(key, by, key.kind === 'tool' ? 'read' : 'code');
+    const mayReadSource = key.kind === 'function' || mayOnPlugin(by.caller, 'write', plugin);
+    return mayReadSource ? this.withSource(plugin, by.caller) : recordOf(plugin, by.caller);
   }
 
   @Post('id/:id/update')
-  @Permit('admin')
+  @Permit('author')
   async update(
     @Key() key: PluginKey,
     @Body({ schema: pluginChanges }) changes: PluginChanges,
     @CurrentRequester() by: Requester,
   ): Promise<JsonObject> {
-    const plugin = await this.access.get(key, by, 'write', 'update');
+    const plugin = await this.access.get(key, by, 'code', 'update');
+    // Only code waits for approval, so anything else takes the right to change the plugin itself.
+    const isReshared = !isDeepStrictEqual(grantsFrom(changes) ?? plugin.grants, plugin.grants);
+    if (isReshared || changes.content === undefined) await this.access.get(key, by, 'write');
     return this.withSource(await this.editor.update(plugin, changes, by.actor), by.caller);
   }
 
@@ -125,7 +131,9 @@ export class PluginsController {
     return {
       ...recordOf(plugin, caller),
       content,
-      proposed_egress: proposedGrants(plugin, content),
+      pending_version_id: await this.catalogue.pendingVersionId(plugin),
+      // Some come from its valves.
+      proposed_egress: mayOnPlugin(caller, 'write', plugin) ? proposedGrants(plugin, content) : [],
     };
   }
 }

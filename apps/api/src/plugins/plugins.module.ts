@@ -15,6 +15,7 @@ import { Policies } from './policy/policies.ts';
 import { PolicyController } from './policy/policy.controller.ts';
 import { Builds } from './requirements/builds.ts';
 import { RequirementsController } from './requirements/requirements.controller.ts';
+import { ReviewRule } from './source/review-rule.ts';
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
@@ -39,9 +40,18 @@ import { Valves } from './valves/valves.ts';
     Policies,
     Valves,
     Versions,
+    ReviewRule,
     BuiltIns,
     WorkerProbe,
   ],
-  exports: [PluginCatalogue, PluginInspector, BuiltIns],
+  exports: [
+    PluginAccess,
+    PluginEditor,
+    PluginLogs,
+    ReviewRule,
+    PluginCatalogue,
+    PluginInspector,
+    BuiltIns,
+  ],
 })
 export class PluginsModule {}

@@ -75,6 +75,10 @@ export class PluginProcess {
     return this.state === 'loading' || this.state === 'serving';
   }
 
+  get warrant(): string | undefined {
+    return this.launch.binding.warrant;
+  }
+
   get sessions(): number {
     return this.turns.size;
   }

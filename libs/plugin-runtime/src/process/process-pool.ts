@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import { Fault, type PluginBinding } from '@penstock/protocol';
+import { Fault, KILLED, type PluginBinding } from '@penstock/protocol';
 
 import { CallSlots } from './call-slots.ts';
 import { type Launch, PluginProcess } from './plugin-process.ts';
@@ -53,6 +53,15 @@ export class ProcessPool {
     return process;
   }
 
+  /** Those under which a process is alive. */
+  warrants(): string[] {
+    return [...new Set([...this.alive].flatMap(({ warrant }) => warrant ?? []))];
+  }
+
+  killUnder(warrant: string): void {
+    for (const process of this.alive) if (process.warrant === warrant) process.kill(KILLED);
+  }
+
   async close(): Promise<void> {
     const alive = [...this.alive];
     await Promise.all(alive.map((process) => process.stop()));
@@ -72,14 +81,15 @@ export class ProcessPool {
     return tenant.resident!;
   }
 
-  private tenant({ kind, id }: PluginBinding): Tenant {
-    const key = `${kind} ${id}`;
+  /** A version on trial must neither displace the live one nor use up its calls. */
+  private tenant({ kind, id, installation }: PluginBinding): Tenant {
+    const key = `${kind} ${id} ${installation === null ? 'on trial' : 'live'}`;
     if (!this.tenants.has(key)) this.tenants.set(key, { slots: new CallSlots() });
     return this.tenants.get(key)!;
   }
 }
 
-function setupOf({ hash, lock, installation, policy }: PluginBinding): string {
+function setupOf({ hash, lock, installation, warrant, policy }: PluginBinding): string {
   const { env, state, memory_mb: memory, egress } = policy;
-  return JSON.stringify([hash, lock, installation, env, state, memory, egress]);
+  return JSON.stringify([hash, lock, installation, warrant, env, state, memory, egress]);
 }

@@ -76,7 +76,7 @@ export class Planner {
       return target.type === 'pipe' ? { ...model, pipe: await bind(target.plugin) } : model;
     };
 
-    return {
+    const plans: Plans = {
       caller,
       actor,
       epoch: snapshot.epoch,
@@ -123,4 +123,44 @@ export class Planner {
     const secrets = [...performer.binding.secrets, oauthToken.access_token];
     return { ...performer, binding: { ...performer.binding, oauthToken, secrets } };
   }
+}
+
+/** One turn's plans, with a version under review in place of the live one. */
+function withTrial(
+  plans: Plans,
+  trial: Performer,
+  modelOfPipe: (id: string) => Promise<ResolvedModel>,
+): Plans {
+  const { id, description } = trial.plugin;
+  const isAnother = ({ plugin }: Performer): boolean => plugin.id !== id;
+  const changes: Record<typeof description.type, Partial<Plans>> = {
+    tool: {
+      tool: async (wanted) => (wanted === id ? trial : plans.tool(wanted)),
+      tools: async (model, chosen) => {
+        const others = (chosen ?? []).filter((wanted) => wanted !== id);
+        return [...(await plans.tools(model, others)), trial];
+      },
+    },
+    filter: {
+      // Last, whatever its priority, so that it sees nothing that an approved inlet removes.
+      filters: async (model, chosen) => {
+        const { running, declined } = await plans.filters(model, chosen);
+        return { running: [...running.filter(isAnother), trial], declined };
+      },
+    },
+    pipe: {
+      model: async (wanted) =>
+        wanted === id || wanted.startsWith(`${id}.`)
+          ? { ...(await modelOfPipe(wanted)), pipe: trial }
+          : plans.model(wanted),
+    },
+    action: {
+      action: async (_, button) => {
+        if (buttonsOf(trial.plugin).some((one) => one.id === button)) return trial;
+        throw new Fault('invalid_request', `This version has no action "${button}".`);
+      },
+    },
+    event: {},
+  };
+  return { ...plans, ...changes[description.type] };
 }

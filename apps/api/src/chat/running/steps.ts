@@ -1,16 +1,18 @@
 import type { HookName, JsonObject } from '@penstock/protocol';
 
 import type { InstalledPlugin } from '../../plugins/index.ts';
+import { pluginEventOf } from '../../plugins/installed-plugin.ts';
 import type { Performer, PlannedModel } from '../planning/performers.ts';
 import type { Author, Step } from './ledger.ts';
 
 export function pluginStep(
   action: string,
-  { kind, id, hash }: InstalledPlugin,
+  plugin: InstalledPlugin,
   hook?: string,
   detail?: JsonObject,
 ): Step {
-  return { action, pluginId: id, pluginVersion: hash, hook, detail: { kind, ...detail } };
+  const { pluginId, pluginVersion, detail: marked } = pluginEventOf(action, plugin, null, detail);
+  return { action, pluginId, pluginVersion, hook, detail: marked };
 }
 
 export function pluginAuthor(plugin: InstalledPlugin): Author {

@@ -40,6 +40,7 @@ const OVER = new Fault('cancelled', 'The turn ended while this ran.');
 export abstract class Turn<Result = unknown> {
   readonly id: string;
   readonly userId: string;
+  readonly keyId?: string;
   readonly questions: Questions;
   protected readonly ledger: Ledger;
   private readonly http: RequestHead;
@@ -58,6 +59,7 @@ export abstract class Turn<Result = unknown> {
     this.id = id;
     this.http = headOf(http);
     this.userId = http.caller!.id;
+    this.keyId = http.caller!.key?.id;
     const labels = { turnId: id, traceId: traceIdOf(http.headers) };
     this.ledger = new Ledger(services, labels, actorOf(http.caller!, http));
     this.questions =

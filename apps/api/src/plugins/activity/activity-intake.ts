@@ -36,7 +36,10 @@ export class ActivityIntake implements OnModuleInit {
 
   async onModuleInit(): Promise<void> {
     await this.bus.listen(activityService, DEFAULT_POOL, (session) =>
-      session.serve({ report: (report) => this.store(report) }),
+      session.serve({
+        report: (report) => this.store(report),
+        revoked: (warrants) => this.catalogue.revokedWarrants(warrants),
+      }),
     );
   }
 

@@ -9,6 +9,7 @@ import type { Requester } from '../../identity/caller.ts';
 import { masked, member, Shape, unmasked } from '../../secrets/index.ts';
 import { pluginEventOf, type PluginKey, sealContext } from '../installed-plugin.ts';
 import { PluginAccess } from '../plugin-access.ts';
+import { ReviewRule } from '../source/review-rule.ts';
 import { effectivePolicy, policyChoices, type PolicyForm } from './policy.ts';
 
 const ENVIRONMENT = Shape.of(null);
@@ -19,6 +20,7 @@ export class Policies {
     private readonly access: PluginAccess,
     private readonly vault: Vault,
     private readonly audit: AuditLog,
+    private readonly rule: ReviewRule,
   ) {}
 
   async read(key: PluginKey, by: Requester): Promise<Revision<JsonObject>> {
@@ -43,6 +45,7 @@ export class Policies {
         unmasked(value, member(stored.value.env, name), ENVIRONMENT.field(name), `env.${name}`);
       const changes = env ? { ...others, env: mapValues(env, restore) } : form;
       const choices = policyChoices.parse(withoutNulls({ ...stored.value, ...changes }));
+      await this.rule.checkEnvironment(plugin, choices.env ?? {}, by.actor);
       const seal = this.vault.seal(choices, sealContext(plugin, 'policy'));
 
       // Any variable may be a secret, so the record has only their names.

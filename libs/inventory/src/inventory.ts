@@ -1,0 +1,114 @@
+import type { Database, Prisma } from '@penstock/db';
+import {
+  description,
+  type Description,
+  type PluginKind,
+  type Policy,
+  policy,
+  sealContext,
+} from '@penstock/protocol';
+import type { Vault } from '@penstock/secrets';
+
+import { type Concern, concernsOf } from './concerns.ts';
+import { exercisedBy, usageOf } from './usage.ts';
+
+export const DAY_MS = 86_400_000;
+
+/** The author and owner of what Penstock installs by itself. */
+export const SYSTEM = 'system';
+
+type Row = Prisma.PluginGetPayload<{ include: { version: true } }>;
+
+/** Times are in seconds since 1970. */
+export interface InventoryItem {
+  kind: PluginKind;
+  id: string;
+  name: string;
+  type: Description['type'];
+  state: 'active' | 'inactive' | 'unapproved' | 'killed';
+  /** The e-mail address is null once the account has been deleted, and for `system`. */
+  owner: { id: string; email: string | null };
+  version: { id: string; hash: string; lock_hash: string | null; created_at: number };
+  egress: string[];
+  grants: Policy['grants'];
+  /** The names of its variables. */
+  env: string[];
+  created_at: number;
+  last_used_at: number | null;
+  calls: number;
+  /** Null without a call. */
+  error_rate: number | null;
+  concerns: Concern[];
+}
+
+export const secondsOf = (time: Date): number => Math.floor(time.getTime() / 1000);
+
+/** What is installed and how it is used, worked out from the audit so that a turn pays nothing. */
+export class Inventory {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+  ) {}
+
+  async take(days: number): Promise<InventoryItem[]> {
+    const rows = await this.database.prisma.plugin.findMany({
+      include: { version: true },
+      orderBy: [{ kind: 'asc' }, { id: 'asc' }],
+    });
+    const items: InventoryItem[] = [];
+    // One at a time, to leave the database's connections to the turns.
+    for (const row of rows) items.push(await this.examine(row, days));
+    return items;
+  }
+
+  private async examine(row: Row, days: number): Promise<InventoryItem> {
+    const { database, vault } = this;
+    const { kind, id, name, version, userId, createdAt, sealedPolicy } = row;
+    const since = new Date(Date.now() - days * DAY_MS);
+    const choices = sealedPolicy ? vault.open(sealedPolicy, sealContext(row, 'policy')) : {};
+    const { egress = [], grants = [], env = {} } = policy.partial().parse(choices);
+    const described = vault.open(version.sealedDescription, sealContext(row, 'description'));
+
+    const owner = await database.prisma.user.findUnique({ where: { id: userId } });
+    const { lastUsedAt, ...counts } = await usageOf(database, row, since);
+    const isGranted = egress.length + grants.length > 0;
+    const concerns = concernsOf({
+      ...counts,
+      days,
+      egress,
+      grants,
+      isEstablished: createdAt <= since,
+      isOwned: userId === SYSTEM || (!!owner?.isActive && ['admin', 'author'].includes(owner.role)),
+      exercised: isGranted ? await exercisedBy(database, row, since) : [],
+      source: String(vault.open(version.sealedSource, sealContext(row, 'source'))),
+    });
+    return {
+      kind,
+      id,
+      name,
+      type: description.parse(described).type,
+      state: stateOf(row),
+      owner: { id: userId, email: owner?.email ?? null },
+      version: {
+        id: version.id,
+        hash: version.hash,
+        lock_hash: version.lockHash,
+        created_at: secondsOf(version.createdAt),
+      },
+      egress,
+      grants,
+      env: Object.keys(env),
+      created_at: secondsOf(createdAt),
+      last_used_at: lastUsedAt && secondsOf(lastUsedAt),
+      calls: counts.calls,
+      error_rate: counts.calls > 0 ? counts.failures / counts.calls : null,
+      concerns,
+    };
+  }
+}
+
+function stateOf({ isKilled, isApproved, isActive }: Row): InventoryItem['state'] {
+  if (isKilled) return 'killed';
+  if (!isApproved) return 'unapproved';
+  return isActive ? 'active' : 'inactive';
+}

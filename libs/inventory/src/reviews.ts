@@ -1,0 +1,81 @@
+import type { Actor, AuditLog } from '@penstock/audit';
+import type { Database, InventoryReview as Row } from '@penstock/db';
+import { v7 as uuid } from 'uuid';
+
+import type { Concern } from './concerns.ts';
+import { DAY_MS, type Inventory, type InventoryItem, secondsOf } from './inventory.ts';
+
+const REVIEWS_LISTED = 20;
+
+interface Report {
+  days: number;
+  /** How many were looked at. */
+  plugins: number;
+  /** How many have each kind of concern. */
+  counts: Record<Concern['type'], number>;
+  /** Those that have any, as they were then. */
+  items: InventoryItem[];
+}
+
+export interface InventoryReview extends Report {
+  id: string;
+  created_at: number;
+  /** Null for one that was due. */
+  requested_by: string | null;
+}
+
+/** The periodic look at what is unused, ownerless, failing or over-granted. It changes nothing. */
+export class InventoryReviews {
+  constructor(
+    private readonly database: Database,
+    private readonly audit: AuditLog,
+    private readonly inventory: Inventory,
+  ) {}
+
+  /** A period after the last that was due, or after the first plugin. Others do not put it off. */
+  async runIfDue(days: number): Promise<void> {
+    const { inventoryReview, plugin } = this.database.prisma;
+    const start =
+      (await inventoryReview.findFirst({
+        where: { requestedBy: null },
+        orderBy: { id: 'desc' },
+      })) ?? (await plugin.findFirst({ orderBy: { createdAt: 'asc' } }));
+    if (start && Date.now() - start.createdAt.getTime() >= days * DAY_MS)
+      await this.run(days, null);
+  }
+
+  async run(days: number, actor: Actor | null): Promise<InventoryReview> {
+    const all = await this.inventory.take(days);
+    const items = all.filter(({ concerns }) => concerns.length > 0);
+    const count = (type: Concern['type']): number =>
+      items.filter(({ concerns }) => concerns.some((concern) => concern.type === type)).length;
+    const counts = {
+      unused: count('unused'),
+      ownerless: count('ownerless'),
+      failing: count('failing'),
+      over_granted: count('over_granted'),
+    };
+    const summary = { days, plugins: all.length, counts };
+    const report = { ...summary, items } satisfies Report as object;
+    const data = { id: uuid(), createdAt: new Date(), requestedBy: actor?.id, report };
+    const event = { action: 'inventory.review', actor, detail: { review_id: data.id, ...summary } };
+    return viewOf(await this.audit.change(event, (tx) => tx.inventoryReview.create({ data })));
+  }
+
+  /** Newest first. */
+  async latest(): Promise<InventoryReview[]> {
+    const { inventoryReview } = this.database.prisma;
+    const rows = await inventoryReview.findMany({ orderBy: { id: 'desc' }, take: REVIEWS_LISTED });
+    return rows.map(viewOf);
+  }
+
+  async find(id: string): Promise<InventoryReview | undefined> {
+    const row = await this.database.prisma.inventoryReview.findUnique({ where: { id } });
+    return row ? viewOf(row) : undefined;
+  }
+}
+
+function viewOf({ id, createdAt, requestedBy, report }: Row): InventoryReview {
+  const origin = { id, created_at: secondsOf(createdAt), requested_by: requestedBy };
+  return { ...origin, ...(report as unknown as Report) };
+}
