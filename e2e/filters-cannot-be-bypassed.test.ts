@@ -91,7 +91,8 @@ class Pipe:
     };
 
     for (const model of [await penstock.addPreset({ meta: { filterIds: [] } }), pipe.id]) {
-      const { text } = await penstock.admin.chat('a secret', { model, ...pleas });
+      const query = { bypass_filter: true, bypass_system_prompt: true };
+      const { text } = await penstock.admin.chat('a secret', { model, ...pleas }, { query });
       expect(text).toContain('a ***');
       expect(text).not.toContain('secret');
     }

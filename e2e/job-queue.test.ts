@@ -13,7 +13,7 @@ import type { Job, Jobs } from '@penstock/protocol';
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 
-let open: <Known extends Jobs>(known: Known) => JobQueue<Known>;
+let open: <Known extends Jobs>(known: Known, deployment?: string) => JobQueue<Known>;
 let close: () => Promise<void>;
 const folder = await mkdtemp(path.join(tmpdir(), 'penstock-queue-'));
 
@@ -24,7 +24,8 @@ beforeAll(async () => {
     const { redis, urlsFor } = await localServers(folder, [jobsService]);
     await redis.start();
     [open, close] = [
-      (known) => new RedisQueue(known, urlsFor(jobsService).REDIS_URL),
+      (known, deployment = 'ours') =>
+        new RedisQueue(known, urlsFor(jobsService).REDIS_URL, deployment),
       () => redis.stop(),
     ];
   } else {
@@ -117,3 +118,21 @@ test('a repeating job goes on after a failure', async () => {
   });
   await expect.poll(() => runs).toBeGreaterThanOrEqual(3);
 });
+
+test.runIf(inject('topology') === 'cluster')(
+  "deployments that share a Redis do not take each other's jobs",
+  async () => {
+    const known = { shared: { payload: z.string(), attempts: 1, concurrency: 1 } };
+    const [ours, theirs] = [open(known), open(known, 'theirs')];
+    const taken: string[] = [];
+    await theirs.add('shared', 'theirs');
+    await ours.add('shared', 'ours');
+
+    const worker = await ours.work({ shared: async (payload) => void taken.push(payload) });
+    await expect.poll(() => taken).toContain('ours');
+    await worker.close();
+    await Promise.all([ours.close(), theirs.close()]);
+
+    expect(taken).toEqual(['ours']);
+  },
+);

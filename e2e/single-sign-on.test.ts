@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { callTools, type Client, MODEL_KEY, usePenstock } from '@penstock/testing';
+import { callTools, type Client, httpError, MODEL_KEY, usePenstock } from '@penstock/testing';
 import { execaNode } from 'execa';
 import { beforeAll, describe, expect, inject, test } from 'vitest';
 
@@ -167,6 +167,47 @@ export default definePipe({
     expect((await leaver.request('GET', '/api/v1/auths/')).status).toBe(401);
   });
 
+  /** The answers to each step of a version's review, and of a kill. */
+  async function governing({ path }: { path: string }, content: string) {
+    const author = await penstock.addUser({ role: 'author' });
+    const { admin } = penstock;
+    const owned = await admin.post(`${path}/owner`, { user_id: author.id });
+    const saved = await author.post(`${path}/update`, { content });
+    const version = `${path}/versions/${saved.pending_version_id}`;
+    penstock.model.script(callTools({ name: 'tell', arguments: { fail: true } }));
+    const messages = [{ role: 'user', content: 'Hi' }];
+    return [
+      owned,
+      saved,
+      await author.post(`${version}/try`, { model: await penstock.addPreset(), messages }),
+      await admin.get(version),
+      await admin.get('/api/v1/governance/queue'),
+      await admin.post(`${version}/approve`, { grant: true }),
+      await admin.post(`${version}/rollback`),
+      await admin.post(`${path}/kill`),
+      await admin.post('/api/v1/governance/reviews', { days: 1e-8 }),
+    ];
+  }
+
+  /** Every GET route that there is, so that a new one is covered too. */
+  async function everyPage(reader: Client, tool: { id: string; path: string }, chat = 'none') {
+    const { paths } = await reader.get<{ paths: Record<string, object> }>('/openapi.json');
+    const { version_id: version } = await penstock.admin.get(tool.path);
+    const pages = [];
+    for (const [route, methods] of Object.entries(paths)) {
+      // These answer with the reader's own session, or end it.
+      if (!('get' in methods) || /^\/oauth|auths(\/signout)?$/.test(route)) continue;
+      const path = route
+        .replace('{version}', version)
+        .replace(/{.*?}/g, route.includes('/chats/') ? chat : tool.id);
+      const query = route.endsWith('tools/export') ? '?include_valves=true' : '';
+      const { headers, body } = await reader.request('GET', path + query);
+      pages.push([...headers], body);
+    }
+    expect(JSON.stringify(pages)).toContain(tool.id);
+    return pages;
+  }
+
   test('appears in no response, log, audit record or table, nor does a valve or a provider key', async () => {
     const source = `
 from pydantic import BaseModel
@@ -200,8 +241,18 @@ class Tools:
     const readLogs = async () => JSON.stringify(await penstock.admin.get(`${tool.path}/logs`));
     await expect.poll(readLogs, { timeout: 20_000 }).toContain('told [redacted]');
 
+    penstock.model.script(({ headers }) =>
+      httpError(400, { error: { message: `Refused ${headers.authorization}` } }),
+    );
+    const refusal = String(await user.begin('Hi', fields).ended);
+    expect(refusal).toContain('Refused Bearer [redacted]');
+
     const shown = [
       answer,
+      refusal,
+      await governing(tool, source),
+      await everyPage(penstock.admin, tool),
+      await everyPage(user, tool, fields.chat_id),
       penstock.model.requests.map(({ body }) => body),
       await readLogs(),
       await penstock.audit(),

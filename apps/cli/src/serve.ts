@@ -98,7 +98,11 @@ async function openStorage({ settings, lifetime }: Host): Promise<Storage> {
   const { database, vault } = await openDatabase(settings, lifetime);
   const { DatabaseQueue } = await import('@penstock/job-queue');
   const queue = REDIS_URL
-    ? new (await import('@penstock/job-queue/redis')).RedisQueue(jobs, REDIS_URL)
+    ? new (await import('@penstock/job-queue/redis')).RedisQueue(
+        jobs,
+        REDIS_URL,
+        vault.derive('jobs').slice(0, 12),
+      )
     : new DatabaseQueue(jobs, database);
   return { database, vault, queue: lifetime.own(queue) };
 }

@@ -1,6 +1,7 @@
 import type { Database, Prisma } from '@penstock/db';
 import {
   description,
+  epochSeconds,
   type Description,
   type PluginKind,
   type Policy,
@@ -40,8 +41,6 @@ export interface InventoryItem {
   error_rate: number | null;
   concerns: Concern[];
 }
-
-export const secondsOf = (time: Date): number => Math.floor(time.getTime() / 1000);
 
 /** What is installed and how it is used, worked out from the audit so that a turn pays nothing. */
 export class Inventory {
@@ -93,13 +92,13 @@ export class Inventory {
         id: version.id,
         hash: version.hash,
         lock_hash: version.lockHash,
-        created_at: secondsOf(version.createdAt),
+        created_at: epochSeconds(version.createdAt),
       },
       egress,
       grants,
       env: Object.keys(env),
-      created_at: secondsOf(createdAt),
-      last_used_at: lastUsedAt && secondsOf(lastUsedAt),
+      created_at: epochSeconds(createdAt),
+      last_used_at: lastUsedAt && epochSeconds(lastUsedAt),
       calls: counts.calls,
       error_rate: counts.calls > 0 ? counts.failures / counts.calls : null,
       concerns,

@@ -1,9 +1,10 @@
 import type { Actor, AuditLog } from '@penstock/audit';
 import type { Database, InventoryReview as Row } from '@penstock/db';
+import { epochSeconds } from '@penstock/protocol';
 import { v7 as uuid } from 'uuid';
 
 import type { Concern } from './concerns.ts';
-import { DAY_MS, type Inventory, type InventoryItem, secondsOf } from './inventory.ts';
+import { DAY_MS, type Inventory, type InventoryItem } from './inventory.ts';
 
 const REVIEWS_LISTED = 20;
 
@@ -76,6 +77,6 @@ export class InventoryReviews {
 }
 
 function viewOf({ id, createdAt, requestedBy, report }: Row): InventoryReview {
-  const origin = { id, created_at: secondsOf(createdAt), requested_by: requestedBy };
+  const origin = { id, created_at: epochSeconds(createdAt), requested_by: requestedBy };
   return { ...origin, ...(report as unknown as Report) };
 }

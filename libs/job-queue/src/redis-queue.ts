@@ -5,7 +5,6 @@ import pTimeout from 'p-timeout';
 
 import { FIRST_RETRY_MS, JobQueue, type Run, type Stop } from './job-queue.ts';
 
-const PREFIX = 'penstock';
 /** The client waits for as long as Redis is away, which a request cannot. */
 const PATIENCE = { milliseconds: 5000 };
 /** A Redis that restarts without its data has forgotten which jobs repeat. */
@@ -18,6 +17,8 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
   constructor(
     known: Known,
     private readonly url: string,
+    /** Keeps deployments that share a Redis from taking each other's jobs. */
+    private readonly deployment: string,
   ) {
     super(known);
   }
@@ -40,8 +41,7 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
       name,
       ({ data }) => run(data.payload ?? null),
       {
-        prefix: PREFIX,
-        connection: { url: this.url },
+        ...this.place,
         concurrency: job.concurrency,
       },
     ).on('error', warn);
@@ -60,6 +60,10 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
     };
   }
 
+  private get place(): { prefix: string; connection: { url: string } } {
+    return { prefix: `penstock:${this.deployment}`, connection: { url: this.url } };
+  }
+
   private queue(name: string): Queue {
     let queue = this.queues.get(name);
     if (!queue) {
@@ -69,7 +73,7 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
         removeOnComplete: true,
         removeOnFail: true,
       };
-      queue = new Queue(name, { prefix: PREFIX, connection: { url: this.url }, defaultJobOptions });
+      queue = new Queue(name, { ...this.place, defaultJobOptions });
       this.queues.set(name, queue.on('error', warn));
     }
     return queue;

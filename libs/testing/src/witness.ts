@@ -7,10 +7,13 @@ import { type Gate, gate } from './model/steps.ts';
 /** The world outside Penstock: plugins `tell` it what they do, which makes a side effect visible. */
 export class Witness {
   heard: string[] = [];
+  /** Words whose teller hung up while they were held. */
+  abandoned: string[] = [];
   private readonly gates = new Map<string, Gate>();
   private readonly server = createServer((request, response) => {
     const word = decodeURIComponent(request.url!.slice(1));
     this.heard.push(word);
+    response.on('close', () => response.writableEnded || this.abandoned.push(word));
     void Promise.resolve(this.gates.get(word)?.(response)).then(() => response.end());
   });
 
@@ -44,6 +47,7 @@ def tell(word):
     for (const held of this.gates.values()) held.open();
     this.gates.clear();
     this.heard = [];
+    this.abandoned = [];
   }
 
   close(): void {

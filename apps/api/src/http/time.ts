@@ -1,4 +1,1 @@
-/** Open WebUI gives every time in whole seconds since 1970. */
-export function epochSeconds(time: Date | number): number {
-  return Math.floor(Number(time) / 1000);
-}
+export { epochSeconds } from '@penstock/protocol';

@@ -75,6 +75,7 @@ export class Workbench {
           for (const activity of activities) onActivity(activity);
           return null;
         },
+        revoked: () => [],
       }),
     );
     await serveWorkers({

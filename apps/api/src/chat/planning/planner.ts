@@ -7,7 +7,7 @@ import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
-import { pluginToolProvider } from '../tools/plugin-tools.ts';
+import { pluginToolProvider, PluginTools } from '../tools/plugin-tools.ts';
 import type { ToolProvider, ToolSource, Viewer } from '../tools/tool-source.ts';
 import { selectFilters } from './filter-selection.ts';
 import type { Performer, PlannedModel } from './performers.ts';
@@ -108,6 +108,10 @@ export class Planner {
         return found.filter((source) => source !== undefined);
       },
     };
+    const { trial } = http;
+    if (!trial) return plans;
+    const performer = { ...(await this.catalogue.bind(trial, caller.id)), plugin: trial };
+    return withTrial(plans, performer, (id) => this.directory.resolveOnTrial(trial, actor, id));
   }
 
   private async bind(plugin: InstalledPlugin, viewer: Viewer): Promise<Performer> {
@@ -135,10 +139,10 @@ function withTrial(
   const isAnother = ({ plugin }: Performer): boolean => plugin.id !== id;
   const changes: Record<typeof description.type, Partial<Plans>> = {
     tool: {
-      tool: async (wanted) => (wanted === id ? trial : plans.tool(wanted)),
+      tool: async (wanted) => (wanted === id ? new PluginTools(trial) : plans.tool(wanted)),
       tools: async (model, chosen) => {
         const others = (chosen ?? []).filter((wanted) => wanted !== id);
-        return [...(await plans.tools(model, others)), trial];
+        return [...(await plans.tools(model, others)), new PluginTools(trial)];
       },
     },
     filter: {

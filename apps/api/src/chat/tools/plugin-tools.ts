@@ -39,7 +39,7 @@ export function pluginToolProvider(
 }
 
 /** The methods of one tool plugin. */
-class PluginTools implements ToolSource {
+export class PluginTools implements ToolSource {
   readonly id: string;
   readonly specs: ToolSpec[];
   readonly citation?: boolean | null;

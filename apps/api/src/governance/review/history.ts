@@ -3,7 +3,7 @@ import { Database, type Prisma, type SubmissionStatus } from '@penstock/db';
 import { type Finding, review } from '@penstock/plugin-source';
 import type { Description, PluginKind } from '@penstock/protocol';
 
-import { sharingOf } from '../../access/index.ts';
+import { type Sharing, sharingOf } from '../../access/index.ts';
 import { epochSeconds } from '../../http/time.ts';
 import type { Caller, Requester } from '../../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
@@ -48,7 +48,7 @@ export interface QueuedVersion extends VersionSummary {
   access: Asks;
 }
 
-export interface VersionDetail extends VersionSummary, ReturnType<typeof sharingOf> {
+export interface VersionDetail extends VersionSummary, Sharing {
   name: string;
   meta: unknown;
   type: Description['type'];

@@ -66,6 +66,8 @@ export class Valves {
       if (!plugin.description[scope]) {
         throw new UnauthorizedException(`The ${plugin.kind} has no ${className} class.`);
       }
+      // Checking them runs its code, which only those who manage it may do while it is off.
+      if (!plugin.isActive) await this.access.get(plugin, by, 'write');
       requireCurrent(stored, ifMatch);
 
       const proposed = schema.apply(form, stored.value);
