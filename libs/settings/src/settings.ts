@@ -78,6 +78,7 @@ const schema = z
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
     PENSTOCK_TWO_PERSON_RULE: onOrOff.default('off'),
     PENSTOCK_REVIEW_DAYS: z.coerce.number().positive().max(3650).default(90),
+    PENSTOCK_MCP_SERVER: onOrOff.default('on'),
     PENSTOCK_PASSWORD_SIGN_IN: onOrOff.default('on'),
     PENSTOCK_OIDC_ISSUER: issuer.optional(),
     PENSTOCK_OIDC_CLIENT_ID: z.string().optional(),
