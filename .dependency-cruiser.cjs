@@ -8,7 +8,7 @@ const folders = ['apps', 'libs'].flatMap((parent) =>
 );
 
 function tagged(tag) {
-  const roots = [...folders, 'bench', 'e2e'].filter((root) =>
+  const roots = [...folders, 'bench', 'e2e', 'browser'].filter((root) =>
     require(`./${root}/project.json`).tags.includes(tag),
   );
   if (roots.length === 0) throw new Error(`No project has the tag ${tag}.`);
@@ -22,12 +22,15 @@ const PURE_MODULES = ['node_modules/(zod|eventsource-parser)/', '^(node:)?(crypt
 const rules = [
   {
     name: 'only-the-composition-root-imports-apps',
-    from: { path: '^((?:apps|libs)/[^/]+|bench|e2e)/', pathNot: tagged('role:composition-root') },
+    from: {
+      path: '^((?:apps|libs)/[^/]+|bench|e2e|browser)/',
+      pathNot: tagged('role:composition-root'),
+    },
     to: { path: tagged('type:app'), pathNot: '^$1/' },
   },
   {
     name: 'projects-are-imported-by-alias',
-    from: { path: '^((?:apps|libs)/[^/]+|bench|e2e)/' },
+    from: { path: '^((?:apps|libs)/[^/]+|bench|e2e|browser)/' },
     to: { path: '^(apps|libs)/', pathNot: '^$1/', dependencyTypesNot: ['aliased-tsconfig'] },
   },
   {
@@ -52,7 +55,7 @@ const rules = [
 module.exports = {
   forbidden: rules.map((rule) => ({ ...rule, severity: 'error' })),
   options: {
-    doNotFollow: { path: ['node_modules', 'libs/db/src/generated'] },
+    doNotFollow: { path: ['node_modules', 'libs/db/src/generated', 'api/generated'] },
     tsConfig: { fileName: 'tsconfig.json' },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: {

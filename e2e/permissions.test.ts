@@ -45,7 +45,7 @@ describe('every route', () => {
   /** The first row that matches a route says who gets past the guard. A new route needs a row. */
   const TABLE: [routes: string, callers: string[]][] = [
     [
-      'GET /(health|ready|setup|oauth/oidc/.*)|POST /api/v1/auths/sign(in|up)',
+      'GET /(health|ready|api/config|oauth/oidc/.*)|POST /api/v1/auths/sign(in|up)',
       [...ACCOUNTS, 'nobody'],
     ],
     ['.* /api/v1/auths(/signout)?', ACCOUNTS],

@@ -37,7 +37,6 @@ async function startAnother(settings: Record<string, string>) {
 
 test('the printed link makes the first administrator, once', async () => {
   const link = new URL(/http:\S+\/setup\?token=[\w.-]+/.exec(penstock.logs())![0]);
-  expect(await (await fetch(link)).text()).toContain('<form');
   const signUp = (replica: number, token: string | null) =>
     penstock.anonymous
       .on(replica)

@@ -21,7 +21,7 @@ export function prepareCheckout() {
   }
 }
 
-/** Builds the command line, unless nothing that goes into it has changed since the last build. */
+/** Builds the command line and the console, unless nothing that goes into them has changed since the last build. */
 export function buildIfStale() {
   const sources = ['apps', 'libs', 'tools'].flatMap((folder) =>
     readdirSync(root + folder, { recursive: true, encoding: 'utf8' }).map(
@@ -33,6 +33,7 @@ export function buildIfStale() {
   const startedAt = new Date();
   // In a process of its own, so that the server does not keep the bundler in memory.
   run(process.execPath, ['tools/build.mjs']);
+  run(process.execPath, ['tools/build-console.mjs']);
   writeFileSync(root + BUILD_STAMP, '');
   utimesSync(root + BUILD_STAMP, startedAt, startedAt);
 }

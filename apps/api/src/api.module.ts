@@ -22,7 +22,7 @@ import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
 import { UsersModule } from './users/users.module.ts';
 
-interface Infrastructure {
+export interface Infrastructure {
   settings: Settings;
   database: Database;
   vault: Vault;

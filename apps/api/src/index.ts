@@ -1,4 +1,6 @@
 import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import { AuditLog } from '@penstock/audit';
 import type { Bus } from '@penstock/bus';
 import type { Database } from '@penstock/db';
@@ -6,7 +8,8 @@ import type { JobQueue } from '@penstock/job-queue';
 import type { Vault } from '@penstock/secrets';
 import type { Settings } from '@penstock/settings';
 
-import { ApiModule } from './api.module.ts';
+import { ApiModule, type Infrastructure } from './api.module.ts';
+import { describeRoutes } from './http/openapi.ts';
 import { createServer, listen } from './http/server.ts';
 import { FirstAdministrator } from './identity/first-administrator.ts';
 import type { Counters } from './limits/counters.ts';
@@ -46,4 +49,13 @@ export async function startApi({ replicaId, ...parts }: ApiParts): Promise<Runni
     await close();
     throw error;
   }
+}
+
+/** What /openapi.json says. A preview constructs nothing, so it needs no infrastructure. */
+export async function describeApi(): Promise<object> {
+  const root = ApiModule.using({} as Infrastructure);
+  const options = { preview: true, logger: false } as const;
+  return describeRoutes(
+    await NestFactory.create<NestFastifyApplication>(root, new FastifyAdapter(), options),
+  );
 }

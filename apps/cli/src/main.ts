@@ -56,6 +56,14 @@ program
   .argument('[service.pool...]', 'workers outside the default pool, such as pipe-worker.gpu')
   .action((others: string[]) => console.log(natsConfig(others)));
 
+program
+  .command('openapi')
+  .description("print the API's OpenAPI document")
+  .action(async () => {
+    const { describeApi } = await import('@penstock/api');
+    console.log(JSON.stringify(await describeApi(), null, 2));
+  });
+
 program.addCommand(pluginCommand);
 
 await program.parseAsync();

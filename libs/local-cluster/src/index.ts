@@ -1,3 +1,4 @@
 export * from './daemon.ts';
 export * from './servers.ts';
 export * from './services.ts';
+export * from './programs.ts';

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { StartupError } from '@penstock/settings';
 
 const DEBIAN_POSTGRES = '/usr/lib/postgresql';
+const PACKAGES: Record<string, string> = { initdb: 'postgresql', postgres: 'postgresql' };
 
 /** Looks on the PATH, then where Debian puts servers that it keeps off the PATH. */
 export function findProgram(name: string): string {
@@ -17,7 +18,7 @@ export function findProgram(name: string): string {
     .find((file) => existsSync(file));
   if (program) return program;
   throw new StartupError(
-    `${name} is not on the PATH. On Debian: apt-get install postgresql nats-server redis-server`,
+    `${name} is not on the PATH. On Debian: apt-get install ${PACKAGES[name] ?? name}`,
   );
 }
 

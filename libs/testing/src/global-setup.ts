@@ -1,12 +1,12 @@
-import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 
-import { PGlite } from '@electric-sql/pglite';
 import { preparePythonHost } from '@penstock/python-host';
 import { readSettings, shippedPath } from '@penstock/settings';
 import { execaNode } from 'execa';
 import type { TestProject } from 'vitest/node';
+
+import { emptyDatabase, newFolder } from './empty-database.ts';
 
 /** Does once what every test file would otherwise wait for. */
 export default async function setUp(project: TestProject): Promise<() => Promise<void>> {
@@ -26,22 +26,4 @@ export default async function setUp(project: TestProject): Promise<() => Promise
     throw error;
   }
   return removeBuild;
-}
-
-/** Creating a database takes seconds. This one has no tables, and lasts until the next `npm ci`. */
-async function emptyDatabase(): Promise<string> {
-  const template = shippedPath('node_modules', '.cache', 'penstock-empty-database');
-  if (existsSync(template)) return template;
-  const draft = await newFolder(template);
-  await (await PGlite.create(path.join(draft, 'database'))).close();
-  await rename(draft, template).catch(async (error: unknown) => {
-    await rm(draft, { recursive: true });
-    if (!existsSync(template)) throw error;
-  });
-  return template;
-}
-
-async function newFolder(prefix: string): Promise<string> {
-  await mkdir(path.dirname(prefix), { recursive: true });
-  return mkdtemp(prefix);
 }

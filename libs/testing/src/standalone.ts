@@ -12,3 +12,4 @@ export * from './plugins.ts';
 export * from './scratch-cache.ts';
 export * from './turn.ts';
 export { OtlpReceiver, recordsIn } from './otlp-receiver.ts';
+export { emptyDatabase } from './empty-database.ts';

@@ -2,6 +2,8 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { OpenAPIObject } from '@nestjs/swagger';
 import { productVersion } from '@penstock/settings';
 
+import { responseSchemas } from './returns.ts';
+
 /** The document is built on first request, which keeps its cost out of start-up. */
 export function serveOpenApi(app: NestFastifyApplication): void {
   let document: Promise<OpenAPIObject> | undefined;
@@ -9,8 +11,11 @@ export function serveOpenApi(app: NestFastifyApplication): void {
   fastify.get('/openapi.json', () => (document ??= describeRoutes(app)));
 }
 
-async function describeRoutes(app: NestFastifyApplication): Promise<OpenAPIObject> {
-  const { DocumentBuilder, SwaggerModule } = await import('@nestjs/swagger');
+export async function describeRoutes(app: NestFastifyApplication): Promise<OpenAPIObject> {
+  const { ApiOkResponse, DocumentBuilder, SwaggerModule } = await import('@nestjs/swagger');
+  for (const [value, standardSchema] of responseSchemas) {
+    ApiOkResponse({ standardSchema })({}, value.name, { value });
+  }
   const outline = new DocumentBuilder()
     .setOpenAPIVersion('3.1.0')
     .setTitle('Penstock')

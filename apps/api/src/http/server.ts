@@ -5,6 +5,7 @@ import { nestLogger } from '@penstock/logging';
 import { MEGABYTE, type Settings, StartupError } from '@penstock/settings';
 import type { FastifyReply } from 'fastify';
 
+import { serveConsole } from '../console/pages.ts';
 import { ErrorFilter, sendError } from './error-filter.ts';
 import { acceptJsonBodies } from './json-body.ts';
 import { serveOpenApi } from './openapi.ts';
@@ -55,6 +56,7 @@ export async function createServer(
   app.useGlobalPipes(new ValidationPipe());
   app.useGlobalFilters(new ErrorFilter(settings));
   serveOpenApi(app);
+  await serveConsole(adapter.getInstance());
   return app;
 }
 

@@ -1,8 +1,8 @@
 import { Body, Controller, Get, Post, Req, Res } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
-import type { JsonObject } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
+import { Returns } from '../http/returns.ts';
 import { epochSeconds } from '../http/time.ts';
 import { type NewUserForm, newUserForm } from '../users/user-forms.ts';
 import { Users } from '../users/users.ts';
@@ -12,6 +12,8 @@ import { FirstAdministrator } from './first-administrator.ts';
 import {
   type PasswordForm,
   passwordForm,
+  type SessionView,
+  sessionView,
   type SignInForm,
   signInForm,
   type SignUpForm,
@@ -33,7 +35,8 @@ export class AuthsController {
   /** This and `signOut` check the token themselves, because they also serve pending accounts. */
   @Get()
   @Permit('anyone')
-  session(@Req() request: FastifyRequest): Promise<JsonObject> {
+  @Returns(sessionView)
+  session(@Req() request: FastifyRequest): Promise<SessionView> {
     refuseForgery(request);
     return this.describeSession(tokenOf(request));
   }
@@ -64,11 +67,12 @@ export class AuthsController {
 
   @Post('signin')
   @Permit('anyone')
+  @Returns(sessionView)
   async signIn(
     @Body({ schema: signInForm }) form: SignInForm,
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<JsonObject> {
+  ): Promise<SessionView> {
     const token = await this.sessions.signIn(form, request.ip);
     // Another site's page must not sign the browser in to an account of its choosing.
     if (isFromOwnPage(request) !== false) this.sessions.setCookie(reply, token);
@@ -77,21 +81,23 @@ export class AuthsController {
 
   @Post('signup')
   @Permit('anyone')
+  @Returns(sessionView)
   async signUp(
     @Body({ schema: signUpForm }) form: SignUpForm,
     @Req() request: FastifyRequest,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<JsonObject> {
+  ): Promise<SessionView> {
     await this.firstAdministrator.signUp(form, request.ip);
     return this.signIn(form, request, reply);
   }
 
   @Post('add')
   @Permit('admin')
+  @Returns(sessionView)
   async add(
     @Body({ schema: newUserForm }) form: NewUserForm,
     @CurrentActor() actor: Actor,
-  ): Promise<JsonObject> {
+  ): Promise<SessionView> {
     const user = await this.users.create(form, actor);
     return this.describeSession(await this.sessions.openOnBehalf(user, actor));
   }
@@ -107,7 +113,7 @@ export class AuthsController {
     return true;
   }
 
-  private async describeSession(token: string): Promise<JsonObject> {
+  private async describeSession(token: string): Promise<SessionView> {
     const { id, email, name, role, expiresAt, profile } = await this.credentials.identify(token);
     return {
       token,
@@ -117,7 +123,7 @@ export class AuthsController {
       email,
       name,
       role,
-      profile_image_url: profile['profile_image_url'],
+      profile_image_url: profile['profile_image_url'] as string,
       // The role and each thing's grants decide what a user may do.
       permissions: {},
     };

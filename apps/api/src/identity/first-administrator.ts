@@ -65,7 +65,7 @@ export class FirstAdministrator implements OnModuleInit {
     });
   }
 
-  private async exists(): Promise<boolean> {
+  async exists(): Promise<boolean> {
     return (await this.database.prisma.user.count({ where: { role: 'admin' } })) > 0;
   }
 

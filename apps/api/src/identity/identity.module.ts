@@ -13,18 +13,18 @@ import { ApiKeys } from './keys/api-keys.ts';
 import { Delegation } from './keys/delegation.ts';
 import { PermitGuard } from './permit.ts';
 import { Sessions } from './sessions.ts';
-import { SetupController } from './setup.controller.ts';
 import { SignInThrottle } from './sign-in-throttle.ts';
 import { IdentityProvider } from './sign-on/identity-provider.ts';
 import { OAuthTokens } from './sign-on/oauth-tokens.ts';
 import { Provisioning } from './sign-on/provisioning.ts';
 import { SignOnController } from './sign-on/sign-on.controller.ts';
 import { SignOn } from './sign-on/sign-on.ts';
+import { WaysInController } from './ways-in.controller.ts';
 
 @Global()
 @Module({
   imports: [UsersModule],
-  controllers: [AuthsController, ApiKeysController, SetupController, SignOnController],
+  controllers: [AuthsController, ApiKeysController, WaysInController, SignOnController],
   providers: [
     Accounts,
     ApiKeys,

@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+
+import { formatDistance, formatMoment } from '../i18n/format.ts';
+import { words } from '../i18n/words.ts';
+
+/** `at` is as the API gives it: seconds since 1970, or ISO 8601. */
+export function Time({ at, exact }: { at?: number | string | null; exact?: boolean }): ReactNode {
+  if (at == null) return <span className="text-muted">{words('never')}</span>;
+  const moment = new Date(typeof at === 'number' ? at * 1000 : at);
+  return (
+    <time
+      dateTime={moment.toISOString()}
+      title={formatMoment(moment)}
+      className="text-muted whitespace-nowrap tabular-nums"
+    >
+      {exact ? formatMoment(moment) : formatDistance(moment)}
+    </time>
+  );
+}
