@@ -12,6 +12,7 @@ export default defineConfig({
     emptyOutDir: true,
     assetsInlineLimit: 0,
     reportCompressedSize: false,
+    chunkSizeWarningLimit: 1000,
   },
   // For `npm run console`, beside `npm start`.
   server: { proxy: { '^/(api|v1|openai|oauth|frames)/': { target: api, changeOrigin: false } } },

@@ -1,8 +1,8 @@
-"""A tool that reports each of its calls. The benchmark appends `tell`."""
+"""A tool that reports each of its calls. The benchmark appends its own `tell`."""
 
 from collections.abc import Callable
 
-tell: Callable[[str], None]
+tell: Callable[[str], None] = print
 
 
 class Tools:

@@ -1,9 +1,9 @@
-"""A filter that reports each call of its hooks. The benchmark appends `tell`."""
+"""A filter that reports each call of its hooks. The benchmark appends its own `tell`."""
 
 from collections.abc import Callable
 from typing import Any
 
-tell: Callable[[str], None]
+tell: Callable[[str], None] = print
 
 
 class Filter:
