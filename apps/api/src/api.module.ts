@@ -12,6 +12,7 @@ import { ChatModule } from './chat/chat.module.ts';
 import { ChatsModule } from './chats/index.ts';
 import { ConnectionsModule } from './connections/connections.module.ts';
 import { FilesModule } from './files/index.ts';
+import { GovernanceModule } from './governance/governance.module.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
@@ -22,7 +23,7 @@ import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
 import { UsersModule } from './users/users.module.ts';
 
-interface Infrastructure {
+export interface Infrastructure {
   settings: Settings;
   database: Database;
   vault: Vault;
@@ -48,6 +49,7 @@ interface Infrastructure {
     McpModule,
     PlatformModule,
     AuditModule,
+    GovernanceModule,
   ],
 })
 export class ApiModule {

@@ -8,6 +8,7 @@ export * from './jobs.ts';
 export * from './json.ts';
 export * from './platform.ts';
 export * from './plugin.ts';
+export * from './time.ts';
 export * from './workers.ts';
 export * from './language.ts';
 export * from './tool-servers.ts';

@@ -20,4 +20,6 @@ export const jobs = {
   'refresh-tool-servers': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 30 },
   'audit-heartbeat': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
   'audit-retention': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
+  /** Looks whether one is due, so that the period survives a Redis that loses its data. */
+  'inventory-review': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 3600 },
 } satisfies Jobs;

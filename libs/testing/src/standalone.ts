@@ -14,3 +14,4 @@ export * from './turn.ts';
 export { OtlpReceiver, recordsIn } from './otlp-receiver.ts';
 export * from './http-stand-in.ts';
 export * from './mcp-stand-in.ts';
+export { emptyDatabase } from './empty-database.ts';
