@@ -381,6 +381,13 @@ test("under the two-person rule, no door lets an administrator's code go live al
   expect(await admin.post('/api/v1/functions/create', copy)).toMatchObject({ is_approved: false });
   expect(await statusOf(admin, '/api/v1/functions/id/copy/toggle')).toBe(409);
 
+  const local = { type: 'mcp', command: 'node', args: ['-e', '1'] };
+  const servers = '/api/v1/configs/tool_servers';
+  await expect(admin.post(`${servers}/verify`, local)).rejects.toThrow('TWO_PERSON_RULE');
+  await expect(admin.post(servers, { TOOL_SERVER_CONNECTIONS: [local] })).rejects.toThrow(
+    'TWO_PERSON_RULE',
+  );
+
   const update = await propose(admin, pipe.path, pipeSaying('three'));
   expect(await statusOf(admin, `${update}/approve`)).toBe(403);
   const { id, status } = await admin.post(`${pipe.path}/versions/${first}/rollback`);

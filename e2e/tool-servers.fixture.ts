@@ -2,19 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 
-import { callTools, type Client, type Penstock, say } from '@penstock/testing';
+import { callTools, type Client, ON_LOOPBACK, type Penstock, say } from '@penstock/testing';
 
 export const SERVERS = '/api/v1/configs/tool_servers';
 export const PACKAGES = path.resolve('node_modules');
 export const EVERYTHING = `${PACKAGES}/@modelcontextprotocol/server-everything/dist/index.js`;
-
-/** It would listen on a fixed port of every interface. */
-const ON_LOOPBACK = `data:text/javascript,
-  import { Server } from 'node:net';
-  const { listen } = Server.prototype;
-  Server.prototype.listen = function () {
-    return listen.call(this, 0, '127.0.0.1', () => process.send(this.address().port));
-  };`;
 
 export async function startEverything(transport: 'sse' | 'streamableHttp') {
   const child = spawn(process.execPath, ['--import', ON_LOOPBACK, EVERYTHING, transport], {

@@ -14,7 +14,13 @@ import {
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { browse, CLIENT, startIdentityProvider } from './identity-provider.fixture.ts';
-import { EVERYTHING, PACKAGES, SERVERS, startEverything, toolServersOf } from './tool-servers.fixture.ts';
+import {
+  EVERYTHING,
+  PACKAGES,
+  SERVERS,
+  startEverything,
+  toolServersOf,
+} from './tool-servers.fixture.ts';
 
 const identityProvider = await startIdentityProvider();
 const penstock = usePenstock({
@@ -33,11 +39,18 @@ let ann: Client;
 let bob: Client;
 beforeAll(async () => {
   [ann, bob] = await Promise.all([penstock.addUser(), penstock.addUser()]);
-  await penstock.admin.post('/api/v1/models/create', { id: 'scripted', name: 'Scripted', meta: {}, params: {}, access_control: null });
+  await penstock.admin.post('/api/v1/models/create', {
+    id: 'scripted',
+    name: 'Scripted',
+    meta: {},
+    params: {},
+    access_control: null,
+  });
 });
 
 const status = async () => (await penstock.admin.get(`${SERVERS}/status`))[0];
-const eventsOf = (turn: Pick<Turn, 'events'>, type: string) => turn.events.filter((event) => event.type === type);
+const eventsOf = (turn: Pick<Turn, 'events'>, type: string) =>
+  turn.events.filter((event) => event.type === type);
 async function answer(user: Client, turn: Turn, value: unknown) {
   await expect.poll(() => turn.events.find((event) => event.call_id)).toBeDefined();
   const question = turn.events.find((event) => event.call_id)!;
@@ -49,11 +62,19 @@ async function answer(user: Client, turn: Turn, value: unknown) {
 describe('server-everything', () => {
   const remote: Awaited<ReturnType<typeof startEverything>>[] = [];
   beforeAll(async () => {
-    remote.push(...(await Promise.all([startEverything('streamableHttp'), startEverything('sse')])));
+    remote.push(
+      ...(await Promise.all([startEverything('streamableHttp'), startEverything('sse')])),
+    );
     await connect(
       { id: 'http', type: 'mcp', url: remote[0]!.url },
       { id: 'sse', type: 'mcp', url: remote[1]!.url },
-      { id: 'stdio', type: 'mcp', command: 'node', args: [EVERYTHING], env: { API_KEY: 'a-local-key' } },
+      {
+        id: 'stdio',
+        type: 'mcp',
+        command: 'node',
+        args: [EVERYTHING],
+        env: { API_KEY: 'a-local-key' },
+      },
     );
   });
   afterAll(() => remote.forEach(({ stop }) => stop()));
@@ -73,7 +94,10 @@ describe('server-everything', () => {
     const turn = ann.begin('Go', { tool_ids: [`server:mcp:${id}`], include_events: true });
     const question = await answer(ann, turn, { name: 'Ann' });
 
-    expect(question).toMatchObject({ type: 'elicitation', data: { title: id, schema: { required: ['name'] } } });
+    expect(question).toMatchObject({
+      type: 'elicitation',
+      data: { title: id, schema: { required: ['name'] } },
+    });
     expect(results()).toEqual([
       'The sum of 2 and 3 is 5.',
       expect.stringContaining('(image/png, '),
@@ -81,15 +105,22 @@ describe('server-everything', () => {
       expect.stringContaining('completed'),
       expect.stringContaining('Name: Ann'),
     ]);
-    expect(eventsOf(turn, 'status').at(0)?.data).toMatchObject({ progress: 1, total: 2, done: false });
+    expect(eventsOf(turn, 'status').at(0)?.data).toMatchObject({
+      progress: 1,
+      total: 2,
+      done: false,
+    });
     expect(eventsOf(turn, 'status').at(-1)?.data.done).toBe(true);
     const [image] = eventsOf(turn, 'files')[0]!.data.files;
     expect(await ann.get(image.url)).toContain('PNG');
     expect((await bob.request('GET', image.url)).status).toBe(404);
 
     const records = await penstock.audit({ turn_id: turn.id });
-    const ids = (action: string) => new Set(records.filter((one) => one.action === action).map((one) => one.id));
-    expect([ids('tool.run').size, ids('model.call').size, ids('question.ask').size]).toEqual([5, 3, 1]);
+    const ids = (action: string) =>
+      new Set(records.filter((one) => one.action === action).map((one) => one.id));
+    expect([ids('tool.run').size, ids('model.call').size, ids('question.ask').size]).toEqual([
+      5, 3, 1,
+    ]);
     expect(records.find(({ action }) => action === 'tool.run')).toMatchObject({
       plugin_id: `server:mcp:${id}`,
       plugin_version: expect.stringMatching(/^[\da-f]{64}$/),
@@ -122,28 +153,52 @@ describe('server-everything', () => {
 });
 
 describe('an OpenAPI server', async () => {
-  const parameters = [{ name: 'label', in: 'query', schema: { type: 'array', items: { type: 'string' } } }];
+  const parameters = [
+    { name: 'label', in: 'query', schema: { type: 'array', items: { type: 'string' } } },
+  ];
   const paths: Record<string, object> = {
-    '/tickets': { get: { operationId: 'list_tickets', parameters }, post: { operationId: 'add_ticket' } },
+    '/tickets': {
+      get: { operationId: 'list_tickets', parameters },
+      post: { operationId: 'add_ticket' },
+    },
     '/tickets/{id}': { delete: { operationId: 'delete_ticket' } },
   };
   let isDown = false;
   const api = await startHttpStandIn(({ url, headers }, response) => {
     if (isDown) return response.writeHead(503).end();
-    return response.end(url === '/openapi.json' ? JSON.stringify({ openapi: '3.1.0', paths }) : `${url} ${headers.authorization}`);
+    return response.end(
+      url === '/openapi.json'
+        ? JSON.stringify({ openapi: '3.1.0', paths })
+        : `${url} ${headers.authorization}`,
+    );
   });
-  const desk = { id: 'desk', url: api.url, path: 'openapi.json', auth_type: 'bearer', key: 'the-desk-key' };
+  const desk = {
+    id: 'desk',
+    url: api.url,
+    path: 'openapi.json',
+    auth_type: 'bearer',
+    key: 'the-desk-key',
+  };
   const writes = () => api.requests.filter(({ method }) => method !== 'GET');
 
   test('is called with its key, which nobody reads back', async () => {
     const saved = await connect({ ...desk, headers: { 'X-Team': 'blue' } });
-    expect(saved.TOOL_SERVER_CONNECTIONS).toMatchObject([{ key: '********', headers: { 'X-Team': '********' } }]);
+    expect(saved.TOOL_SERVER_CONNECTIONS).toMatchObject([
+      { key: '********', headers: { 'X-Team': '********' } },
+    ]);
     expect(await penstock.admin.post(SERVERS, await penstock.admin.get(SERVERS))).toEqual(saved);
 
-    expect(await use(ann, 'server:desk', 'list_tickets', { label: ['a', 'b'] })).toBe('/tickets?label=a&label=b Bearer [redacted]');
-    expect(api.requests.at(-1)!.headers).toMatchObject({ authorization: 'Bearer the-desk-key', 'x-team': 'blue' });
+    expect(await use(ann, 'server:desk', 'list_tickets', { label: ['a', 'b'] })).toBe(
+      '/tickets?label=a&label=b Bearer [redacted]',
+    );
+    expect(api.requests.at(-1)!.headers).toMatchObject({
+      authorization: 'Bearer the-desk-key',
+      'x-team': 'blue',
+    });
     expect(JSON.stringify([await penstock.audit(), penstock.logs()])).not.toContain(desk.key);
-    await expect(connect({ ...desk, url: `${api.url}/moved`, key: '********' })).rejects.toThrow('send its secrets again');
+    await expect(connect({ ...desk, url: `${api.url}/moved`, key: '********' })).rejects.toThrow(
+      'send its secrets again',
+    );
   });
 
   test.each([
@@ -151,7 +206,9 @@ describe('an OpenAPI server', async () => {
     [{ url: 'file:///spec.json' }, 'url'],
     [{ headers: { 'X-A': 'a\nb' } }, 'headers'],
     [{ policy: { egress: ['not a grant'] } }, 'egress'],
-  ])('with %j is refused', (fields, message) => expect(connect({ ...desk, ...fields })).rejects.toThrow(message));
+  ])('with %j is refused', (fields, message) =>
+    expect(connect({ ...desk, ...fields })).rejects.toThrow(message),
+  );
 
   test('serves those to whom it is granted, and a change counts in mid-turn on every replica', async () => {
     const access_grants = [{ principal_type: 'user', principal_id: ann.id, permission: 'read' }];
@@ -162,7 +219,10 @@ describe('an OpenAPI server', async () => {
 
     const thinking = gate();
     penstock.model.reset();
-    penstock.model.script(async () => (await thinking(undefined!), callTools({ name: 'add_ticket', arguments: {} })), say('Done'));
+    penstock.model.script(
+      async () => (await thinking(undefined!), callTools({ name: 'add_ticket', arguments: {} })),
+      say('Done'),
+    );
     const turn = ann.on(1).begin('Go', { tool_ids: ['server:desk'] });
     await thinking.reached;
     await connect({ ...desk, config: { access_grants: [] } });
@@ -173,7 +233,10 @@ describe('an OpenAPI server', async () => {
   });
 
   test('offers the operations that were chosen, and asks before a write', async () => {
-    await connect({ ...desk, config: { function_name_filter_list: '*ticket*, !delete_*, typo', confirm_writes: true } });
+    await connect({
+      ...desk,
+      config: { function_name_filter_list: '*ticket*, !delete_*, typo', confirm_writes: true },
+    });
     expect((await status()).problems).toMatchObject([{ name: 'typo' }]);
     expect(await use(ann, 'server:desk', 'list_tickets')).toContain('/tickets');
     expect(offered()).toEqual(['list_tickets', 'add_ticket']);
@@ -187,7 +250,9 @@ describe('an OpenAPI server', async () => {
 
   test('is not sent a number that JSON would round', async () => {
     await connect(desk);
-    expect(await use(ann, 'server:desk', 'delete_ticket', '{"id": 9007199254740993}')).toContain('as a string');
+    expect(await use(ann, 'server:desk', 'delete_ticket', '{"id": 9007199254740993}')).toContain(
+      'as a string',
+    );
   });
 
   test('keeps its tools while its spec is down, and one that never listed any does not stop a model', async () => {
@@ -196,7 +261,10 @@ describe('an OpenAPI server', async () => {
     await penstock.admin.post(`${SERVERS}/refresh`, { id: 'server:desk' });
     isDown = true;
     await penstock.admin.post(`${SERVERS}/refresh`, { id: 'server:desk' });
-    expect(await status()).toMatchObject({ state: 'failing', error: expect.stringContaining('503') });
+    expect(await status()).toMatchObject({
+      state: 'failing',
+      error: expect.stringContaining('503'),
+    });
     expect(await use(ann.on(1), 'server:desk', 'added')).toContain('HTTP 503');
 
     await connect({ ...desk, id: 'down' });
@@ -208,7 +276,8 @@ describe('an OpenAPI server', async () => {
 });
 
 describe('an MCP server', () => {
-  const whoami = ({ headers, session }: McpCall) => `${headers.authorization?.slice(-3)} ${session}`;
+  const whoami = ({ headers, session }: McpCall) =>
+    `${headers.authorization?.slice(-3)} ${session}`;
 
   test('with long names is offered under short ones, which map back', async () => {
     const [id, stem] = ['s'.repeat(40), 't'.repeat(34)];
@@ -250,16 +319,27 @@ describe('an MCP server', () => {
   });
 
   test("gets each caller's sign-on token if it is set to, and another gets none", async () => {
-    const [trusted, other] = [await McpStandIn.start({ whoami }), await McpStandIn.start({ whoami })];
+    const [trusted, other] = [
+      await McpStandIn.start({ whoami }),
+      await McpStandIn.start({ whoami }),
+    ];
     await connect(
       { id: 'a', type: 'mcp', url: trusted.url, auth_type: 'system_oauth' },
       { id: 'b', type: 'mcp', url: other.url },
     );
     for (const name of ['carol', 'dave']) {
-      identityProvider.people.set((identityProvider.subject = name), { email: `${name}@example.com`, email_verified: true });
-      const { jar } = await browse(`${penstock.admin.url}/oauth/oidc/login?next=/end`, `${penstock.admin.url}/end`);
+      identityProvider.people.set((identityProvider.subject = name), {
+        email: `${name}@example.com`,
+        email_verified: true,
+      });
+      const { jar } = await browse(
+        `${penstock.admin.url}/oauth/oidc/login?next=/end`,
+        `${penstock.admin.url}/end`,
+      );
       const user = penstock.withToken(jar.get('penstock_session')!);
-      expect((await use(user, 'server:mcp:a', 'a_whoami')).slice(0, 3)).toBe(identityProvider.accessTokens.at(-1)!.slice(-3));
+      expect((await use(user, 'server:mcp:a', 'a_whoami')).slice(0, 3)).toBe(
+        identityProvider.accessTokens.at(-1)!.slice(-3),
+      );
       expect(await use(user, 'server:mcp:b', 'b_whoami')).toContain('undefined');
     }
     expect(trusted.sessions.size).toBe(2);
@@ -277,19 +357,37 @@ describe('an MCP server', () => {
         response.writeHead(code, { 'content-type': 'application/json' }).end(JSON.stringify(value));
       const { pathname, searchParams: query } = new URL(url, origin);
       if (pathname === '/mcp') return valid.has(headers.authorization!) || json({}, 401);
-      if (pathname.includes('protected-resource')) return json({ resource: server.url, authorization_servers: [origin] });
-      if (pathname === '/register') return json({ ...JSON.parse(body.toString()), client_id: `c${++registrations}` });
+      if (pathname.includes('protected-resource'))
+        return json({ resource: server.url, authorization_servers: [origin] });
+      if (pathname === '/register')
+        return json({ ...JSON.parse(body.toString()), client_id: `c${++registrations}` });
       if (pathname === '/authorize') {
         const code = randomUUID();
         grants.set(code, query.get('code_challenge'));
-        return response.writeHead(302, { location: `${query.get('redirect_uri')}?code=${code}&state=${query.get('state')}` }).end();
+        return response
+          .writeHead(302, {
+            location: `${query.get('redirect_uri')}?code=${code}&state=${query.get('state')}`,
+          })
+          .end();
       }
       if (pathname !== '/token') {
-        return json({ issuer: origin, authorization_endpoint: `${origin}/authorize`, token_endpoint: `${origin}/token`, registration_endpoint: `${origin}/register`, response_types_supported: ['code'], code_challenge_methods_supported: ['S256'] });
+        return json({
+          issuer: origin,
+          authorization_endpoint: `${origin}/authorize`,
+          token_endpoint: `${origin}/token`,
+          registration_endpoint: `${origin}/register`,
+          response_types_supported: ['code'],
+          code_challenge_methods_supported: ['S256'],
+        });
       }
       const form = new URLSearchParams(body.toString());
-      const [grant, verifier] = [form.get('code') ?? form.get('refresh_token')!, form.get('code_verifier')];
-      const isProven = grants.get(grant) === (verifier && createHash('sha256').update(verifier).digest('base64url'));
+      const [grant, verifier] = [
+        form.get('code') ?? form.get('refresh_token')!,
+        form.get('code_verifier'),
+      ];
+      const isProven =
+        grants.get(grant) ===
+        (verifier && createHash('sha256').update(verifier).digest('base64url'));
       if (!grants.delete(grant) || !isProven) return json({ error: 'invalid_grant' }, 400);
       const [access_token, refresh_token] = [`${randomUUID()}-t0${++issued}`, randomUUID()];
       valid.add(`Bearer ${access_token}`);
@@ -299,7 +397,11 @@ describe('an MCP server', () => {
     await connect({ id: 'o', type: 'mcp', url: server.url, auth_type: 'oauth_2.1' });
     const ask = async (user: Client) => use(user, 'server:mcp:o', 'o_whoami');
     const signIn = ({ url, token }: Client, stopAt = '/end') =>
-      browse(`${url}/oauth/clients/mcp:o/authorize?next=/end`, url + stopAt, new Map([['penstock_session', token]]));
+      browse(
+        `${url}/oauth/clients/mcp:o/authorize?next=/end`,
+        url + stopAt,
+        new Map([['penstock_session', token]]),
+      );
 
     await expect(ask(ann)).rejects.toThrow('sign in, at /oauth/clients/mcp:o/authorize');
     const { url: callback } = await signIn(ann, '/oauth/clients/mcp:o/callback');
@@ -307,13 +409,18 @@ describe('an MCP server', () => {
     await signIn(ann);
     await signIn(bob);
     expect(await bob.get('/api/v1/tools/')).toMatchObject([{ authenticated: true }]);
-    expect([await ask(ann), await ask(bob.on(1))]).toEqual([expect.stringMatching(/^t01 /), expect.stringMatching(/^t02 /)]);
+    expect([await ask(ann), await ask(bob.on(1))]).toEqual([
+      expect.stringMatching(/^t01 /),
+      expect.stringMatching(/^t02 /),
+    ]);
     expect(registrations).toBe(1);
 
     valid.clear();
     expect(await ask(ann)).toContain('will be renewed');
     penstock.model.reset();
-    await Promise.all([ann, ann.on(1), ann].map((user) => user.chat('Go', { tool_ids: ['server:mcp:o'] })));
+    await Promise.all(
+      [ann, ann.on(1), ann].map((user) => user.chat('Go', { tool_ids: ['server:mcp:o'] })),
+    );
     expect(await ask(ann)).toMatch(/^t03 /);
 
     await bob.delete('/oauth/clients/mcp:o');

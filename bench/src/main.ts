@@ -10,6 +10,8 @@ import { HEADER, report } from './report.ts';
 import { startScriptServer } from './script-server.ts';
 import { type TargetName, targets } from './targets/index.ts';
 import type { Target } from './targets/target.ts';
+import { checkMcpClient } from './tool-servers/conformance.ts';
+import { measureSpecs } from './tool-servers/specs.ts';
 import { type WorkloadName, workloads } from './workloads.ts';
 
 interface Options {
@@ -26,6 +28,8 @@ const trials = {
   async isolation(names: TargetName[]): Promise<void> {
     for (const name of names) if (name !== 'relay') await measureIsolation(name);
   },
+  specs: (_: TargetName[], files: string[]) => measureSpecs(files),
+  'mcp-client': (_: TargetName[], scenarios: string[]) => checkMcpClient(scenarios),
   'audit-search': measureAuditSearch,
   'audit-outage': drillAuditOutage,
 };
@@ -42,6 +46,7 @@ function count(text: string): number {
 
 const command = new Command('npm run bench --')
   .description('Measures the CPU time of a chat turn, beside a bare relay.')
+  .argument('[inputs...]', "a trial's spec files or scenarios")
   .addOption(someOf('-w, --workload <names...>', 'what to run', workloads))
   .addOption(someOf('-t, --target <names...>', 'what to measure beside the relay', targets))
   .option('-r, --rounds <count>', 'measured rounds, after a warm-up', count, 3)
@@ -58,7 +63,7 @@ process.on('SIGINT', stop).on('SIGTERM', stop);
 const machine = `${availableParallelism()} × ${cpus()[0]?.model}, Node ${process.version}`;
 console.log(`${machine}, load average ${loadavg()[0]}`);
 if (options.trial) {
-  await trials[options.trial](options.target);
+  await trials[options.trial](options.target, command.args);
   process.exit();
 }
 console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds} s\n`);

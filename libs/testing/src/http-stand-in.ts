@@ -36,3 +36,17 @@ export async function startHttpStandIn(
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { url, requests, close: () => server.close().closeAllConnections() };
 }
+
+/**
+ * For `node --import`, before a third party's server that would listen on every interface. It gets
+ * a free port on loopback instead, bound at once as it expects, and tells its parent which.
+ */
+export const ON_LOOPBACK = `data:text/javascript,
+  import { Server, _createServerHandle } from 'node:net';
+  const { listen } = Server.prototype;
+  Server.prototype.listen = function (...given) {
+    this.once('listening', () => process.send && process.send(this.address().port));
+    const ready = given.filter((one) => typeof one === 'function');
+    for (const listener of ready) this.once('listening', listener);
+    return listen.call(this, _createServerHandle('127.0.0.1', 0, 4));
+  };`;

@@ -45,6 +45,7 @@
  * - or any function `(request) => reply`
  *
  * `PackageIndex.start()` serves wheels and source packages that a test makes; pass its `settings`.
+ * `startHttpStandIn(respond)` and `McpStandIn.start(tools)` stand in for tool servers.
  *
  * After each test, whatever was killed or frozen runs again, what the test installed is removed
  * and the model is reset. What `beforeAll` installs stays for the file.

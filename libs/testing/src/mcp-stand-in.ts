@@ -56,14 +56,18 @@ export class McpStandIn {
     if (response.headersSent) return undefined;
     const { method, headers, body } = request;
     let session = String(headers['mcp-session-id']);
-    if (method === 'DELETE') return response.writeHead(this.sessions.delete(session) ? 200 : 404).end();
+    if (method === 'DELETE')
+      return response.writeHead(this.sessions.delete(session) ? 200 : 404).end();
     if (method !== 'POST') return response.writeHead(405).end();
-    const accepted = ['application/json', 'text/event-stream'].every((type) => headers.accept?.includes(type));
+    const accepted = ['application/json', 'text/event-stream'].every((type) =>
+      headers.accept?.includes(type),
+    );
     if (!accepted) return response.writeHead(406).end();
 
     const message = JSON.parse(body.toString()) as Message;
     if (message.method === 'initialize') this.sessions.add((session = randomUUID()));
-    if (!this.sessions.has(session)) return response.writeHead(session === 'undefined' ? 400 : 404).end();
+    if (!this.sessions.has(session))
+      return response.writeHead(session === 'undefined' ? 400 : 404).end();
     this.messages.push(message);
     if (!message.method) this.asked.get(message.id)?.(message.result);
     if (!message.method || message.id === undefined) return response.writeHead(202).end();
@@ -99,7 +103,9 @@ export class McpStandIn {
     }
     if (method === 'tools/list') {
       const [names, start] = [Object.keys(this.tools), Number(params?.cursor ?? 0)];
-      const tools = names.slice(start, start + PAGE).map((name) => ({ name, inputSchema: { type: 'object' } }));
+      const tools = names
+        .slice(start, start + PAGE)
+        .map((name) => ({ name, inputSchema: { type: 'object' } }));
       return { tools, nextCursor: start + PAGE < names.length ? String(start + PAGE) : undefined };
     }
     if (method !== 'tools/call') return {};

@@ -124,9 +124,9 @@ export class Listings {
     const id = keyOf(server);
     const rows = database.prisma.toolListing;
     if (!isNew) {
-await rows.updateMany({ where: { id }, data: { error, checkedAt } });
-return;
-}
+      await rows.updateMany({ where: { id }, data: { error, checkedAt } });
+      return;
+    }
     const sealedCatalogue = catalogue ? vault.seal(catalogue, contextOf(id)) : null;
     const update = { revision, hash, sealedCatalogue, error, checkedAt };
     await rows.upsert({ where: { id }, update, create: { id, installation, userId, ...update } });

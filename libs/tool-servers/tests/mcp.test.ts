@@ -15,7 +15,13 @@ async function serving(tools: McpStandIn['tools'], fields = {}) {
 }
 
 test('every page of tools is listed, from a server that answers in both formats', async () => {
-  const { names, server } = await serving({ a: session, b: session, c: session, d: session, e: session });
+  const { names, server } = await serving({
+    a: session,
+    b: session,
+    c: session,
+    d: session,
+    e: session,
+  });
   expect(names).toEqual(['a', 'b', 'c', 'd', 'e']);
   await expect.poll(() => server.sessions.size).toBe(0);
 });
@@ -40,7 +46,10 @@ test('a server of the 2026 revision, which has no sessions, is called in its own
 test('every kind of content comes through', async () => {
   const content = [
     { type: 'resource', resource: { uri: 'x://a', text: 'Embedded' } },
-    { type: 'resource', resource: { uri: 'x://b/c.zip', mimeType: 'application/zip', blob: 'AP8=' } },
+    {
+      type: 'resource',
+      resource: { uri: 'x://b/c.zip', mimeType: 'application/zip', blob: 'AP8=' },
+    },
     { type: 'image', mimeType: 'image/png', data: 'aGk=' },
     { type: 'audio', mimeType: 'audio/wav', data: 'aGk=' },
     { type: 'resource_link', name: 'More', uri: 'x://d' },
@@ -91,7 +100,10 @@ test('a session that the server forgot is opened again, and the call runs once',
 });
 
 test('a call whose answer is lost is not sent again', async () => {
-  const { call, server } = await serving({ cut: ({ response }) => (response.end(), never()), session });
+  const { call, server } = await serving({
+    cut: ({ response }) => (response.end(), never()),
+    session,
+  });
   await expect(call('cut')).rejects.toThrow('may have had its effect');
   expect(server.heard('tools/call')).toHaveLength(1);
   expect(server.sessions).toContain(await call('session'));
@@ -103,20 +115,43 @@ test('a call that is stopped, or is late, is cancelled at the server', async () 
   await expect(call('wait', {}, { signal: stopping.signal })).rejects.toThrow('aborted');
   await expect.poll(() => server.heard('notifications/cancelled')).toHaveLength(1);
 
-  const policy = { timeout_seconds: 0.2, concurrency: 8, pool: 'default', memory_mb: 1, egress: [] };
+  const policy = {
+    timeout_seconds: 0.2,
+    concurrency: 8,
+    pool: 'default',
+    memory_mb: 1,
+    egress: [],
+  };
   await expect(call('wait', {}, { as: { policy } })).rejects.toMatchObject({ code: 'timeout' });
   const sent = () => server.heard('tools/call').length;
   await expect.poll(() => server.heard('notifications/cancelled').length >= sent()).toBe(true);
 });
 
 test("a question reaches the turn whose call caused it, and gains its form's defaults", async () => {
-  const requestedSchema = { type: 'object', properties: { name: { type: 'string' }, age: { type: 'integer', default: 30 } } };
+  const requestedSchema = {
+    type: 'object',
+    properties: { name: { type: 'string' }, age: { type: 'integer', default: 30 } },
+  };
   const { call } = await serving({
-    ask: async (it) => JSON.stringify(await it.ask('elicitation/create', { message: it.arguments.turn, requestedSchema })),
+    ask: async (it) =>
+      JSON.stringify(
+        await it.ask('elicitation/create', { message: it.arguments.turn, requestedSchema }),
+      ),
   });
   const answering = (turn: string, answer: unknown) =>
-    call('ask', { turn }, { turn, ask: async ({ data }) => (await sleep(20), answer ?? { name: data.message }) }).then(JSON.parse);
-  expect(await Promise.all([answering('a', null), answering('b', null), answering('c', false), answering('d', { age: 'x' })])).toEqual([
+    call(
+      'ask',
+      { turn },
+      { turn, ask: async ({ data }) => (await sleep(20), answer ?? { name: data.message }) },
+    ).then(JSON.parse);
+  expect(
+    await Promise.all([
+      answering('a', null),
+      answering('b', null),
+      answering('c', false),
+      answering('d', { age: 'x' }),
+    ]),
+  ).toEqual([
     { action: 'accept', content: { name: 'a', age: 30 } },
     { action: 'accept', content: { name: 'b', age: 30 } },
     { action: 'decline' },
@@ -125,7 +160,10 @@ test("a question reaches the turn whose call caused it, and gains its form's def
 });
 
 test('an answer past the limit ends the call', async () => {
-  const { call } = await serving({ large: () => 'a'.repeat(3 * 1024 * 1024), fair: () => 'a'.repeat(1024 * 1024) });
+  const { call } = await serving({
+    large: () => 'a'.repeat(3 * 1024 * 1024),
+    fair: () => 'a'.repeat(1024 * 1024),
+  });
   await expect(call('large')).rejects.toThrow('PENSTOCK_MAX_OUTPUT_MB');
   expect(await call('fair')).toHaveLength(1024 * 1024);
 });
@@ -134,7 +172,9 @@ test('neither a redirect nor an SSE endpoint takes the credentials to another ho
   const other = await startHttpStandIn();
   const { url } = await startHttpStandIn(({ method }, response) =>
     method === 'GET'
-      ? response.writeHead(200, { 'content-type': 'text/event-stream' }).write(`event: endpoint\ndata: ${other.url}/m\n\n`)
+      ? response
+          .writeHead(200, { 'content-type': 'text/event-stream' })
+          .write(`event: endpoint\ndata: ${other.url}/m\n\n`)
       : response.writeHead(307, { location: other.url }).end(),
   );
   await expect(connect({ via: 'http', url })).rejects.toThrow('not followed');

@@ -17,13 +17,20 @@ const last = () => witness.requests.at(-1)!;
 
 /** A server with one operation, named `run`. */
 const serving = (path: string, method: string, operation: object, rest = {}, fields = {}) =>
-  connect({ url: witness.url, spec: specOf({ [path]: { [method]: { operationId: 'run', ...operation } } }, rest), ...fields });
+  connect({
+    url: witness.url,
+    spec: specOf({ [path]: { [method]: { operationId: 'run', ...operation } } }, rest),
+    ...fields,
+  });
 
 describe('parameter styles', () => {
   const VALUES = [
     [text, 'blue'],
     [{ type: 'array', items: text }, ['blue', 'black']],
-    [{ type: 'object', required: ['R'], properties: { R: number, G: number } }, { R: 100, G: 200 }],
+    [
+      { type: 'object', required: ['R'], properties: { R: number, G: number } },
+      { R: 100, G: 200 },
+    ],
   ] as const;
   /** A string, an array and an object, as OpenAPI 3.1.1 spells them. */
   const STYLES = `
@@ -47,7 +54,14 @@ describe('parameter styles', () => {
       const [place, style, explode, ...wires] = row.trim().split(/ +/);
       return VALUES.map(([schema, value], at) => ({
         name: `${place}_${style}_${explode}_${schema.type}`,
-        parameter: { name: 'color', in: place!, style, explode: explode === 'true', required: true, schema },
+        parameter: {
+          name: 'color',
+          in: place!,
+          style,
+          explode: explode === 'true',
+          required: true,
+          schema,
+        },
         value,
         wire: wires[at]!,
       })).filter(({ wire }) => wire !== '-');
@@ -67,7 +81,9 @@ describe('parameter styles', () => {
     for (const { name, parameter, value } of cases) {
       await call(name, { color: value });
       const { url, headers } = last();
-      wires[name] = { header: headers.color, cookie: headers.cookie }[parameter.in] ?? url.slice(name.length + 2);
+      wires[name] =
+        { header: headers.color, cookie: headers.cookie }[parameter.in] ??
+        url.slice(name.length + 2);
     }
     expect(wires).toEqual(Object.fromEntries(cases.map(({ name, wire }) => [name, wire])));
   });
@@ -75,31 +91,48 @@ describe('parameter styles', () => {
   test('a server that validates requests reads back the values that were given', async () => {
     const app = express()
       .use(middleware({ apiSpec: JSON.parse(spec) }))
-      .use(({ query, headers, openapi }: any, response: any) => response.json(query.color ?? headers.color ?? openapi.pathParams.color));
+      .use(({ query, headers, openapi }: any, response: any) =>
+        response.json(query.color ?? headers.color ?? openapi.pathParams.color),
+      );
     const server = app.listen(0, '127.0.0.1').unref();
     await once(server, 'listening');
-    const { call } = await connect({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, spec });
+    const { call } = await connect({
+      url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+      spec,
+    });
     // It cannot read the others.
-    const readable = /^(query_(form|deep)|query_.*_array|(path|header)_simple_(false_array|.*_string))/;
+    const readable =
+      /^(query_(form|deep)|query_.*_array|(path|header)_simple_(false_array|.*_string))/;
     for (const { name, value } of cases.filter((one) => readable.test(one.name))) {
       expect(JSON.parse(await call(name, { color: value })), name).toEqual(value);
     }
-    await expect(call('query_deepObject_true_object', { color: { R: 'x' } })).rejects.toThrow('HTTP 400');
+    await expect(call('query_deepObject_true_object', { color: { R: 'x' } })).rejects.toThrow(
+      'HTTP 400',
+    );
   });
 
   test('any text comes back from a path and a query as it was given, and changes neither', async () => {
-    const parameters = [{ name: 'id', in: 'path' }, { name: 'a[b]', in: 'query' }];
+    const parameters = [
+      { name: 'id', in: 'path' },
+      { name: 'a[b]', in: 'query' },
+    ];
     const { call } = await serving('/items/{id}/notes', 'get', { parameters });
-    const piece = fc.oneof(fc.constantFrom(...'/ \\ . .. % %2e %2F ? # & = + ; $& {id}'.split(' ')), fc.string({ unit: 'grapheme', maxLength: 2 }));
+    const piece = fc.oneof(
+      fc.constantFrom(...'/ \\ . .. % %2e %2F ? # & = + ; $& {id}'.split(' ')),
+      fc.string({ unit: 'grapheme', maxLength: 2 }),
+    );
     const word = fc.array(piece, { maxLength: 4 }).map((pieces) => pieces.join(''));
     await fc.assert(
       fc.asyncProperty(word, word, async (id, query) => {
-        const fault = await call('run', { id, a_b_: query }).then(() => undefined, (error) => error);
+        const fault = await call('run', { id, a_b_: query }).then(
+          () => undefined,
+          (error) => error,
+        );
         if (fault) return fault.code === 'invalid_arguments' && /^$|\.|%2e/.test(id);
         const { pathname, searchParams } = new URL(last().url, witness.url);
         expect(pathname.split('/').map(decodeURIComponent)).toEqual(['', 'items', id, 'notes']);
         expect([...searchParams]).toEqual([['a[b]', query]]);
- return true;
+        return true;
       }),
       { seed: 1, numRuns: 200 },
     );
@@ -109,7 +142,11 @@ describe('parameter styles', () => {
     const parameters = [
       { name: 'id', in: 'path' },
       { name: 'id', in: 'query', allowReserved: true },
-      { name: 'where', in: 'query', content: { 'application/json': { schema: { type: 'object' } } } },
+      {
+        name: 'where',
+        in: 'query',
+        content: { 'application/json': { schema: { type: 'object' } } },
+      },
       { name: 'unset', in: 'query' },
     ];
     const { call } = await serving('/a/{id}', 'get', { parameters });
@@ -118,20 +155,44 @@ describe('parameter styles', () => {
   });
 
   test("Swagger 2's collection formats, base path and forms", async () => {
-    const list = (name: string, collectionFormat?: string) => ({ name, in: 'query', type: 'array', items: text, collectionFormat });
-    const parameters = [list('c'), list('s', 'ssv'), list('t', 'tsv'), list('m', 'multi'), { $ref: '#/parameters/f' }, { ...list('g'), in: 'formData' }];
-    const swagger = { openapi: undefined, swagger: '2.0', host: 'other.invalid', basePath: '/v2', parameters: { f: { name: 'f', in: 'formData', type: 'string' } } };
+    const list = (name: string, collectionFormat?: string) => ({
+      name,
+      in: 'query',
+      type: 'array',
+      items: text,
+      collectionFormat,
+    });
+    const parameters = [
+      list('c'),
+      list('s', 'ssv'),
+      list('t', 'tsv'),
+      list('m', 'multi'),
+      { $ref: '#/parameters/f' },
+      { ...list('g'), in: 'formData' },
+    ];
+    const swagger = {
+      openapi: undefined,
+      swagger: '2.0',
+      host: 'other.invalid',
+      basePath: '/v2',
+      parameters: { f: { name: 'f', in: 'formData', type: 'string' } },
+    };
     const { call, tool } = await serving('/a', 'post', { parameters }, swagger);
     const two = ['1', '2'];
     await call('run', { c: two, s: two, t: two, m: two, f: 'a b', g: two });
     expect(tool('run').parameters.properties).toHaveProperty('c', { type: 'array', items: text });
-    expect([last().url, last().body.toString()]).toEqual(['/v2/a?c=1,2&s=1%202&t=1%092&m=1&m=2', 'f=a%20b&g=1,2']);
+    expect([last().url, last().body.toString()]).toEqual([
+      '/v2/a?c=1,2&s=1%202&t=1%092&m=1&m=2',
+      'f=a%20b&g=1,2',
+    ]);
   });
 });
 
 describe('bodies', () => {
   const send = async (type: string, media: object, given: object, required = true) => {
-    const { call } = await serving('/a', 'post', { requestBody: { required, content: { [type]: media } } });
+    const { call } = await serving('/a', 'post', {
+      requestBody: { required, content: { [type]: media } },
+    });
     await call('run', given);
     return [last().headers['content-type'], last().body.toString()];
   };
@@ -143,7 +204,13 @@ describe('bodies', () => {
     ['fields', JSON_TYPE, { schema: fields }, { a: 'x', b: null }, '{"a":"x","b":null}'],
     ['no fields', 'application/merge-patch+json', { schema: fields }, {}, '{}'],
     ['an array', JSON_TYPE, { schema: { type: 'array' } }, { body: [1] }, '[1]'],
-    ['a map', JSON_TYPE, { schema: { additionalProperties: text } }, { body: { k: 'v' } }, '{"k":"v"}'],
+    [
+      'a map',
+      JSON_TYPE,
+      { schema: { additionalProperties: text } },
+      { body: { k: 'v' } },
+      '{"k":"v"}',
+    ],
     ['a choice', JSON_TYPE, { schema: { oneOf: [text, number] } }, { body: 'x' }, '"x"'],
     ['XML', 'application/xml', { schema: fields }, { body: '<a/>' }, '<a/>'],
     ['bytes', 'image/png', {}, { body: 'data:image/png;base64,aGk=' }, 'hi'],
@@ -190,7 +257,11 @@ describe('where a request goes', () => {
 
   test('a model cannot set credentials, the host or the method', async () => {
     const headers = ['Authorization', 'Host', 'X-Tenant', 'X-HTTP-Method-Override', 'X-Note'];
-    const parameters = [...headers.map((name) => ({ name, in: 'header' })), { name: 'key', in: 'query' }, { name: 'filter', in: 'query' }];
+    const parameters = [
+      ...headers.map((name) => ({ name, in: 'header' })),
+      { name: 'key', in: 'query' },
+      { name: 'filter', in: 'query' },
+    ];
     const components = { securitySchemes: { k: { type: 'apiKey', in: 'query', name: 'key' } } };
     const credentials = { apiKey: 'the key', headers: { 'x-tenant': 'ours' } };
     const { call, tool } = await serving('/a', 'get', { parameters }, { components }, credentials);
@@ -203,20 +274,29 @@ describe('where a request goes', () => {
     expect(last()).toMatchObject({ url: '/a?key=the%20key', headers: { 'x-tenant': 'ours' } });
   });
 
-  test.each([{}, { id: '' }, { id: '..' }, { id: 'a/../b' }, { id: '%2e%2e' }])('%j is refused unsent', async (given) => {
-    const { call } = await serving('/a/{id}', 'delete', {});
-    const before = witness.requests.length;
-    await expect(call('run', given)).rejects.toMatchObject({ code: 'invalid_arguments' });
-    expect(witness.requests).toHaveLength(before);
-  });
+  test.each([{}, { id: '' }, { id: '..' }, { id: 'a/../b' }, { id: '%2e%2e' }])(
+    '%j is refused unsent',
+    async (given) => {
+      const { call } = await serving('/a/{id}', 'delete', {});
+      const before = witness.requests.length;
+      await expect(call('run', given)).rejects.toMatchObject({ code: 'invalid_arguments' });
+      expect(witness.requests).toHaveLength(before);
+    },
+  );
 
   test('a redirect is followed only to add or drop a final slash', async () => {
-    const places: Record<string, string> = { '/slash': '/slash/', '/path': '/admin', '/host': `${witness.url}/host` };
+    const places: Record<string, string> = {
+      '/slash': '/slash/',
+      '/path': '/admin',
+      '/host': `${witness.url}/host`,
+    };
     const { url, requests } = await startHttpStandIn((request, response) => {
       const location = places[request.url];
       (location ? response.writeHead(307, { location }) : response).end('here');
     });
-    const spec = specOf(Object.fromEntries(Object.keys(places).map((path) => [path, { post: {} }])));
+    const spec = specOf(
+      Object.fromEntries(Object.keys(places).map((path) => [path, { post: {} }])),
+    );
     const { call } = await connect({ url, spec });
     expect(await call('post_slash')).toBe('here');
     await expect(call('post_path')).rejects.toThrow('not followed');
@@ -240,7 +320,11 @@ test('answers become text, files or faults, with no secret in them', async () =>
     response.writeHead(status, { 'content-type': type }).end(body);
   });
   const paths = [...Object.keys(answers), '/cut'].map((path) => [path, { get: {} }]);
-  const { call } = await connect({ url, spec: specOf(Object.fromEntries(paths)), secrets: ['s3cret'] });
+  const { call } = await connect({
+    url,
+    spec: specOf(Object.fromEntries(paths)),
+    secrets: ['s3cret'],
+  });
 
   expect(await call('get_latin')).toBe('café');
   expect(await call('get_image')).toBe('image/png');

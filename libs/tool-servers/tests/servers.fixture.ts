@@ -8,7 +8,10 @@ import { afterAll } from 'vitest';
 import { ToolServers } from '../src/index.ts';
 
 // Local servers run end to end, so nothing here needs a sandbox.
-const servers = await ToolServers.start(readSettings({ PENSTOCK_MAX_OUTPUT_MB: '2' }), {} as Sandbox);
+const servers = await ToolServers.start(
+  readSettings({ PENSTOCK_MAX_OUTPUT_MB: '2' }),
+  {} as Sandbox,
+);
 afterAll(() => servers.close());
 
 interface CallOptions {
@@ -19,7 +22,9 @@ interface CallOptions {
 }
 
 /** Lists a server's tools, and gives a way to call them. */
-export async function connect(fields: Partial<Omit<ServerBinding, 'policy'>> & { policy?: object }) {
+export async function connect(
+  fields: Partial<Omit<ServerBinding, 'policy'>> & { policy?: object },
+) {
   const limits = { timeout_seconds: 30, concurrency: 8, pool: 'default', memory_mb: 1, egress: [] };
   const server: ServerBinding = {
     installation: randomUUID(),
@@ -45,8 +50,18 @@ export async function connect(fields: Partial<Omit<ServerBinding, 'policy'>> & {
   const { tools, problems } = await servers.list(server, callerOf({}));
   const tool = (name: string) => tools.find((one) => one.name === name)!;
   const parts = (name: string, given = {}, options: CallOptions = {}) => {
-    const bound = { ...server, user: 'ann', policy: { ...limits, ...fields.policy }, ...options.as };
-    const call = { server: bound, turn: options.turn ?? 'a turn', tool: tool(name), arguments: given };
+    const bound = {
+      ...server,
+      user: 'ann',
+      policy: { ...limits, ...fields.policy },
+      ...options.as,
+    };
+    const call = {
+      server: bound,
+      turn: options.turn ?? 'a turn',
+      tool: tool(name),
+      arguments: given,
+    };
     return servers.call(call, callerOf(options));
   };
   const call = async (...args: Parameters<typeof parts>) =>

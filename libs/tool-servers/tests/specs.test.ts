@@ -11,7 +11,10 @@ const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const jsonBody = (schema: object) => ({ content: { 'application/json': { schema } } });
 const text = { type: 'string' };
 const posting = (schema: object, schemas: object = {}) =>
-  specOf({ '/a': { post: { operationId: 'add', requestBody: jsonBody(schema) } } }, { components: { schemas } });
+  specOf(
+    { '/a': { post: { operationId: 'add', requestBody: jsonBody(schema) } } },
+    { components: { schemas } },
+  );
 
 describe('@readme/oas-examples', () => {
   const cwd = 'node_modules/@readme/oas-examples';
@@ -25,11 +28,14 @@ describe('@readme/oas-examples', () => {
       const spec = readFileSync(`${cwd}/${file}`, 'utf8');
       const { tools, problems } = await connect({ spec });
       counts.set(file, tools.length + problems.length);
-      for (const { reason } of problems) refused.add(`${/[\w-]+(?=\.\w+$)/.exec(file)![0]}: ${reason.replace(/http\S+/, '…')}`);
+      for (const { reason } of problems)
+        refused.add(`${/[\w-]+(?=\.\w+$)/.exec(file)![0]}: ${reason.replace(/http\S+/, '…')}`);
       expect(JSON.stringify(tools), file).not.toContain('"$ref"');
       if (!file.endsWith('.json')) continue;
       const items = Object.values<object>(JSON.parse(spec).paths ?? {});
-      const operations = items.flatMap(Object.keys).filter((key) => /^(get|put|post|delete|options|head|patch|trace)$/.test(key));
+      const operations = items
+        .flatMap(Object.keys)
+        .filter((key) => /^(get|put|post|delete|options|head|patch|trace)$/.test(key));
       expect(counts.get(file), file).toBeGreaterThanOrEqual(operations.length);
     }
     expect([...refused].toSorted()).toMatchInlineSnapshot(`
@@ -47,14 +53,23 @@ describe('schemas', () => {
     const { tool } = await connect({
       spec: posting(ref('Folder'), {
         Person: person,
-        Folder: { properties: { owner: ref('Person'), editor: ref('Person'), files: { type: 'array', items: ref('File') } } },
+        Folder: {
+          properties: {
+            owner: ref('Person'),
+            editor: ref('Person'),
+            files: { type: 'array', items: ref('File') },
+          },
+        },
         File: { properties: { name: text, folder: ref('Folder') } },
       }),
     });
     expect(tool('add').parameters.properties).toEqual({
       owner: person,
       editor: person,
-      files: { type: 'array', items: { type: 'object', properties: { name: text, folder: { type: 'object' } } } },
+      files: {
+        type: 'array',
+        items: { type: 'object', properties: { name: text, folder: { type: 'object' } } },
+      },
     });
   });
 
@@ -65,12 +80,22 @@ describe('schemas', () => {
     ];
     const parameters = [{ in: 'path', name: 'id', required: true, schema: text }];
     const { names, tools } = await connect({
-      spec: specOf({ '/things/{id}': { parameters, summary: 'Things', get: {}, post: { requestBody: jsonBody({ allOf }) } } }),
+      spec: specOf({
+        '/things/{id}': {
+          parameters,
+          summary: 'Things',
+          get: {},
+          post: { requestBody: jsonBody({ allOf }) },
+        },
+      }),
     });
     expect(names).toEqual(['get_things_id', 'post_things_id']);
     expect(tools).toMatchObject([
       { writes: false, parameters: { properties: { id: text }, required: ['id'] } },
-      { writes: true, parameters: { properties: { id: text, a: text, b: text }, required: ['id', 'a', 'b'] } },
+      {
+        writes: true,
+        parameters: { properties: { id: text, a: text, b: text }, required: ['id', 'a', 'b'] },
+      },
     ]);
   });
 
@@ -91,8 +116,14 @@ describe('schemas', () => {
   });
 
   test('one that doubles at every level is cut to a bounded size', async () => {
-    const level = (at: number) => [`S${at}`, { properties: { a: ref(`S${at + 1}`), b: ref(`S${at + 1}`) } }];
-    const schemas = { ...Object.fromEntries(Array.from({ length: 60 }, (_, at) => level(at))), S60: text };
+    const level = (at: number) => [
+      `S${at}`,
+      { properties: { a: ref(`S${at + 1}`), b: ref(`S${at + 1}`) } },
+    ];
+    const schemas = {
+      ...Object.fromEntries(Array.from({ length: 60 }, (_, at) => level(at))),
+      S60: text,
+    };
     const { tool } = await connect({ spec: posting(ref('S0'), schemas) });
     expect(Object.keys(tool('add').parameters.properties!)).toEqual(['a', 'b']);
     expect(JSON.stringify(tool('add')).length).toBeLessThan(100_000);
@@ -148,26 +179,58 @@ test.each([
   ['<html></html>', 'not an OpenAPI 3 or Swagger 2'],
   ['{"openapi": "4.0.0"}', 'not an OpenAPI 3 or Swagger 2'],
   ['a: [', 'neither JSON nor YAML'],
-  ['openapi: 3.0.0\na0: &a0 [1, 1]\n' + Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`).join('\n'), 'A spec may hold'],
-])('what is no spec is refused: %#', (spec, message) => expect(connect({ spec })).rejects.toThrow(message));
+  [
+    'openapi: 3.0.0\na0: &a0 [1, 1]\n' +
+      Array.from({ length: 40 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`).join(
+        '\n',
+      ),
+    'A spec may hold',
+  ],
+])('what is no spec is refused: %#', (spec, message) =>
+  expect(connect({ spec })).rejects.toThrow(message),
+);
 
 test('whatever stands in an operation, the other operations load', async () => {
   const key = fc.constantFrom(
-    ...'$ref parameters requestBody content application/json multipart/form-data schema properties items allOf oneOf name in style type required servers url variables encoding responses security consumes __proto__'.split(' '),
+    ...'$ref parameters requestBody content application/json multipart/form-data schema properties items allOf oneOf name in style type required servers url variables encoding responses security consumes __proto__'.split(
+      ' ',
+    ),
   );
   const { value } = fc.letrec((tie) => ({
     value: fc.oneof(
       { maxDepth: 7 },
-      fc.constantFrom(null, true, 1, '', 'query', 'body', 'formData', 'array', '#', '#/paths', '%', '{a}'),
+      fc.constantFrom(
+        null,
+        true,
+        1,
+        '',
+        'query',
+        'body',
+        'formData',
+        'array',
+        '#',
+        '#/paths',
+        '%',
+        '{a}',
+      ),
       fc.array(tie('value'), { maxLength: 2 }),
       fc.dictionary(key, tie('value'), { maxKeys: 8 }),
     ),
   }));
-  const operations = fc.record({ parameters: fc.array(value), requestBody: fc.record({ content: fc.dictionary(key, fc.record({ schema: value, encoding: value })) }), servers: value, responses: value });
+  const operations = fc.record({
+    parameters: fc.array(value),
+    requestBody: fc.record({
+      content: fc.dictionary(key, fc.record({ schema: value, encoding: value })),
+    }),
+    servers: value,
+    responses: value,
+  });
   await fc.assert(
     fc.asyncProperty(operations, fc.boolean(), async (post, isSwagger) => {
       const version = isSwagger ? { openapi: undefined, swagger: '2.0' } : {};
-      const { names } = await connect({ spec: specOf({ '/odd': { post }, '/good': { get: {} } }, version) });
+      const { names } = await connect({
+        spec: specOf({ '/odd': { post }, '/good': { get: {} } }, version),
+      });
       expect(names).toContain('get_good');
     }),
     { seed: 1, numRuns: 300 },

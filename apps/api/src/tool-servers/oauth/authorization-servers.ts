@@ -117,6 +117,7 @@ export class AuthorizationServers implements OnModuleDestroy {
       ...answer,
       serverUrl: server.binding.url,
       scope: flow.scope,
+      skipIssuerMetadataValidation: server.info.oauth_any_issuer ?? false,
       resourceMetadataUrl: URL.parse(flow.resourceMetadataUrl ?? '') ?? undefined,
       fetchFn: this.fetchFor(server),
     });

@@ -78,19 +78,11 @@ export class ServerSignIn {
     });
     if (flow.client !== known?.client) await this.register(installation, flow);
 
-    // A cookie has no room for the metadata, which is fetched again.
-    const { authorizationServerUrl } = flow.discovery!;
-    const { client_id, client_secret, issuer } = flow.client!;
     const ticket: Ticket = {
       by: { caller: { id: by.caller.id }, actor: by.actor },
       server: server.id,
       installation,
-      flow: {
-        ...flow,
-        scope: page.searchParams.get('scope') ?? undefined,
-        client: { client_id, client_secret, issuer, ...methodOf(flow) },
-        discovery: { authorizationServerUrl },
-      },
+      flow: { ...abridged(flow), scope: page.searchParams.get('scope') ?? undefined },
       next,
       expiresAt: Date.now() + TICKET_SECONDS * 1000,
     };
@@ -175,9 +167,24 @@ function isUsable(known: Registration | undefined, redirectUrl: string): boolean
   return known?.redirectUrl === redirectUrl && expiry * 1000 > Date.now();
 }
 
-function methodOf({ client }: Flow): { token_endpoint_auth_method?: string } {
-  const hasMethod = client && 'token_endpoint_auth_method' in client;
-  return hasMethod ? { token_endpoint_auth_method: client.token_endpoint_auth_method } : {};
+/** A cookie has room only for what redeeming the code takes. */
+function abridged(flow: Flow): Flow {
+  const { authorizationServerUrl, authorizationServerMetadata: metadata } = flow.discovery!;
+  const authorizationServerMetadata =
+    metadata &&
+    only(
+      metadata,
+      /^(issuer|token_endpoint|token_endpoint_auth_methods_supported|authorization_response_iss_parameter_supported)$/,
+    );
+  const client = only(
+    flow.client!,
+    /^(client_id|client_secret|issuer|token_endpoint_auth_method)$/,
+  );
+  return { ...flow, client, discovery: { authorizationServerUrl, authorizationServerMetadata } };
+}
+
+function only<Fields extends object>(fields: Fields, names: RegExp): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([name]) => names.test(name))) as Fields;
 }
 
 function reasonOf(error: unknown, server: ToolServer | undefined): string {

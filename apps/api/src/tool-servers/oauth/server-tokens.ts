@@ -145,9 +145,9 @@ export class ServerTokens {
       throw new Fault('provider_error', message, { status: 503, retryAfter: '1' });
     }
     if (!tokens) {
-await this.remove(server, by);
-return undefined;
-}
+      await this.remove(server, by);
+      return undefined;
+    }
 
     const { client, discovery, resource, scope } = old;
     const grant = { ...heldFrom(tokens), client, discovery, resource, scope };

@@ -120,7 +120,10 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
 
 /** Some servers take their key in the query. */
 function shownUrl(url: string): string {
-  return credentialsIn(url).reduce((shown, key) => shown.replace(`=${key}`, `=${PLACEHOLDER}`), url);
+  return credentialsIn(url).reduce(
+    (shown, key) => shown.replace(`=${key}`, `=${PLACEHOLDER}`),
+    url,
+  );
 }
 
 function targetOf({ type, transport, url, command, args }: ServerForm): Target {

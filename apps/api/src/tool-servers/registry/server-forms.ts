@@ -38,6 +38,7 @@ const info = z.looseObject({
   oauth_client_id: apiKey.nullish(),
   oauth_client_secret: apiKey.nullish(),
   oauth_client_metadata_url: z.url({ protocol: /^https$/ }).nullish(),
+  oauth_any_issuer: z.boolean().nullish(),
   oauth_scope: apiKey.nullish(),
 });
 
@@ -71,8 +72,8 @@ export const serverForm = z
   })
   .check(({ value: form, issues }) => {
     const need = (holds: unknown, path: string, message: string): void => {
- if (!holds) issues.push({ code: 'custom', input: form, path: [path], message });
-};
+      if (!holds) issues.push({ code: 'custom', input: form, path: [path], message });
+    };
     const isMcp = form.type === 'mcp';
     const auth = form.auth_type ?? 'bearer';
     if (form.command || form.transport === 'stdio') {

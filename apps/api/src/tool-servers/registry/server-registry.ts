@@ -1,4 +1,6 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { isDeepStrictEqual } from 'node:util';
+
+import { ForbiddenException, Inject, Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
 import { Database } from '@penstock/db';
@@ -36,7 +38,7 @@ export class ServerRegistry {
     private readonly vault: Vault,
     private readonly audit: AuditLog,
     bus: Bus,
-    @Inject(SETTINGS) settings: Settings,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {
     this.listings = new Listings({ database, vault, audit, bus, settings });
   }
@@ -55,6 +57,7 @@ export class ServerRegistry {
       const stored = await this.read();
       requireCurrent(stored, ifMatch);
       const servers = withForms(stored.value, forms);
+      for (const server of servers) this.refuseUnreviewed(server, stored.value);
       return { value: servers, seal: await this.store(servers, stored, actor) };
     });
     const listings = saved.value
@@ -65,6 +68,20 @@ export class ServerRegistry {
       });
     await Promise.all(listings);
     return saved;
+  }
+
+  /** A command is code, and a server has no versions for a second person to approve. */
+  refuseUnreviewed(server: ToolServer, stored: ToolServer[]): void {
+    if (this.settings.PENSTOCK_TWO_PERSON_RULE === 'off' || server.binding.via !== 'stdio') return;
+    const codeOf = ({ binding: { command, args, env } }: ToolServer): unknown => [
+      command,
+      args,
+      env,
+    ];
+    if (stored.some((one) => isDeepStrictEqual(codeOf(one), codeOf(server)))) return;
+    throw new ForbiddenException(
+      'A local server could run code that nobody has reviewed (PENSTOCK_TWO_PERSON_RULE).',
+    );
   }
 
   /** The servers that the caller may use, as the list of tools shows them. */
