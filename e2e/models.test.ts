@@ -5,6 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { type Client, MODEL, MODEL_KEY, ScriptedModel, usePenstock } from '@penstock/testing';
 import { describe, expect, test } from 'vitest';
 
+import { connector } from './connections.fixture.ts';
+
 const penstock = usePenstock();
 
 const PLACEHOLDER = '********';
@@ -30,16 +32,7 @@ class Pipe:
 const idsFor = async (client: Client) =>
   (await client.openai.models.list()).data.map(({ id }) => id);
 
-/** Adds connections after the first, until the test ends. */
-async function connect(...others: { url: string; key?: string; config?: object }[]) {
-  const original = await penstock.admin.get('/openai/config');
-  penstock.defer(() => penstock.admin.post('/openai/config/update', original));
-  await penstock.admin.post('/openai/config/update', {
-    OPENAI_API_BASE_URLS: [penstock.model.url, ...others.map(({ url }) => url)],
-    OPENAI_API_KEYS: [PLACEHOLDER, ...others.map(({ key = '' }) => key)],
-    OPENAI_API_CONFIGS: Object.fromEntries(others.map(({ config = {} }, at) => [at + 1, config])),
-  });
-}
+const connect = connector(penstock);
 
 async function anotherProvider(...models: string[]) {
   const provider = Object.assign(await ScriptedModel.start(), { models });

@@ -56,7 +56,7 @@ describe('every route', () => {
       [...MEMBERS, 'chat key', 'delegate key'],
     ],
     ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],
-    ['.* /api/v1/(users|groups|tasks|auths/add|audit/replay).*|.* /openai/.*', ADMINS],
+    ['.* /api/v1/(users|groups|pipelines|tasks|auths/add|audit/replay).*|.* /openai/.*', ADMINS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
     [
       `.* ${PLUGIN}/(create|export|id/{id}/(update|toggle/global|policy|egress|builds|lock))`,

@@ -1,14 +1,17 @@
 import { Module } from '@nestjs/common';
 import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plugin-runtime';
 
+import { PipelinesClient } from './pipelines/pipelines-client.ts';
 import { PipesController } from './pipes/pipes.controller.ts';
-import { OpenAiProvider } from './providers/openai-provider.ts';
 import { ProvidersController } from './providers/providers.controller.ts';
+import { Transport } from './providers/transport.ts';
 
-@Module({ controllers: [PipesController, ProvidersController], providers: [OpenAiProvider] })
+const providers = [Transport, PipelinesClient];
+
+@Module({ controllers: [PipesController, ProvidersController], providers })
 class PipeWorkerModule {}
 
-@Module({ controllers: [ProvidersController], providers: [OpenAiProvider] })
+@Module({ controllers: [ProvidersController], providers })
 class ProviderWorkerModule {}
 
 export function startPipeWorker(parts: WorkerParts): Promise<RunningWorker> {

@@ -1,5 +1,6 @@
 export { Environments } from './environments.ts';
 export { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 export { checkOutputSize, outputTooLarge } from './output-limit.ts';
+export { CallSlots } from './process/call-slots.ts';
 export type { HostedPlugin } from './session/hosted-plugin.ts';
 export * from './worker.ts';

@@ -42,6 +42,8 @@ export const faultData = z.object({
     .regex(/^[\w ,:]+$/)
     .optional(),
   providerCode: z.string().optional(),
+  /** The same call to the same provider may succeed in a moment. */
+  transient: z.boolean().optional(),
 });
 export type FaultData = z.infer<typeof faultData>;
 

@@ -8,5 +8,6 @@ export * from './jobs.ts';
 export * from './json.ts';
 export * from './platform.ts';
 export * from './plugin.ts';
+export * from './providers.ts';
 export * from './workers.ts';
 export * from './language.ts';

@@ -121,19 +121,6 @@ export const pipeService = {
   },
 } satisfies Service;
 
-export const connection = z.object({ url: z.string(), key: z.string() });
-export type Connection = z.infer<typeof connection>;
-
-export const providerService = {
-  name: 'providers',
-  client: {},
-  server: {
-    models: { params: connection, result: modelList },
-    /** Ends without a fault only if the provider finished its answer. */
-    complete: { params: z.object({ connection, body: jsonObject }), item: output, result: nothing },
-  },
-} satisfies Service;
-
 const turnCommand = { turn: z.string(), user: z.object({ id: z.string(), role: z.string() }) };
 
 const following = z.object({ model: z.string(), chunks });

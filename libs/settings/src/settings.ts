@@ -107,6 +107,8 @@ const schema = z
     PENSTOCK_MAX_CALL_DEPTH: count.default(4),
     PENSTOCK_BACKGROUND_SECONDS: seconds.default(60),
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
+    PENSTOCK_PROVIDER_RETRIES: z.coerce.number().int().min(0).max(10).default(2),
+    PENSTOCK_PROVIDER_RETRY_SECONDS: seconds.default(5),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),
     PENSTOCK_SHUTDOWN_GRACE_SECONDS: seconds.max(20).default(10),

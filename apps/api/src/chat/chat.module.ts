@@ -3,6 +3,7 @@ import { Module } from '@nestjs/common';
 import { ChatsModule } from '../chats/index.ts';
 import { FilesModule } from '../files/index.ts';
 import { ModelsModule } from '../models/index.ts';
+import { PipelinesModule } from '../pipelines/pipelines.module.ts';
 import { PlatformEventsModule } from '../platform-events/platform-events.module.ts';
 import { Capabilities } from '../platform/capabilities.ts';
 import { PluginsModule } from '../plugins/index.ts';
@@ -17,6 +18,7 @@ import { TurnsModule } from './turns.module.ts';
 @Module({
   imports: [
     ModelsModule,
+    PipelinesModule,
     PluginsModule,
     ChatsModule,
     FilesModule,

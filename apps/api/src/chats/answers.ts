@@ -12,7 +12,7 @@ import {
 import { z } from 'zod';
 
 import { TurnRegistry } from '../chat/turn-registry.ts';
-import { fileIdOf, Files, inlineImage } from '../files/index.ts';
+import { fileIdOf, Files, imageAt, inlineImage, isPicture } from '../files/index.ts';
 import { epochSeconds } from '../http/time.ts';
 import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';
@@ -91,8 +91,10 @@ export class Answers {
     );
     const { user_message: _, ...rest } = body;
     const system = body.messages.filter(({ role }) => role === 'system');
-    const files = body.files ?? (await this.filesOf(chat, branch, question));
-    const messages = [...system, ...branch.flatMap(asSent)];
+    const saved = await this.filesOf(chat, branch, question);
+    const files = body.files ?? saved.map(({ id: file }) => ({ id: file }));
+    const pictures = new Set(saved.filter(isPicture).map((file) => file.id));
+    const messages = [...system, ...branch.flatMap((one) => asSent(one, pictures))];
     return { ...placed, request: { ...rest, id, messages, files } };
   }
 
@@ -156,14 +158,14 @@ export class Answers {
     chat: SavedChat,
     branch: SavedMessage[],
     question?: SavedMessage,
-  ): Promise<JsonObject[]> {
+  ): Promise<{ id: string; contentType: string }[]> {
     const ids = attachedTo(branch.filter(({ fields }) => fields.role === 'user'));
     if (ids.length === 0) return [];
     const owner = { id: chat.userId };
     const fresh = attachedTo(question ? [question] : []);
     const trusted = [...(await this.chatFiles.idsIn(owner, chat.id)), ...fresh];
-    const left = new Set((await this.files.list(owner, trusted)).map(({ id }) => id));
-    return ids.filter((id) => left.has(id)).map((id) => ({ id }));
+    const left = new Map((await this.files.list(owner, trusted)).map((file) => [file.id, file]));
+    return ids.flatMap((id) => left.get(id) ?? []);
   }
 }
 
@@ -210,12 +212,18 @@ function withoutWithheld(branch: SavedMessage[]): SavedMessage[] {
 }
 
 /** A saved message as a model reads it. An answer that failed before its first word is left out. */
-function asSent({ fields: { role, content, files } }: SavedMessage): Message[] {
+function asSent(
+  { fields: { role, content, files } }: SavedMessage,
+  pictures: Set<string>,
+): Message[] {
   const { data: sent } = message.safeParse({ role, content });
   if (!sent || (role === 'assistant' && !content)) return [];
   const images = list(role === 'user' && files)
-    .flatMap((file) => inlineImage.safeParse(file).data ?? [])
-    .map(({ url }) => ({ type: 'image_url', image_url: { url } }));
+    .flatMap((file) => {
+      const id = fileIdOf(file);
+      return inlineImage.safeParse(file).data?.url ?? (id && pictures.has(id) ? id : []);
+    })
+    .map(imageAt);
   if (images.length === 0 || typeof content !== 'string') return [sent];
   return [{ ...sent, content: [{ type: 'text', text: content }, ...images] }];
 }

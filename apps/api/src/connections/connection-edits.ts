@@ -4,6 +4,7 @@ import { BadRequestException } from '@nestjs/common';
 import type { Connection } from '@penstock/protocol';
 
 import { PLACEHOLDER } from '../secrets/index.ts';
+import { connectionOf } from './addresses.ts';
 import type { ConnectionList, ConnectionsForm, Provider } from './connection-forms.ts';
 
 export function formOf({ isEnabled, providers }: ConnectionList): ConnectionsForm {
@@ -33,12 +34,18 @@ export function withForm(list: ConnectionList, form: ConnectionsForm): Connectio
     if (key === PLACEHOLDER && !old) {
       throw new BadRequestException(`The connection to ${url} is new, so send its key again.`);
     }
-    return {
+    const provider = {
       id: old?.id ?? randomUUID(),
       url,
       key: old && key === PLACEHOLDER ? old.key : key,
       config: config ?? old?.config ?? {},
     };
+    if (connectionOf(provider).api === 'azure' && !provider.config.model_ids?.length) {
+      throw new BadRequestException(
+        `Azure lists no deployments. Give ${url} their names as model_ids.`,
+      );
+    }
+    return provider;
   });
   return { ...list, isEnabled: form.ENABLE_OPENAI_API ?? list.isEnabled, providers };
 }

@@ -20,8 +20,15 @@ const config = z.looseObject({
   enable: z.boolean().nullish(),
   prefix_id: z.string().trim().max(128).nullish(),
   model_ids: z.array(z.string().min(1).max(512)).nullish(),
-  auth_type: z.enum(['bearer', 'none']).nullish(),
-  azure: z.literal(false, "Azure's own API is not supported; use its /openai/v1 URL").nullish(),
+  /** `azure`, `anthropic`, `ollama` or `pipelines`. Any other speaks OpenAI's API. */
+  provider: z.string().trim().toLowerCase().max(64).nullish(),
+  auth_type: z.enum(['bearer', 'none', 'microsoft_entra_id', 'azure_ad']).nullish(),
+  azure: z.boolean().nullish(),
+  api_version: z.string().trim().max(64).nullish(),
+  api_type: z
+    .string()
+    .refine((type) => type !== 'responses', 'The Responses API is not supported')
+    .nullish(),
   headers: z.strictObject({}, 'Custom headers are not supported').nullish(),
 });
 

@@ -7,11 +7,15 @@ import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { type ConnectionsForm, connectionsForm } from './connection-forms.ts';
 import { Connections } from './connections.ts';
+import { ProviderLists } from './provider-lists.ts';
 
 @Controller('openai/config')
 @Permit('admin')
 export class ConnectionsController {
-  constructor(private readonly connections: Connections) {}
+  constructor(
+    private readonly connections: Connections,
+    private readonly lists: ProviderLists,
+  ) {}
 
   @Get()
   async read(@Res({ passthrough: true }) reply: FastifyReply): Promise<ConnectionsForm> {
@@ -25,6 +29,9 @@ export class ConnectionsController {
     @CurrentActor() actor: Actor,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<ConnectionsForm> {
-    return tagged(reply, await this.connections.update(form, ifMatch, actor));
+    const saved = await this.connections.update(form, ifMatch, actor);
+    // A Pipelines server's filters apply from now on, even if it is down by the first turn.
+    await this.lists.pipelinesServers();
+    return tagged(reply, saved);
   }
 }

@@ -2,6 +2,16 @@ import { Module } from '@nestjs/common';
 
 import { ConnectionsController } from './connections.controller.ts';
 import { Connections } from './connections.ts';
+import { ListCache } from './list-cache.ts';
+import { PipelinesRecords } from './pipelines-records.ts';
+import { ProviderLists } from './provider-lists.ts';
+import { SealedSettings } from './sealed-settings.ts';
 
-@Module({ controllers: [ConnectionsController], providers: [Connections], exports: [Connections] })
+const shared = [Connections, ListCache, PipelinesRecords, ProviderLists];
+
+@Module({
+  controllers: [ConnectionsController],
+  providers: [...shared, SealedSettings],
+  exports: shared,
+})
 export class ConnectionsModule {}

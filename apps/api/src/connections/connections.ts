@@ -2,13 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
-import { Database } from '@penstock/db';
 import { log } from '@penstock/logging';
-import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings, StartupError } from '@penstock/settings';
 import { z } from 'zod';
 
-import { requireCurrent, requireWritten, revise, type Revision } from '../http/revisions.ts';
+import { requireCurrent, revise, type Revision } from '../http/revisions.ts';
 import { formOf, withEnvironment, withForm } from './connection-edits.ts';
 import {
   apiKey,
@@ -18,6 +16,7 @@ import {
   type ConnectionsForm,
   type Provider,
 } from './connection-forms.ts';
+import { SealedSettings } from './sealed-settings.ts';
 
 const NAME = 'connections';
 
@@ -25,13 +24,12 @@ const firstConnection = z
   .object({ OPENAI_API_BASE_URL: baseUrl, OPENAI_API_KEY: apiKey.default('') })
   .transform((values) => ({ url: values.OPENAI_API_BASE_URL, key: values.OPENAI_API_KEY }));
 
-/** The OpenAI-compatible servers that models come from. */
+/** The servers that models come from. */
 @Injectable()
 export class Connections implements OnModuleInit {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
-    private readonly database: Database,
-    private readonly vault: Vault,
+    private readonly stored: SealedSettings,
     private readonly audit: AuditLog,
   ) {}
 
@@ -50,6 +48,10 @@ export class Connections implements OnModuleInit {
       await this.store(withEnvironment(stored.value, environment), stored, null);
       log.info({ provider: environment.url }, 'Connected the provider at OPENAI_API_BASE_URL');
     });
+  }
+
+  async all(): Promise<Provider[]> {
+    return (await this.load()).value.providers;
   }
 
   async enabled(): Promise<Provider[]> {
@@ -75,27 +77,19 @@ export class Connections implements OnModuleInit {
     });
   }
 
-  private async load(): Promise<Revision<ConnectionList>> {
-    const row = await this.database.prisma.configuration.findUnique({ where: { name: NAME } });
-    const value = connectionList.parse(row ? this.vault.open(row.sealed, NAME) : {});
-    return { value, seal: row?.sealed ?? null };
+  private load(): Promise<Revision<ConnectionList>> {
+    return this.stored.read(NAME, connectionList);
   }
 
-  private async store(
+  private store(
     list: ConnectionList,
-    { seal: old }: Revision<ConnectionList>,
+    { seal }: Revision<ConnectionList>,
     actor: Actor | null,
   ): Promise<string> {
-    const data = { name: NAME, sealed: this.vault.seal(list, NAME) };
     const connections = list.providers.map(({ id, url }) => ({ id, url }));
     const detail = { enabled: list.isEnabled, connections };
-    await this.audit.change({ action: 'connections.update', actor, detail }, async (tx) =>
-      requireWritten(
-        old === null
-          ? await tx.configuration.createMany({ data, skipDuplicates: true })
-          : await tx.configuration.updateMany({ where: { name: NAME, sealed: old }, data }),
-      ),
+    return this.audit.change({ action: 'connections.update', actor, detail }, (tx) =>
+      this.stored.write(tx, NAME, list, seal),
     );
-    return data.sealed;
   }
 }

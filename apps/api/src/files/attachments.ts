@@ -6,13 +6,14 @@ import { z } from 'zod';
 
 import { attachment } from './file-views.ts';
 import { Files, NoSuchFile } from './files.ts';
+import { Images } from './images.ts';
 
 const MAX_FILES = 100;
 
 export interface Attachment {
   /** What plugins find in `__files__`. */
   entry: JsonObject;
-  /** What the model reads. An image has none. */
+  /** What the model reads. An image has none: it is shown. */
   content?: AttachedText;
 }
 
@@ -32,6 +33,7 @@ export function fileIdOf(entry: unknown): string | undefined {
 export class Attachments {
   constructor(
     private readonly files: Files,
+    readonly images: Images,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 

@@ -3,4 +3,5 @@ export { attachment, fileRecord } from './file-views.ts';
 export { FilesModule } from './files.module.ts';
 export { Files, type NewFile, NoSuchFile } from './files.ts';
 export { type Attachment, Attachments, fileIdOf, inlineImage } from './attachments.ts';
+export { imageAt, Images, isPicture, showsUploads } from './images.ts';
 export { Uploads } from './uploads.ts';

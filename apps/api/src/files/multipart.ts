@@ -12,6 +12,7 @@ const LIMITS = { files: 1, fields: 10, fieldSize: 64 * 1024, parts: 20 };
 export interface Form<Stored> {
   stored: Stored;
   metadata: JsonObject;
+  fields: Record<string, string>;
 }
 
 /** Streams a form's `file` into `store`. Resolves once the whole form has arrived. */
@@ -25,7 +26,7 @@ export async function receiveForm<Stored>(
   }
   const parser = new Busboy({ headers: { 'content-type': type }, limits: LIMITS });
   let storing: Promise<Stored> | undefined;
-  let metadata: JsonObject = {};
+  const given = new Map<string, string>();
   try {
     await new Promise((resolve, reject) => {
       const broken = new BadRequestException('The form is malformed, or was cut short.');
@@ -37,9 +38,7 @@ export async function receiveForm<Stored>(
         cutShort.signal.addEventListener('abort', () => stream.destroy(broken));
         (storing = store({ name: name ?? '', contentType, bytes: stream })).catch(reject);
       });
-      parser.on('field', (field, value) => {
-        if (field === 'metadata') metadata = jsonObject.safeParse(parsedJson(value)).data ?? {};
-      });
+      parser.on('field', (field, value) => void given.set(field, value));
       parser.on('error', fail).on('finish', () => resolve(null));
       raw.on('error', fail).pipe(parser);
     });
@@ -50,5 +49,6 @@ export async function receiveForm<Stored>(
     throw error;
   }
   if (!storing) throw new BadRequestException('The form has no `file`.');
-  return { stored: await storing, metadata };
+  const metadata = jsonObject.safeParse(parsedJson(given.get('metadata') ?? '')).data ?? {};
+  return { stored: await storing, metadata, fields: Object.fromEntries(given) };
 }

@@ -1,4 +1,4 @@
 export { ModelDirectory } from './model-directory.ts';
-export type { ModelTarget } from './model-sources.ts';
+export type { ModelTarget, PipelineTarget, ProviderTarget, Route } from './model-sources.ts';
 export { ModelsModule } from './models.module.ts';
 export type { ResolvedModel } from './resolved-model.ts';

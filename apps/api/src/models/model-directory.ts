@@ -3,7 +3,6 @@ import type { Actor } from '@penstock/audit';
 import { Fault, type FaultCode } from '@penstock/protocol';
 
 import { may } from '../access/index.ts';
-import { Connections } from '../connections/connections.ts';
 import type { Caller } from '../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../plugins/index.ts';
 import { type ModelSource, ModelSources, type Offer } from './model-sources.ts';
@@ -19,7 +18,6 @@ const OUTAGES = new Set<FaultCode>(['no_worker', 'worker_lost', 'audit_unavailab
 export class ModelDirectory {
   constructor(
     private readonly presets: Presets,
-    private readonly connections: Connections,
     private readonly catalogue: PluginCatalogue,
     private readonly sources: ModelSources,
   ) {}
@@ -72,13 +70,10 @@ export class ModelDirectory {
   ): Promise<{ functions: InstalledPlugin[]; sources: ModelSource[] }> {
     const [functions, providers] = await Promise.all([
       this.catalogue.activeFunctions(),
-      this.connections.enabled(),
+      this.sources.providers(),
     ]);
     const pipes = functions.filter(({ description }) => description.type === 'pipe');
-    const sources = [
-      ...pipes.map((pipe) => this.sources.pipe(pipe, actor)),
-      ...providers.map((provider) => this.sources.provider(provider)),
-    ];
+    const sources = [...pipes.map((pipe) => this.sources.pipe(pipe, actor)), ...providers];
     return { functions, sources };
   }
 }

@@ -1,26 +1,47 @@
-import { Inject, Injectable } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
-import { Bus } from '@penstock/bus';
-import {
-  type Connection,
-  type Fault,
-  type JsonObject,
-  type ModelList,
-  providerService,
-} from '@penstock/protocol';
-import { SETTINGS, type Settings } from '@penstock/settings';
+import type { Connection, Fault, JsonObject, ModelList, PipelinePolicy } from '@penstock/protocol';
 
-import type { Provider } from '../connections/connection-forms.ts';
+import { connectionOf, prefixOf } from '../connections/addresses.ts';
+import { ListCache, type Listing } from '../connections/list-cache.ts';
+import { pipelinesIn } from '../connections/pipelines-records.ts';
+import {
+  isPipelinesServer,
+  policyOf,
+  ProviderLists,
+  type Server,
+} from '../connections/provider-lists.ts';
 import { epochSeconds } from '../http/time.ts';
 import { type InstalledPlugin, PluginInspector } from '../plugins/index.ts';
-import { ListCache, type Listing } from './list-cache.ts';
+import { Rests } from './rests.ts';
 
-const PROVIDER_TIMEOUT_MS = 5000;
-/** Longer, since the plugin's process may have to start first. */
+/** Longer than a provider gets, since the plugin's process may have to start first. */
 const MANIFOLD_TIMEOUT_MS = 15_000;
 
+/** A model by its own name, on one connection. */
+export interface Route {
+  model: string;
+  connection: Connection;
+  connectionId: string;
+  pool: string;
+}
+
+export interface ProviderTarget extends Route {
+  type: 'provider';
+  /** The other connections that offer a model of the same id. Finding them may take a moment. */
+  alternatives(): Promise<Route[]>;
+  rests: Rests;
+}
+
+/** A model on a Pipelines server. It is code, and may act, so it is never called twice. */
+export interface PipelineTarget extends Route {
+  type: 'pipeline';
+  policy: PipelinePolicy;
+}
+
 export type ModelTarget =
-  | { type: 'provider'; model: string; connection: Connection; connectionId: string; pool: string }
+  | ProviderTarget
+  | PipelineTarget
   | { type: 'pipe'; model: string; plugin: InstalledPlugin };
 
 /** A model as a provider or a pipe offers it, before any preset. */
@@ -40,11 +61,12 @@ export interface ModelSource {
 
 @Injectable()
 export class ModelSources {
+  private readonly rests = new Rests();
+
   constructor(
-    private readonly bus: Bus,
     private readonly inspector: PluginInspector,
     private readonly cache: ListCache,
-    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly lists: ProviderLists,
   ) {}
 
   pipe(plugin: InstalledPlugin, actor: Actor): ModelSource {
@@ -82,43 +104,59 @@ export class ModelSources {
     };
   }
 
-  provider({ id: connectionId, url, key, config }: Provider): ModelSource {
-    const connection = { url, key: config.auth_type === 'none' ? '' : key };
-    const pool = this.settings.PENSTOCK_PROVIDER_POOL;
-    const prefix = config.prefix_id ? `${config.prefix_id}.` : '';
+  /** One source for each connection that is switched on. */
+  async providers(): Promise<ModelSource[]> {
+    const sources = (await this.lists.servers()).map((server) => {
+      const source: ModelSource = this.provider(server, (id) =>
+        routesTo(
+          id,
+          sources.filter((other) => other !== source),
+        ),
+      );
+      return source;
+    });
+    return sources;
+  }
+
+  private provider(server: Server, elsewhere: (id: string) => Promise<Route[]>): ModelSource {
+    const { lists, rests } = this;
+    const prefix = prefixOf(server);
+    const place = { connection: connectionOf(server), connectionId: server.id, pool: lists.pool };
     const offer = (model: ModelList[number]): Offer => {
       const id = prefix + model.id;
       const name = model.name === model.id ? id : model.name;
       const entry = { created: 0, owned_by: 'openai', ...model, id, name, object: 'model' };
-      return {
-        id,
-        entry,
-        target: { type: 'provider', model: model.id, connection, connectionId, pool },
-      };
+      const route = { ...place, model: model.id };
+      const target: ModelTarget =
+        model.pipeline || isPipelinesServer(server)
+          ? { ...route, type: 'pipeline', policy: policyOf(server, { ...model, isFilter: false }) }
+          : { ...route, type: 'provider', rests, alternatives: () => elsewhere(id) };
+      return { id, entry, target };
     };
-    const request = {
-      key: JSON.stringify(connection),
-      label: `The connection ${connectionId}`,
-      timeoutMs: PROVIDER_TIMEOUT_MS,
-      load: (signal: AbortSignal) => this.askProvider(connection, signal),
-    };
+    const named = server.config.model_ids ?? [];
     return {
       mayOffer: (id) => id.startsWith(prefix),
       list: async ({ allowStale }) => {
-        const { models, fault }: Listing = config.model_ids?.length
-          ? { models: config.model_ids.map((id) => ({ id, name: id })) }
-          : await this.cache.get(request, allowStale);
-        return { offers: models.map(offer), fault };
+        const { models, fault }: Listing =
+          named.length > 0
+            ? { models: named.map((id) => ({ id, name: id })) }
+            : await lists.list(server, allowStale);
+        return { offers: models.filter(isModel).map(offer), fault };
       },
     };
   }
+}
 
-  private async askProvider(connection: Connection, signal: AbortSignal): Promise<ModelList> {
-    const session = this.bus.open(providerService, this.settings.PENSTOCK_PROVIDER_POOL, {});
-    try {
-      return await session.call('models', connection, { signal });
-    } finally {
-      session.close();
-    }
-  }
+/** A Pipelines server lists its filters among its models. */
+function isModel(entry: ModelList[number]): boolean {
+  return !entry.pipeline || !pipelinesIn([entry])[0]!.isFilter;
+}
+
+async function routesTo(id: string, sources: ModelSource[]): Promise<Route[]> {
+  const listings = await Promise.all(
+    sources.filter((one) => one.mayOffer(id)).map((one) => one.list({ allowStale: true })),
+  );
+  return listings
+    .flatMap(({ offers }) => offers.filter((offer) => offer.id === id))
+    .flatMap(({ target }) => (target.type === 'provider' ? target : []));
 }

@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 
 import { ConnectionsModule } from '../connections/connections.module.ts';
 import { PluginsModule } from '../plugins/index.ts';
-import { ListCache } from './list-cache.ts';
 import { ModelDirectory } from './model-directory.ts';
 import { ModelSources } from './model-sources.ts';
 import { ModelsController } from './models.controller.ts';
@@ -12,7 +11,7 @@ import { Presets } from './presets.ts';
 @Module({
   imports: [ConnectionsModule, PluginsModule],
   controllers: [ModelsController, PresetsController],
-  providers: [ListCache, ModelDirectory, ModelSources, Presets],
+  providers: [ModelDirectory, ModelSources, Presets],
   exports: [ModelDirectory],
 })
 export class ModelsModule {}

@@ -2,6 +2,7 @@ import type { JsonObject } from '@penstock/protocol';
 
 import { withoutNulls } from '../http/json.ts';
 import { buttonsOf, type InstalledPlugin, switchOf } from '../plugins/index.ts';
+import { member } from '../secrets/index.ts';
 import type { ModelTarget, Offer } from './model-sources.ts';
 import { infoOf, type Preset } from './preset.ts';
 
@@ -13,6 +14,8 @@ export interface ResolvedModel {
   entry: JsonObject;
   /** The preset's; `system` is its system prompt. */
   params: JsonObject;
+  /** False if a preset says that the model cannot see images. */
+  hasVision: boolean;
   toolIds: string[];
   filterIds: string[];
   actions: InstalledPlugin[];
@@ -56,6 +59,7 @@ export function resolved(
     params: Object.fromEntries(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
     ),
+    hasVision: !layers.some(({ meta }) => member(meta.capabilities, 'vision') === false),
     toolIds: top?.meta.toolIds ?? [],
     filterIds,
     actions,

@@ -1,7 +1,7 @@
 import { type ChatRequest, Fault, type JsonObject, type Output } from '@penstock/protocol';
 import { flattenText, forModel, type ToolUse, WholeReply } from '@penstock/turn';
 
-import type { Performer, PlannedModel, Plans } from '../chat/planning/planner.ts';
+import type { PlannedFilter, PlannedModel, Plans } from '../chat/planning/planner.ts';
 import { contextOf } from '../chat/planning/turn-context.ts';
 import { envelopeOf } from '../chat/responses/turn-response.ts';
 import { withCurrentPlans } from '../chat/running/admission.ts';
@@ -38,7 +38,7 @@ abstract class InnerCall<Result, Item = never> extends Turn<Result> {
   protected open(
     request: ChatRequest,
     model: PlannedModel | undefined,
-    filters: Performer[],
+    filters: PlannedFilter[],
   ): Sessions {
     const { turnId: id, http, labels } = this.scope;
     const body = { ...request, ...labels, files: [], tool_ids: [] };
@@ -96,7 +96,7 @@ export class ModelCall extends InnerCall<JsonObject | null, JsonObject> {
   private async plan(
     plans: Plans,
     epoch?: number,
-  ): Promise<{ model: PlannedModel; filters: Performer[] } | false> {
+  ): Promise<{ model: PlannedModel; filters: PlannedFilter[] } | false> {
     const { callers, filterIds, labels } = this.scope;
     const model = await plans.model(this.request.model);
     const both = { ...model, filterIds: [...filterIds, ...model.filterIds] };

@@ -2,7 +2,7 @@ import { log } from '@penstock/logging';
 import { type ChatRequest, Fault, isObject, type Message } from '@penstock/protocol';
 import { forModel, taskEvent, type TaskName, taskNames, taskRequest } from '@penstock/turn';
 
-import type { Performer, PlannedModel, Plans } from '../chat/planning/planner.ts';
+import type { PlannedFilter, PlannedModel, Plans } from '../chat/planning/planner.ts';
 import { contextOf } from '../chat/planning/turn-context.ts';
 import { recordRefusal, withCurrentPlans } from '../chat/running/admission.ts';
 import { FilterChain } from '../chat/running/filter-chain.ts';
@@ -17,7 +17,7 @@ export interface TaskOrder extends TurnOrigin {
   body: ChatRequest;
   /** The model that answered it, which an inlet may have chosen. */
   model: string;
-  filters: readonly Performer[];
+  filters: readonly PlannedFilter[];
   /** As the inlets left it, with the answer as the outlets left it. */
   conversation: Message[];
   settings: TaskSettings;
@@ -28,7 +28,7 @@ interface Plan {
   config: TaskConfig;
   tasks: TaskName[];
   model: PlannedModel;
-  filters: Performer[];
+  filters: PlannedFilter[];
 }
 
 const MAX_REPLY_LENGTH = 200_000;

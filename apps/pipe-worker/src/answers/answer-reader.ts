@@ -141,8 +141,8 @@ function saysSomething({ choices }: Chunk): boolean {
   return choices.some(({ delta, finish_reason: reason }) => delta.content || reason);
 }
 
-function malformed(): Fault {
-  return new Fault('provider_error', "The model's answer is not in OpenAI's chat format.");
+export function malformed(): Fault {
+  return new Fault('provider_error', "The model's answer is not in its provider's format.");
 }
 
 /** A completion is one chunk, with each choice's whole message as its delta. */

@@ -1,21 +1,81 @@
-import { Controller } from '@nestjs/common';
+import { Controller, Inject } from '@nestjs/common';
 import { type ServerSession, Serves } from '@penstock/bus';
-import { providerService } from '@penstock/protocol';
+import {
+  type ChatRequest,
+  type Connection,
+  Fault,
+  type Output,
+  providerService,
+} from '@penstock/protocol';
+import type { Served } from '@penstock/rpc';
+import { SETTINGS, type Settings } from '@penstock/settings';
 
-import { OpenAiProvider } from './openai-provider.ts';
+import { AnswerReader, type ReaderOptions } from '../answers/answer-reader.ts';
+import { PipelinesClient } from '../pipelines/pipelines-client.ts';
+import { scrubberOf } from './failures.ts';
+import { OpenAiProvider } from './openai.ts';
+import type { Provider } from './provider.ts';
+import { Transport } from './transport.ts';
 
 @Controller()
 export class ProvidersController {
-  constructor(private readonly provider: OpenAiProvider) {}
+  constructor(
+    private readonly transport: Transport,
+    private readonly pipelines: PipelinesClient,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
 
   @Serves(providerService)
   accept(session: ServerSession<typeof providerService>): void {
+    const { pipelines } = this;
     session.serve({
-      models: (connection, { signal }) => this.provider.models(connection, signal),
+      models: async (connection, { signal }) =>
+        (await this.providerOf(connection)).models({ connection, signal }),
       complete: async ({ connection, body }, call) => {
-        await this.provider.complete(connection, body, call);
-        return null;
+        const provider = await this.providerOf(connection);
+        return this.relay(call, { scrub: scrubberOf(connection), allowEvents: false }, (answer) =>
+          provider.complete({ connection, signal: call.signal }, body as ChatRequest, answer),
+        );
       },
+      embed: async ({ connection, model, input }, { signal }) => {
+        const provider = await this.providerOf(connection);
+        const vectors = await provider.embed({ connection, signal }, model, input);
+        if (vectors?.length === input.length) return vectors;
+        throw new Fault('provider_error', 'The provider did not give one embedding for each text.');
+      },
+      pipe: (params, call) =>
+        this.relay(call, { scrub: scrubberOf(params.connection), allowEvents: true }, (answer) =>
+          pipelines.pipe(params, call.signal, answer),
+        ),
+      filter: ({ hook, ...params }, { signal }) => pipelines.filter(hook, params, signal),
+      manage: ({ connection, ...request }, { signal }) =>
+        pipelines.manage({ connection, signal }, request),
     });
+  }
+
+  /** A maker's SDK is loaded when a connection first needs it. */
+  private async providerOf({ api }: Connection): Promise<Provider> {
+    if (api === 'anthropic') {
+      return new (await import('./anthropic/anthropic.ts')).AnthropicProvider(this.transport);
+    }
+    if (api === 'ollama') {
+      return new (await import('./ollama/ollama.ts')).OllamaProvider(this.transport);
+    }
+    return new OpenAiProvider(this.transport);
+  }
+
+  private async relay(
+    call: Served<Output>,
+    options: Omit<ReaderOptions, 'settings'>,
+    read: (answer: AnswerReader) => Promise<void>,
+  ): Promise<null> {
+    const answer = new AnswerReader(call, { ...options, settings: this.settings });
+    try {
+      await read(answer);
+      answer.finish();
+      return null;
+    } finally {
+      void answer.flush();
+    }
   }
 }

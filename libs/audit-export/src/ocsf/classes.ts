@@ -27,7 +27,7 @@ const FINDINGS: Record<string, string> = {
 };
 /** Actions on these change something that is kept, unless they are among the `USES`. */
 const ENTITIES =
-  /^(api_key|chat|connections|file|group|key|model|password|plugin|policy|session|settings|tasks|user|user_valves|valves)\.|^auth\.signup$/;
+  /^(api_key|chat|connections|file|group|key|model|password|pipeline|plugin|policy|session|settings|tasks|user|user_valves|valves)\.|^auth\.signup$/;
 const USES = /\.(access|build|call|check_valves|describe|list|list_models|read)$/;
 
 export function classify(item: SealedItem): Classification {

@@ -26,6 +26,16 @@ export function selectFilters(
   };
 }
 
+type Ranked = { plugin: { priority: number } };
+
+/** At equal priority a Pipelines server's filters come first, as they do in Open WebUI. */
+export function inOrder<Remote extends Ranked, Own extends Ranked>(
+  remote: Remote[],
+  own: Own[],
+): (Remote | Own)[] {
+  return [...remote, ...own].toSorted((a, b) => a.plugin.priority - b.plugin.priority);
+}
+
 /** A `Pipeline` that lists models applies to those, and to the presets that are based on them. */
 function isAimedAt({ id, baseId }: ResolvedModel, { targets, isGlobal }: InstalledPlugin): boolean {
   return targets.length > 0 ? ['*', id, baseId].some((one) => targets.includes(one)) : isGlobal;

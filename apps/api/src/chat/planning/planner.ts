@@ -6,10 +6,11 @@ import { actorOf, type Caller, type Requester, type RequestHead } from '../../id
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
+import { type RemoteFilter, RemoteFilters } from '../../pipelines/remote-filters.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
 import type { BoundPlugin } from '../../workers/plugin-session.ts';
-import { selectFilters } from './filter-selection.ts';
+import { inOrder, selectFilters } from './filter-selection.ts';
 
 /** A plugin, ready to run for one user. */
 export interface Performer extends BoundPlugin {
@@ -21,8 +22,10 @@ export interface PlannedModel extends ResolvedModel {
   pipe?: Performer;
 }
 
+export type PlannedFilter = Performer | RemoteFilter;
+
 export interface PlannedFilters {
-  running: Performer[];
+  running: PlannedFilter[];
   declined: InstalledPlugin[];
 }
 
@@ -50,6 +53,7 @@ export class Planner {
     private readonly directory: ModelDirectory,
     private readonly catalogue: PluginCatalogue,
     private readonly oauthTokens: OAuthTokens,
+    private readonly remoteFilters: RemoteFilters,
   ) {}
 
   async plansFor(http: RequestHead, snapshot: Snapshot): Promise<Plans> {
@@ -99,7 +103,11 @@ export class Planner {
       filters: async (model, chosen) => {
         const functions = await snapshot.read('functions', () => this.catalogue.activeFunctions());
         const { running, declined } = selectFilters(functions, model, chosen);
-        return { running: await Promise.all(running.map(bind)), declined };
+        const [remote, own] = await Promise.all([
+          this.remoteFilters.for(model, snapshot),
+          Promise.all(running.map(bind)),
+        ]);
+        return { running: inOrder(remote, own), declined };
       },
       tools: async (model, chosen) => {
         const tools: Performer[] = [];

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { ChatRequest, TurnContext } from '@penstock/protocol';
 
 import type { Caller, RequestHead } from '../../identity/caller.ts';
-import type { Performer, PlannedModel } from './planner.ts';
+import type { PlannedFilter, PlannedModel } from './planner.ts';
 
 const CREDENTIAL_HEADER =
   /auth|cookie|token|key|secret|session|jwt|password|signature|oidc|assertion/;
@@ -15,7 +15,7 @@ export interface TurnFacts {
   caller: Caller;
   /** Absent for a tool that a plugin calls. */
   model: PlannedModel | undefined;
-  filters: Performer[];
+  filters: PlannedFilter[];
 }
 
 /** What plugins are told of a turn. A request's own `metadata` cannot overwrite the platform's. */

@@ -1,6 +1,6 @@
 import { type ChatRequest, Fault } from '@penstock/protocol';
 
-import type { Performer, PlannedModel, Plans } from '../planning/planner.ts';
+import type { PlannedFilter, PlannedModel, Plans } from '../planning/planner.ts';
 import type { Ledger } from './ledger.ts';
 import { openingSteps, pluginStep } from './steps.ts';
 
@@ -8,7 +8,7 @@ import { openingSteps, pluginStep } from './steps.ts';
 export interface Admission {
   plans: Plans;
   model: PlannedModel;
-  filters: Performer[];
+  filters: PlannedFilter[];
   toolIds: string[];
 }
 

@@ -2,7 +2,7 @@ import type { ChatRequest } from '@penstock/protocol';
 import { type Filters, withAttachments, withoutAttachments } from '@penstock/turn';
 
 import { type Attachment, fileIdOf } from '../../files/index.ts';
-import type { Performer } from '../planning/planner.ts';
+import type { PlannedFilter } from '../planning/planner.ts';
 import type { Sessions } from './sessions.ts';
 
 /** A turn's files. The model reads their text, unless a plugin takes them over. */
@@ -12,7 +12,7 @@ export class AttachedFiles {
 
   constructor(
     private readonly attachments: Attachment[],
-    filters: Performer[],
+    filters: PlannedFilter[],
   ) {
     this.ids = attachments.flatMap(({ content }) => content?.id ?? []);
     this.handledByFilter = filters.some(

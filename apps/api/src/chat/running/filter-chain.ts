@@ -1,4 +1,3 @@
-import type { ClientSession } from '@penstock/bus';
 import {
   type ChatRequest,
   chatRequest,
@@ -16,20 +15,22 @@ import {
 import type { Filters } from '@penstock/turn';
 import type { z } from 'zod';
 
-import type { Performer } from '../planning/planner.ts';
+import type { RemoteFilter } from '../../pipelines/remote-filters.ts';
+import type { Performer, PlannedFilter } from '../planning/planner.ts';
 import type { Ledger, Run } from './ledger.ts';
 import { filterFault } from './plugin-faults.ts';
+import { runRemoteHook } from './remote-hooks.ts';
 import type { Sessions } from './sessions.ts';
-import { filterSteps } from './steps.ts';
+import { filterSteps, having } from './steps.ts';
 
-type FilterSession = ClientSession<typeof filterService>;
-type Send<Value> = (session: FilterSession, input: Value) => Promise<Result<Value>>;
+type Send<Value> = (segment: Segment, input: Value) => Promise<Result<Value>>;
 type Result<Value> = { output?: Value; runs: HookRun[] };
 
-/** Neighbours in the chain that share a pool, and so one worker and one message. */
+/** Neighbours that share a pool, and so one worker and one message; or one remote filter. */
 interface Segment {
-  filters: Performer[];
-  session: FilterSession;
+  filters: PlannedFilter[];
+  hook(hook: HookName, body: JsonObject): Promise<Result<JsonObject>>;
+  stream?(chunks: Chunk[]): Promise<Result<Chunk[]>>;
   /** A stream hook has one audit record for the whole turn. */
   streamRuns?: Run[];
 }
@@ -39,12 +40,12 @@ export interface FilterChainParts {
   ledger: Ledger;
   abort: (reason: Fault) => void;
   /** The filters of the model that a request names. */
-  filtersFor: (request: ChatRequest) => Promise<Performer[]>;
+  filtersFor: (request: ChatRequest) => Promise<PlannedFilter[]>;
 }
 
 /** One turn's filters, on their workers. */
 export class FilterChain implements Filters {
-  readonly filters: Performer[] = [];
+  readonly filters: PlannedFilter[] = [];
   outlets: Filters['outlets'] = 'none';
   stream?: (chunks: Chunk[]) => Promise<Chunk[]>;
   private readonly segments: Segment[] = [];
@@ -54,7 +55,7 @@ export class FilterChain implements Filters {
   private requests = 0;
 
   constructor(
-    filters: Performer[],
+    filters: PlannedFilter[],
     private readonly parts: FilterChainParts,
   ) {
     this.add(filters);
@@ -68,9 +69,9 @@ export class FilterChain implements Filters {
   async inlet(request: ChatRequest, segments = this.segments): Promise<ChatRequest> {
     const filtered = await this.hook('inlet', request, chatRequest, segments);
     if (filtered.model === request.model) return filtered;
-    const running = new Set(this.filters.map(({ plugin }) => plugin.id));
+    const running = new Set(this.filters.map(identityOf));
     const theirs = await this.parts.filtersFor(filtered);
-    return this.inlet(filtered, this.add(theirs.filter(({ plugin }) => !running.has(plugin.id))));
+    return this.inlet(filtered, this.add(theirs.filter((one) => !running.has(identityOf(one)))));
   }
 
   request(request: ChatRequest): Promise<ChatRequest> {
@@ -82,7 +83,7 @@ export class FilterChain implements Filters {
     return this.hook('outlet', given, transcript);
   }
 
-  private add(filters: Performer[]): Segment[] {
+  private add(filters: PlannedFilter[]): Segment[] {
     this.filters.push(...filters);
     const outlets = having('outlet', this.filters).map(({ plugin }) => plugin);
     const holds = outlets.some(
@@ -91,9 +92,11 @@ export class FilterChain implements Filters {
     this.outlets = holds ? 'hold' : outlets.length > 0 ? 'after' : 'none';
     if (having('stream', filters).length > 0) {
       this.stream = (chunks) =>
-        this.run('stream', chunks, (session, input) => session.call('stream', input));
+        this.run('stream', chunks, (segment, input) => segment.stream!(input));
     }
-    const added = byPool(filters).map((neighbours) => this.connect(neighbours));
+    const added = byPool(filters).map((group) =>
+      Array.isArray(group) ? this.connect(group) : this.reach(group),
+    );
     this.segments.push(...added);
     return added;
   }
@@ -111,7 +114,20 @@ export class FilterChain implements Filters {
         }
       }
     });
-    return { filters, session };
+    return {
+      filters,
+      hook: (hook, body) => session.call('hook', { hook, body }),
+      stream: (chunks) => session.call('stream', chunks),
+    };
+  }
+
+  private reach(filter: RemoteFilter): Segment {
+    const hook: Segment['hook'] = async (name, body) => {
+      const start = performance.now();
+      const output = await runRemoteHook(filter, name, body, this.parts.sessions);
+      return { output, runs: [{ plugin: filter.plugin.id, ms: performance.now() - start }] };
+    };
+    return { filters: [filter], hook };
   }
 
   private async hook<Body extends JsonObject>(
@@ -121,7 +137,7 @@ export class FilterChain implements Filters {
     segments = this.segments,
   ): Promise<Body> {
     this.busyWith = hook;
-    const send: Send<JsonObject> = (session, body) => session.call('hook', { hook, body });
+    const send: Send<JsonObject> = (segment, body) => segment.hook(hook, body);
     const output = await this.run<JsonObject>(hook, input, send, segments);
     this.busyWith = undefined;
     return output === input ? input : compiled(shape).parse(output);
@@ -140,8 +156,9 @@ export class FilterChain implements Filters {
       if (hook !== 'stream') this.parts.sessions.refuseOversized(value);
       const records =
         (hook === 'stream' && segment.streamRuns) || (await this.begin(segment, hook));
-      const result = await send(segment.session, value).catch((error: unknown) =>
-        unreached(filters, value, Fault.from(error)),
+      const start = performance.now();
+      const result = await send(segment, value).catch((error: unknown) =>
+        unreached(filters, value, Fault.from(error), performance.now() - start),
       );
 
       if (hook !== 'stream') {
@@ -177,27 +194,37 @@ export class FilterChain implements Filters {
   }
 }
 
-/** The worker gave no answer, which counts as a fault of each filter that it was to run. */
-function unreached<Value>(filters: Performer[], input: Value, { data }: Fault): Result<Value> {
-  const runs = filters.map(({ plugin }) => ({ plugin: plugin.id, ms: 0, fault: data }));
+/** The worker gave no result, which counts as a fault of each filter that it was to run. */
+function unreached<Value>(
+  filters: PlannedFilter[],
+  input: Value,
+  { data }: Fault,
+  ms: number,
+): Result<Value> {
+  const runs = filters.map(({ plugin }) => ({ plugin: plugin.id, ms, fault: data }));
   const goesOn = data.code !== 'cancelled' && !filters.some(blocks);
   return { runs, output: goesOn ? input : undefined };
 }
 
-function having(hook: HookName, filters: Performer[]): Performer[] {
-  return filters.filter(({ hooks }) => hooks.includes(hook));
-}
-
-function blocks({ plugin }: Performer): boolean {
+function blocks({ plugin }: PlannedFilter): boolean {
   return plugin.policy.on_error === 'block';
 }
 
-function byPool(filters: Performer[]): Performer[][] {
-  const segments: Performer[][] = [];
+function byPool(filters: PlannedFilter[]): (Performer[] | RemoteFilter)[] {
+  const segments: (Performer[] | RemoteFilter)[] = [];
   for (const filter of filters) {
     const last = segments.at(-1);
-    if (last?.[0]!.plugin.policy.pool === filter.plugin.policy.pool) last.push(filter);
-    else segments.push([filter]);
+    if ('remote' in filter) segments.push(filter);
+    else if (Array.isArray(last) && last[0]!.plugin.policy.pool === filter.plugin.policy.pool) {
+      last.push(filter);
+    } else segments.push([filter]);
   }
   return segments;
+}
+
+/** Two servers can each have a filter of one name. */
+function identityOf(filter: PlannedFilter): string {
+  return 'remote' in filter
+    ? `${filter.remote.connection.url} ${filter.remote.id}`
+    : filter.plugin.id;
 }

@@ -153,6 +153,7 @@ function isFor(intent: AuditEntry, step: Step): boolean {
     intent.pluginVersion === step.pluginVersion &&
     intent.hook === step.hook &&
     intent.detail?.model === step.detail?.model &&
+    intent.detail?.connection_id === step.detail?.connection_id &&
     intent.detail?.input === step.detail?.input
   );
 }

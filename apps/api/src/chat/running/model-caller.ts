@@ -1,12 +1,15 @@
-import { type ChatRequest, type Connection, Fault, pipeService } from '@penstock/protocol';
+import { type ChatRequest, Fault, pipeService } from '@penstock/protocol';
 import type { Listener } from '@penstock/turn';
 
+import type { PipelineTarget, Route } from '../../models/index.ts';
 import type { Performer, PlannedModel } from '../planning/planner.ts';
-import type { Ledger } from './ledger.ts';
-import { vetting } from './plugin-events.ts';
+import { withFailover } from './failover.ts';
+import type { Ledger, Step } from './ledger.ts';
+import { OUTSIDER, vetting } from './plugin-events.ts';
 import { pipeFault } from './plugin-faults.ts';
+import { pipelineUser } from './remote-hooks.ts';
 import type { Sessions } from './sessions.ts';
-import { modelStep } from './steps.ts';
+import { modelStep, routeStep } from './steps.ts';
 import type { Toolbox } from './toolbox.ts';
 
 export interface ModelCallerParts {
@@ -15,7 +18,7 @@ export interface ModelCallerParts {
   toolbox: Toolbox;
 }
 
-/** Calls one turn's model, be it a provider's or a pipe, and audits each call. */
+/** Calls one turn's model, be it a provider's, a pipeline or a pipe, and audits each call. */
 export class ModelCaller {
   constructor(
     private readonly model: PlannedModel,
@@ -23,45 +26,69 @@ export class ModelCaller {
   ) {}
 
   async call(request: ChatRequest, listener: Listener, task?: string): Promise<void> {
-    const { target, pipe } = this.model;
-    const run = (await this.parts.ledger.begin([modelStep(this.model)]))[0]!;
-    const { evidence } = this.parts.ledger;
-    run.detail = { task, input: evidence.of(request) };
-    let text = '';
-    const metering: Listener = (output) => {
-      for (const { choices, usage } of 'chunks' in output ? output.chunks : []) {
-        text += choices[0]?.delta.content ?? '';
-        if (usage) run.detail.usage = usage;
-      }
-      return listener(output);
-    };
+    const { id, target, pipe } = this.model;
     // A `request` hook comes after the access check, so it cannot choose another model.
     const body = { ...request, model: target.model };
+    let text: string | undefined;
+    const audited = async (
+      step: Step,
+      work: (heard: Listener) => Promise<unknown>,
+    ): Promise<void> => {
+      const run = (await this.parts.ledger.begin([step]))[0]!;
+      const { evidence } = this.parts.ledger;
+      run.detail = { task, input: evidence.of(request) };
+      try {
+        await work((output) => {
+          for (const { choices, usage } of 'chunks' in output ? output.chunks : []) {
+            text = (text ?? '') + (choices[0]?.delta.content ?? '');
+            if (usage) run.detail.usage = usage;
+          }
+          return listener(output);
+        });
+        run.detail.output = evidence.of(text ?? '');
+        run.end();
+      } catch (error) {
+        const fault = Fault.from(error);
+        run.end(fault.data);
+        throw pipe ? pipeFault(pipe.plugin.id, fault.data) : fault;
+      }
+    };
 
-    try {
-      if (target.type === 'pipe') await this.callPipe(pipe!, body, metering, task);
-      else await this.callProvider(target, body, vetting(undefined, metering));
-      run.detail.output = evidence.of(text);
-      run.end();
-    } catch (error) {
-      const fault = Fault.from(error);
-      run.end(fault.data);
-      throw pipe ? pipeFault(pipe.plugin.id, fault.data) : fault;
+    if (target.type !== 'provider') {
+      return audited(modelStep(this.model), (heard) =>
+        target.type === 'pipe'
+          ? this.callPipe(pipe!, body, heard, task)
+          : this.callPipeline(target, body, heard),
+      );
     }
+    const call = (route: Route): Promise<void> =>
+      audited(routeStep(id, route), (heard) => this.callProvider(route, body, heard));
+    const hasBegun = (): boolean => text !== undefined;
+    await withFailover(target, { call, hasBegun }, this.parts.sessions.settings);
   }
 
-  private async callProvider(
-    { connection, pool }: { connection: Connection; pool: string },
+  private callProvider(
+    { connection, pool, model }: Route,
+    request: ChatRequest,
+    listener: Listener,
+  ): Promise<unknown> {
+    const params = { connection, body: { ...request, model } };
+    return this.parts.sessions.withProvider(pool, (session) =>
+      session.call('complete', params, { onItem: vetting(undefined, listener) }),
+    );
+  }
+
+  private callPipeline(
+    { connection, pool, model: id, policy }: PipelineTarget,
     body: ChatRequest,
-    onItem: Listener,
-  ): Promise<void> {
-    const session = this.parts.sessions.withProvider(pool);
-    try {
-      await session.call('complete', { connection, body }, { onItem });
-      session.release();
-    } finally {
-      session.close();
-    }
+    listener: Listener,
+  ): Promise<unknown> {
+    const { sessions } = this.parts;
+    const params = { connection, id, policy, body, user: pipelineUser(sessions.context) };
+    sessions.scope.root.mayHaveActed = true;
+    return sessions.withProvider(pool, (session) =>
+      session.call('pipe', params, { onItem: vetting(OUTSIDER, listener) }),
+    );
   }
 
   private async callPipe(

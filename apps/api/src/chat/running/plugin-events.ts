@@ -1,11 +1,16 @@
-import type { PluginEvent } from '@penstock/protocol';
+import type { PluginEvent, Policy } from '@penstock/protocol';
 import { isToolEvent, type Listener } from '@penstock/turn';
 
-import type { Performer } from '../planning/planner.ts';
+interface Author {
+  binding: { policy: Pick<Policy, 'grants'> };
+}
+
+/** Code on another server, which may emit events and has no grants. */
+export const OUTSIDER: Author = { binding: { policy: { grants: [] } } };
 
 /** The event as its audience may have it, if they may. A plugin cannot forge the platform's own. */
 export function vetted(
-  author: Performer | undefined,
+  author: Author | undefined,
   { type, data }: PluginEvent,
 ): PluginEvent | undefined {
   const grants = author?.binding.policy.grants;
@@ -13,7 +18,7 @@ export function vetted(
   return isToolEvent({ type }) ? undefined : { type, data };
 }
 
-export function vetting(author: Performer | undefined, listener: Listener): Listener {
+export function vetting(author: Author | undefined, listener: Listener): Listener {
   return (output) => {
     if ('chunks' in output) return listener(output);
     const event = vetted(author, output.event);

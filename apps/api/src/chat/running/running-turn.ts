@@ -1,9 +1,9 @@
 import type { ChatRequest } from '@penstock/protocol';
 import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from '@penstock/turn';
 
-import type { Attachments } from '../../files/index.ts';
+import { type Attachments, showsUploads } from '../../files/index.ts';
 import type { Requester } from '../../identity/caller.ts';
-import type { Performer, Plans } from '../planning/planner.ts';
+import type { PlannedFilter, Plans } from '../planning/planner.ts';
 import { contextOf } from '../planning/turn-context.ts';
 import { admit, recordRefusal } from './admission.ts';
 import { AttachedFiles } from './attached-files.ts';
@@ -19,7 +19,7 @@ export interface Keeper {
   /** Resolves to the request, with what the chat adds to it. */
   place(by: Requester): Promise<ChatRequest>;
   /** Called once nothing but a plugin or the model can refuse the turn. Inlets can add to the list. */
-  open(filters: readonly Performer[]): Promise<void>;
+  open(filters: readonly PlannedFilter[]): Promise<void>;
   /** The question has passed the filters. */
   reachModel(): void;
 }
@@ -37,7 +37,7 @@ export class RunningTurn extends Turn<Conclusion> {
   body!: ChatRequest;
   /** The request as the inlets left it, once they have run. */
   filtered!: ChatRequest;
-  filters: readonly Performer[] = [];
+  filters: readonly PlannedFilter[] = [];
   private toolbox?: Toolbox;
 
   constructor(
@@ -59,7 +59,12 @@ export class RunningTurn extends Turn<Conclusion> {
 
     // Inlets find the model's own tools in the request, and can add to them or take them away.
     const tools = toolIds.length > 0 && { tool_ids: toolIds };
-    const body = (this.body = { ...(files?.addTo(asked) ?? asked), ...tools });
+    const attached = files?.addTo(asked) ?? asked;
+    const embed = (): Promise<ChatRequest> =>
+      attachments.images.embed(plans.caller, attached, model.hasVision);
+    const shown =
+      files || showsUploads(asked) ? await this.auditingRefusal(asked, embed) : attached;
+    const body = (this.body = { ...shown, ...tools });
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
     const sessions = this.openSessions(context, body);
     await this.auditingRefusal(body, async () => sessions.refuseOversized(body));
@@ -99,7 +104,7 @@ export class RunningTurn extends Turn<Conclusion> {
   private async cast(
     filtered: ChatRequest,
     plans: Plans,
-    filters: Performer[],
+    filters: PlannedFilter[],
     sessions: Sessions,
   ): Promise<Cast> {
     const model = await plans.model(filtered.model);

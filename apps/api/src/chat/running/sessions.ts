@@ -87,11 +87,24 @@ export class Sessions {
     return session;
   }
 
-  withProvider(pool: string): ClientSession<typeof providerService> {
+  async withProvider<Result>(
+    pool: string,
+    work: (session: ClientSession<typeof providerService>) => Promise<Result>,
+  ): Promise<Result> {
     if (this.ending) throw this.ending;
     const session = this.services.bus.open(providerService, pool, {});
     this.opened.push(session);
-    return session;
+    try {
+      const result = await work(session);
+      session.release();
+      return result;
+    } finally {
+      session.close();
+    }
+  }
+
+  get settings(): Settings {
+    return this.services.settings;
   }
 
   /** A plugin may send back all that it was given, and too much would end its process for everyone. */

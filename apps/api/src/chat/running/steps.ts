@@ -1,37 +1,46 @@
 import type { HookName, JsonObject } from '@penstock/protocol';
 
-import type { InstalledPlugin } from '../../plugins/index.ts';
-import type { Performer, PlannedModel } from '../planning/planner.ts';
+import type { Route } from '../../models/index.ts';
+import type { PlannedFilter, PlannedModel } from '../planning/planner.ts';
 import type { Step } from './ledger.ts';
 
 export function pluginStep(
   action: string,
-  { kind, id, hash }: InstalledPlugin,
+  { kind, id, hash }: PlannedFilter['plugin'],
   hook?: string,
   detail?: JsonObject,
 ): Step {
   return { action, pluginId: id, pluginVersion: hash, hook, detail: { kind, ...detail } };
 }
 
-export function filterSteps(filters: Performer[], hook: HookName): Step[] {
-  return filters
-    .filter(({ hooks }) => hooks.includes(hook))
-    .map(({ plugin }) => pluginStep('filter.run', plugin, hook));
+export function having(hook: HookName, filters: PlannedFilter[]): PlannedFilter[] {
+  return filters.filter(({ hooks }) => hooks.includes(hook));
+}
+
+export function filterSteps(filters: PlannedFilter[], hook: HookName): Step[] {
+  return having(hook, filters).map((filter) => {
+    const place = 'remote' in filter ? { connection_id: filter.remote.connectionId } : undefined;
+    return pluginStep('filter.run', filter.plugin, hook, place);
+  });
 }
 
 export function modelStep({ id: model, target }: PlannedModel): Step {
   if (target.type === 'pipe') return pluginStep('pipe.run', target.plugin, 'pipe', { model });
-  const detail = { model, provider_model: target.model, connection_id: target.connectionId };
+  return routeStep(model, target);
+}
+
+export function routeStep(model: string, route: Route): Step {
+  const detail = { model, provider_model: route.model, connection_id: route.connectionId };
   return { action: 'model.call', detail };
 }
 
 /** One call of the model, with the `request` hooks that come before it. */
-export function roundSteps(filters: Performer[], model: PlannedModel): Step[] {
+export function roundSteps(filters: PlannedFilter[], model: PlannedModel): Step[] {
   return [...filterSteps(filters, 'request'), modelStep(model)];
 }
 
 /** Every step of a turn that uses no tool, in order. */
-export function openingSteps(filters: Performer[], model: PlannedModel): Step[] {
+export function openingSteps(filters: PlannedFilter[], model: PlannedModel): Step[] {
   return [
     ...filterSteps(filters, 'inlet'),
     ...roundSteps(filters, model),

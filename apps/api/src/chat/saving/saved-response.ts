@@ -6,7 +6,7 @@ import type { Placement } from '../../chats/answers.ts';
 import { Recording } from '../../chats/recording.ts';
 import type { ErrorDescription } from '../../http/errors.ts';
 import type { Requester } from '../../identity/caller.ts';
-import type { Performer } from '../planning/planner.ts';
+import type { PlannedFilter } from '../planning/planner.ts';
 import { Broadcast } from '../responses/broadcast.ts';
 import type { TurnResponse } from '../responses/turn-response.ts';
 import type { Keeper } from '../running/running-turn.ts';
@@ -24,7 +24,7 @@ export class SavedResponse implements TurnResponse, Keeper {
   private by!: Requester;
   private recording?: Recording;
   private beginning?: Promise<void>;
-  private filters: readonly Performer[] = [];
+  private filters: readonly PlannedFilter[] = [];
   private withheld = true;
   private concluded = false;
   private text = '';
@@ -51,7 +51,7 @@ export class SavedResponse implements TurnResponse, Keeper {
     return this.placement.request;
   }
 
-  open(filters: readonly Performer[]): Promise<void> {
+  open(filters: readonly PlannedFilter[]): Promise<void> {
     this.filters = filters;
     const { by, turnId, placement, parts } = this;
     const place = { by, turnId, chatId: this.body.chat_id!, messageId: placement.answer.id };
