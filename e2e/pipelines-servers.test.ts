@@ -132,11 +132,12 @@ class Filter:
     await expect(penstock.admin.chat('Hi')).rejects.toThrow(/504.*timeout_seconds/);
   });
 
-  test('block their turns while the server is down, on a replica that has never listed it', async () => {
+  test('block their turns while the server is down and cannot be listed', async () => {
     const server = await serverWith([filter('guard', 0, ['guarded'])]);
     const model = await penstock.addPreset({ id: 'guarded' });
     server.isDown = true;
-    await penstock.restart('api-2');
+    // With a new key, no list of its filters is left in any replica's memory.
+    await connect({ url: server.url, key: 'another-key' });
     const admin = penstock.admin.on(1);
 
     await expect(admin.chat('Hi', { model })).rejects.toThrow(/502.*pipeline:guard/);

@@ -11,7 +11,7 @@ import {
 } from '@penstock/testing';
 import { beforeAll, describe, expect, test } from 'vitest';
 
-import { connector, inTurn, StandIn } from './connections.fixture.ts';
+import { connector, type Heard, inTurn, StandIn } from './connections.fixture.ts';
 
 // Azure App Service's way to offer an identity. Naming the credential keeps the SDK from trying any other.
 const entra = await StandIn.start({
@@ -152,7 +152,13 @@ describe('Anthropic', () => {
       expect.objectContaining({ id: 'claude', name: 'Claude' }),
     );
 
-    const fields = { tool_ids, stream, thinking: { type: 'adaptive' }, stop: 'END', seed: 1 };
+    const fields = {
+      tool_ids,
+      stream,
+      thinking: { type: 'adaptive' },
+      stop: 'END',
+      temperature: 1,
+    };
     const { text, parts } = await penstock.admin.chat(QUESTION, {
       model: 'claude',
       ...fields,
@@ -162,7 +168,10 @@ describe('Anthropic', () => {
     expect(text).toBe('Recife');
     expect(parts.at(-1).usage).toMatchObject({ prompt_tokens: 50, completion_tokens: 6 });
     const { headers, body } = anthropic.posts[1]!;
-    expect(headers).toMatchObject({ 'x-api-key': KEY, 'anthropic-version': '2023-06-01' });
+    expect(headers).toMatchObject({
+      authorization: `Bearer ${KEY}`,
+      'anthropic-version': '2026-10-21',
+    });
     const result = (tool_use_id: string, said: string) => ({
       type: 'tool_result',
       tool_use_id,
@@ -197,6 +206,18 @@ describe('Anthropic', () => {
         { role: 'user', content: [result('toolu_1', 'Recife!'), result('toolu_2', 'Recife')] },
       ],
     });
+  });
+
+  test('is sent a temperature only under the API version that takes one', async () => {
+    const anthropic = await StandIn.start({ 'POST /v1/messages': () => whole });
+    const config = { provider: 'anthropic', api_version: '2023-06-01', model_ids: ['claude'] };
+    await connect({ url: anthropic.url, config });
+
+    await penstock.admin.chat('Hi', { model: 'claude', temperature: 1.5 });
+
+    const [{ headers, body }] = anthropic.posts as [Heard];
+    expect([headers['anthropic-version'], body.temperature]).toEqual(['2023-06-01', 1]);
+    expect(JSON.stringify(headers)).not.toContain('the key of the environment');
   });
 
   test('an overload is retried, a refusal passed on, and a cut stream never whole', async () => {

@@ -13,7 +13,7 @@ export const connection = z.object({
   key: z.string(),
   /** OpenAI's, unless it is named. */
   api: z.enum(['azure', 'anthropic', 'ollama']).optional(),
-  /** Azure's `api-version`. */
+  /** Azure's `api-version`, or Anthropic's `anthropic-version`. */
   apiVersion: z.string().optional(),
   /** The worker signs in with its own Microsoft Entra identity, in place of a key. */
   entra: z.boolean().optional(),

@@ -24,7 +24,11 @@ const config = z.looseObject({
   provider: z.string().trim().toLowerCase().max(64).nullish(),
   auth_type: z.enum(['bearer', 'none', 'microsoft_entra_id', 'azure_ad']).nullish(),
   azure: z.boolean().nullish(),
-  api_version: z.string().trim().max(64).nullish(),
+  api_version: z
+    .string()
+    .trim()
+    .regex(/^[\w.-]{0,64}$/)
+    .nullish(),
   api_type: z
     .string()
     .refine((type) => type !== 'responses', 'The Responses API is not supported')

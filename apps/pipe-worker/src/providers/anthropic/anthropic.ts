@@ -33,7 +33,7 @@ export class AnthropicProvider implements Provider {
 
   /** Always streams, since the API refuses a long answer otherwise. */
   complete(errand: Errand, body: ChatRequest, answer: AnswerReader): Promise<void> {
-    const request = messagesRequest(readChatForm(body));
+    const request = messagesRequest(readChatForm(body), errand.connection.apiVersion);
     return this.withClient(errand, async (client) => {
       const translator = new EventTranslator();
       for await (const event of await client.messages.create(request)) {
@@ -59,6 +59,7 @@ export class AnthropicProvider implements Provider {
       baseURL: connection.url.replace(/\/v1$/, ''),
       apiKey: connection.key || 'none',
       authToken: null,
+      defaultHeaders: { 'anthropic-version': connection.apiVersion },
       maxRetries: 0,
       streamIdleTimeout: null,
       openTelemetry: false,

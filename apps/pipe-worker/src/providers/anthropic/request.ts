@@ -14,19 +14,24 @@ type Block = Anthropic.ContentBlockParam;
 
 /** The API wants a limit, where OpenAI's does not. */
 const DEFAULT_MAX_TOKENS = 8192;
-const PASSED_ON = ['top_p', 'top_k', 'thinking', 'cache_control', 'inference_geo'];
+const PASSED_ON = ['thinking', 'cache_control', 'inference_geo'];
+/** Later versions of the API refuse a request that sets a temperature, `top_p` or `top_k`. */
+const LAST_WITH_SAMPLING = '2023-06-01';
 const EFFORTS = new Map([
   ['none', 'low'],
   ['minimal', 'low'],
 ]);
 
-export function messagesRequest(form: ChatForm): Anthropic.MessageCreateParamsStreaming {
-  const { messages, tools, temperature, thinking, user } = form;
+export function messagesRequest(
+  form: ChatForm,
+  apiVersion?: string,
+): Anthropic.MessageCreateParamsStreaming {
+  const { messages, tools, thinking, user } = form;
   const system = messages.filter(isInstruction).flatMap(({ content }) => blocksOf(content));
   const budget = (isObject(thinking) && Number(thinking.budget_tokens)) || 0;
   return {
     ...fieldsOf(form, PASSED_ON),
-    ...(temperature != null && { temperature: Math.min(temperature, 1) }),
+    ...(apiVersion === LAST_WITH_SAMPLING && sampling(form)),
     model: form.model,
     stream: true,
     max_tokens: form.max_completion_tokens ?? form.max_tokens ?? DEFAULT_MAX_TOKENS + budget,
@@ -44,6 +49,11 @@ export function messagesRequest(form: ChatForm): Anthropic.MessageCreateParamsSt
     output_config: outputConfig(form),
     metadata: typeof user === 'string' ? { user_id: user } : undefined,
   };
+}
+
+function sampling(form: ChatForm): object {
+  const temperature = form.temperature == null ? undefined : Math.min(form.temperature, 1);
+  return { ...fieldsOf(form, ['top_p', 'top_k']), temperature };
 }
 
 function isInstruction({ role }: FormMessage): boolean {
