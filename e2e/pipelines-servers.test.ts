@@ -220,6 +220,7 @@ describe('administration', () => {
     const refused = await penstock.admin.request('POST', path('/update'), { pipelines: 1 });
     const saved = await penstock.admin.post(path('/update'), { ...shown, pipelines: ['*'] });
 
+    expect(refused.status).toBe(400);
     expect(valves).toEqual({ pipelines: ['*'], api_key: SECRET });
     expect((await penstock.admin.on(1).chat('Hi')).text).toBe('Hi >trace <trace');
     const records = await penstock.audit({ action: 'pipeline.update_valves' });

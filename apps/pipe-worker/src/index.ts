@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plugin-runtime';
+import { pipeService } from '@penstock/protocol';
 
 import { PipelinesClient } from './pipelines/pipelines-client.ts';
 import { PipesController } from './pipes/pipes.controller.ts';
@@ -15,7 +16,7 @@ class PipeWorkerModule {}
 class ProviderWorkerModule {}
 
 export function startPipeWorker(parts: WorkerParts): Promise<RunningWorker> {
-  return startWorker(PipeWorkerModule, parts);
+  return startWorker(PipeWorkerModule, parts, pipeService);
 }
 
 /** Calls providers and loads no plugin, so that their keys never share a machine with one. */

@@ -42,6 +42,8 @@ export const hostingMethods = {
   },
   metadata: { params: metadataPatch },
   checkValves,
+  /** Loads a plugin of any type in a process that is then discarded. */
+  describe: { params: nothing, result: description },
 } satisfies Methods;
 
 export const hookRun = z.object({
@@ -81,8 +83,6 @@ export const toolService = {
   client: apiMethods,
   server: {
     ...hostingMethods,
-    /** Loads a plugin of any type in a process that is then discarded. */
-    describe: { params: nothing, result: description },
     tool: { params: toolParams, item: output, result: z.string() },
     action: { params: actionParams, item: output, result: z.unknown() },
     observe: { params: jsonObject, result: nothing },

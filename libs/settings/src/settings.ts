@@ -4,6 +4,8 @@ import path from 'node:path';
 import { poolName } from '@penstock/protocol';
 import { z } from 'zod';
 
+import { pools } from './pools.ts';
+
 export const MEGABYTE = 1024 * 1024;
 export const MIN_SECRET_KEY_LENGTH = 32;
 
@@ -65,6 +67,7 @@ const schema = z
     PENSTOCK_PLUGIN_IDLE_SECONDS: seconds.default(600),
     PENSTOCK_PROVIDER_POOL: poolName.default('default'),
     PENSTOCK_POOL: poolName.default('default'),
+    PENSTOCK_POOLS: pools.prefault('{}'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_NEW_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_ADMIN_EMAIL: z
@@ -76,6 +79,8 @@ const schema = z
     PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
     PENSTOCK_AUDIT_CONTENT: z.enum(['digest', 'redacted']).default('digest'),
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
+    PENSTOCK_TWO_PERSON_RULE: onOrOff.default('off'),
+    PENSTOCK_REVIEW_DAYS: z.coerce.number().positive().max(3650).default(90),
     PENSTOCK_MCP_SERVER: onOrOff.default('on'),
     PENSTOCK_PASSWORD_SIGN_IN: onOrOff.default('on'),
     PENSTOCK_OIDC_ISSUER: issuer.optional(),

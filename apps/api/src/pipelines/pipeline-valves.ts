@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
-import type { JsonObject } from '@penstock/protocol';
+import { Fault, type JsonObject } from '@penstock/protocol';
 
 import type { Server } from '../connections/provider-lists.ts';
 import { ValveSchema } from '../plugins/valves/valve-schema.ts';

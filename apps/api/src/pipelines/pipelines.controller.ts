@@ -1,6 +1,17 @@
 import { createHash } from 'node:crypto';
 
-import { Body, Controller, Delete, Get, Inject, Param, Post, Query, Req } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Delete,
+  ForbiddenException,
+  Get,
+  Inject,
+  Param,
+  Post,
+  Query,
+  Req,
+} from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import { Fault, type JsonObject, jsonObject, type PipelinePolicy } from '@penstock/protocol';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
@@ -49,6 +60,7 @@ export class PipelinesController {
 
   @Post('upload')
   async upload(@Req() request: FastifyRequest, @CurrentActor() actor: Actor): Promise<JsonObject> {
+    this.refuseUnreviewedCode();
     const { stored, fields } = await receiveForm(request, (file) => this.sourceOf(file));
     const { data: form, error } = uploadForm.safeParse({ ...fields, name: stored.name });
     if (error) throw new InvalidInput(z.prettifyError(error));
@@ -66,6 +78,7 @@ export class PipelinesController {
     @Body({ schema: addForm }) { urlIdx, url }: z.infer<typeof addForm>,
     @CurrentActor() actor: Actor,
   ): Promise<JsonObject> {
+    this.refuseUnreviewedCode();
     // A link to a private file has its token in the query.
     const { origin, pathname } = new URL(url);
     return this.servers.change(
@@ -120,6 +133,14 @@ export class PipelinesController {
     @CurrentActor() actor: Actor,
   ): Promise<PipelinePolicy> {
     return this.servers.updatePolicy(urlIdx, id, form, actor);
+  }
+
+  /** A server runs what it is sent at once, so nobody could approve it first. */
+  private refuseUnreviewedCode(): void {
+    if (this.settings.PENSTOCK_TWO_PERSON_RULE === 'off') return;
+    throw new ForbiddenException(
+      'Code on a Pipelines server cannot be reviewed (PENSTOCK_TWO_PERSON_RULE).',
+    );
   }
 
   private async sourceOf({ name, bytes }: NewFile): Promise<{ name: string; bytes: Buffer }> {

@@ -18,7 +18,6 @@ export interface RemoteFilter {
   plugin: {
     kind: 'pipeline';
     id: string;
-    hash?: undefined;
     priority: number;
     policy: PipelinePolicy & { pool: string };
     description: Pick<Description, 'outletEdits' | 'fileHandler'>;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import { Fault, type PluginBinding } from '@penstock/protocol';
+import { Fault, KILLED, type PluginBinding } from '@penstock/protocol';
 
 import { CallSlots } from './call-slots.ts';
 import { type Launch, PluginProcess } from './plugin-process.ts';
@@ -42,6 +42,16 @@ export class ProcessPool {
     return use(resident.choose() ?? resident.start(() => this.startApart(binding, code)));
   }
 
+  isPrepared(binding: PluginBinding): boolean {
+    return this.tenant(binding).resident?.choose()?.preparation === preparationOf(binding);
+  }
+
+  /** Lets every other plugin's processes go, once their sessions have ended. */
+  keepOnly(bindings: PluginBinding[]): void {
+    const kept = new Set(bindings.map((binding) => this.tenant(binding)));
+    for (const tenant of this.tenants.values()) if (!kept.has(tenant)) tenant.resident?.retire();
+  }
+
   /** A process that no other session will find. */
   startApart(binding: PluginBinding, code: Code): PluginProcess {
     if (createHash('sha256').update(code.source).digest('hex') !== binding.hash) {
@@ -51,6 +61,15 @@ export class ProcessPool {
     this.alive.add(process);
     void process.ended.then(() => this.alive.delete(process));
     return process;
+  }
+
+  /** Those under which a process is alive. */
+  warrants(): string[] {
+    return [...new Set([...this.alive].flatMap(({ warrant }) => warrant ?? []))];
+  }
+
+  killUnder(warrant: string): void {
+    for (const process of this.alive) if (process.warrant === warrant) process.kill(KILLED);
   }
 
   async close(): Promise<void> {
@@ -65,21 +84,29 @@ export class ProcessPool {
     if (tenant.setup !== setup) {
       tenant.resident?.retire();
       tenant.setup = setup;
-      // `shared` promises one instance.
+      // `shared` promises one instance, and a pool one copy of a model.
+      const isSingle = binding.policy.state === 'shared' || this.worker.pool;
       const copies = this.worker.settings.PENSTOCK_PLUGIN_COPIES;
-      tenant.resident = new Resident(binding.policy.state === 'shared' ? 1 : copies);
+      tenant.resident = new Resident(isSingle ? 1 : copies);
     }
     return tenant.resident!;
   }
 
-  private tenant({ kind, id }: PluginBinding): Tenant {
-    const key = `${kind} ${id}`;
-    if (!this.tenants.has(key)) this.tenants.set(key, { slots: new CallSlots() });
+  /** A version on trial must neither displace the live one nor use up its calls. */
+  private tenant({ kind, id, installation }: PluginBinding): Tenant {
+    const key = `${kind} ${id} ${installation === null ? 'on trial' : 'live'}`;
+    if (!this.tenants.has(key))
+      this.tenants.set(key, { slots: new CallSlots(this.worker.pool?.queue) });
     return this.tenants.get(key)!;
   }
 }
 
-function setupOf({ hash, lock, installation, policy }: PluginBinding): string {
+/** All that decides whether a process is ready for a call. */
+export function preparationOf(binding: PluginBinding): string {
+  return JSON.stringify([binding.kind, binding.id, setupOf(binding), binding.valves]);
+}
+
+function setupOf({ hash, lock, installation, warrant, policy }: PluginBinding): string {
   const { env, state, memory_mb: memory, egress } = policy;
-  return JSON.stringify([hash, lock, installation, env, state, memory, egress]);
+  return JSON.stringify([hash, lock, installation, warrant, env, state, memory, egress]);
 }

@@ -16,7 +16,7 @@ import { type Scrubber, scrubber } from '@penstock/secrets';
 import type { CallSlots } from '../process/call-slots.ts';
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
-import type { Code, ProcessPool } from '../process/process-pool.ts';
+import { type Code, preparationOf, type ProcessPool } from '../process/process-pool.ts';
 import { Attempt } from './attempt.ts';
 
 type Host = typeof hostMethods;
@@ -37,6 +37,8 @@ interface CallOptions<Item> {
   onItem?(item: Item): Promise<void> | void;
   /** Whether the deadline counts from the latest item, rather than from the start. */
   renewedByItems?: boolean;
+  /** In place of the policy's deadline. */
+  seconds?: number;
 }
 
 /** One plugin in one session. All its calls go to the process that took the first. */
@@ -75,9 +77,9 @@ export class HostedPlugin {
     params: ParamsOf<Host[Name]>,
     options: CallOptions<ItemOf<Host[Name]>> = {},
   ): Promise<ResultOf<Host[Name]>> {
-    const { concurrency, timeout_seconds: seconds } = this.binding.policy;
+    const { concurrency, timeout_seconds } = this.binding.policy;
+    const { signal, seconds = timeout_seconds } = options;
     const attempt = new Attempt(seconds);
-    const { signal } = options;
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
     this.attempts.add(attempt);
     try {
@@ -102,6 +104,12 @@ export class HostedPlugin {
       this.attempts.delete(attempt);
       this.closeWhenQuiet();
     }
+  }
+
+  /** Does all that would hold up the plugin's first call. */
+  async prepare(seconds: number): Promise<void> {
+    await this.call('prepare', null, { seconds });
+    this.process!.preparation = preparationOf(this.binding);
   }
 
   /** Loads the plugin into a process that is then discarded. */

@@ -48,6 +48,7 @@ class Supervisor:
         self._door.setblocking(False)
         self._streams: dict[str, int] = {}
         self._sandboxes: dict[int, Sandbox] = {}
+        self._filters: dict[str, child.Filters] = {}
         self._unread = b""
 
     def read_orders(self, _mask: int) -> None:
@@ -87,7 +88,7 @@ class Supervisor:
         match order["type"]:
             case "filters":
                 specs = [order[name] for name in child.Filters._fields]
-                self._filters = child.Filters(*map(seccomp.compile_filter, specs))
+                self._filters[order["profile"]] = child.Filters(*map(seccomp.compile_filter, specs))
                 calls = [rule["call"] for rule in order["asked"]["rules"]]
                 self._names = {seccomp.number_of(call): call for call in calls}
             case "launch":
@@ -102,7 +103,7 @@ class Supervisor:
         streams: list[int] = []
         try:
             streams.extend(map(self._claim, launch["streams"]))
-            pid, listener = child.start(launch, streams, self._filters)
+            pid, listener = child.start(launch, streams, self._filters[launch["profile"]])
         except OSError as error:
             for stderr in streams[2:3]:
                 child.complain(stderr, launch, error)

@@ -3,7 +3,7 @@ import { constants } from 'node:os';
 import { z } from 'zod';
 
 import type { LandlockRules } from '../confinement/files.ts';
-import type { Filters } from '../confinement/system-calls.ts';
+import type { Filters, Profile } from '../confinement/system-calls.ts';
 
 const sandbox = z.number();
 
@@ -58,7 +58,7 @@ export function refuse(error: keyof typeof constants.errno): Verdict {
 }
 
 export type Order =
-  | ({ type: 'filters' } & Filters)
+  | ({ type: 'filters'; profile: Profile } & Filters)
   | ({ type: 'answer'; sandbox: number; question: number } & Verdict)
   | { type: 'signal'; sandbox: number; signal: Signal }
   | {
@@ -71,6 +71,7 @@ export type Order =
       /** The tickets of descriptors 0 to 3. */
       streams: string[];
       landlock: LandlockRules;
+      profile: Profile;
       rlimits: Record<string, number>;
       nice: number;
       oomScore: number;

@@ -2,16 +2,18 @@ import type { HookName, JsonObject } from '@penstock/protocol';
 
 import type { Route } from '../../models/index.ts';
 import type { InstalledPlugin } from '../../plugins/index.ts';
+import { pluginEventOf } from '../../plugins/installed-plugin.ts';
 import type { PlannedFilter, PlannedModel } from '../planning/performers.ts';
 import type { Author, Step } from './ledger.ts';
 
 export function pluginStep(
   action: string,
-  { kind, id, hash }: PlannedFilter['plugin'],
+  plugin: InstalledPlugin,
   hook?: string,
   detail?: JsonObject,
 ): Step {
-  return { action, pluginId: id, pluginVersion: hash, hook, detail: { kind, ...detail } };
+  const { pluginId, pluginVersion, detail: marked } = pluginEventOf(action, plugin, null, detail);
+  return { action, pluginId, pluginVersion, hook, detail: marked };
 }
 
 export function pluginAuthor(plugin: InstalledPlugin): Author {
@@ -24,8 +26,9 @@ export function having(hook: HookName, filters: PlannedFilter[]): PlannedFilter[
 
 export function filterSteps(filters: PlannedFilter[], hook: HookName): Step[] {
   return having(hook, filters).map((filter) => {
-    const place = 'remote' in filter ? { connection_id: filter.remote.connectionId } : undefined;
-    return pluginStep('filter.run', filter.plugin, hook, place);
+    if (!('remote' in filter)) return pluginStep('filter.run', filter.plugin, hook);
+    const detail = { kind: 'pipeline', connection_id: filter.remote.connectionId };
+    return { action: 'filter.run', pluginId: filter.plugin.id, hook, detail };
   });
 }
 

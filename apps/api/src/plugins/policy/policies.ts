@@ -1,7 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import type { JsonObject, Policy } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
+import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { mapValues, withoutNulls } from '../../http/json.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
@@ -9,6 +10,7 @@ import type { Requester } from '../../identity/caller.ts';
 import { masked, member, Shape, unmasked } from '../../secrets/index.ts';
 import { pluginEventOf, type PluginKey, sealContext } from '../installed-plugin.ts';
 import { PluginAccess } from '../plugin-access.ts';
+import { ReviewRule } from '../source/review-rule.ts';
 import { effectivePolicy, policyChoices, type PolicyForm } from './policy.ts';
 
 const ENVIRONMENT = Shape.of(null);
@@ -19,6 +21,8 @@ export class Policies {
     private readonly access: PluginAccess,
     private readonly vault: Vault,
     private readonly audit: AuditLog,
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly rule: ReviewRule,
   ) {}
 
   async read(key: PluginKey, by: Requester): Promise<Revision<JsonObject>> {
@@ -43,6 +47,7 @@ export class Policies {
         unmasked(value, member(stored.value.env, name), ENVIRONMENT.field(name), `env.${name}`);
       const changes = env ? { ...others, env: mapValues(env, restore) } : form;
       const choices = policyChoices.parse(withoutNulls({ ...stored.value, ...changes }));
+      await this.rule.checkEnvironment(plugin, choices.env ?? {}, by.actor);
       const seal = this.vault.seal(choices, sealContext(plugin, 'policy'));
 
       // Any variable may be a secret, so the record has only their names.
@@ -52,7 +57,10 @@ export class Policies {
         const where = { ...key, sealedPolicy: stored.seal };
         requireWritten(await tx.plugin.updateMany({ where, data: { sealedPolicy: seal } }));
       });
-      return { value: viewOf(effectivePolicy(choices, plugin.description)), seal };
+      return {
+        value: viewOf(effectivePolicy(choices, plugin.description, this.settings.PENSTOCK_POOLS)),
+        seal,
+      };
     });
   }
 }
