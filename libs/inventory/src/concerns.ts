@@ -1,9 +1,11 @@
 import type { Policy } from '@penstock/protocol';
+import { z } from 'zod';
 
-export interface Concern {
-  type: 'unused' | 'ownerless' | 'failing' | 'over_granted';
-  reason: string;
-}
+export const concern = z.object({
+  type: z.enum(['unused', 'ownerless', 'failing', 'over_granted']),
+  reason: z.string(),
+});
+export type Concern = z.infer<typeof concern>;
 
 export interface Evidence {
   days: number;

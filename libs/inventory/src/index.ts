@@ -1,4 +1,3 @@
 export * from './bill-of-materials.ts';
-export type { Concern } from './concerns.ts';
 export * from './inventory.ts';
 export * from './reviews.ts';

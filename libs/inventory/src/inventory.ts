@@ -1,16 +1,9 @@
 import type { Database, Prisma } from '@penstock/db';
-import {
-  description,
-  epochSeconds,
-  type Description,
-  type PluginKind,
-  type Policy,
-  policy,
-  sealContext,
-} from '@penstock/protocol';
+import { description, epochSeconds, pluginKind, policy, sealContext } from '@penstock/protocol';
 import type { Vault } from '@penstock/secrets';
+import { z } from 'zod';
 
-import { type Concern, concernsOf } from './concerns.ts';
+import { concern, concernsOf } from './concerns.ts';
 import { exercisedBy, usageOf } from './usage.ts';
 
 export const DAY_MS = 86_400_000;
@@ -21,26 +14,32 @@ export const SYSTEM = 'system';
 type Row = Prisma.PluginGetPayload<{ include: { version: true } }>;
 
 /** Times are in seconds since 1970. */
-export interface InventoryItem {
-  kind: PluginKind;
-  id: string;
-  name: string;
-  type: Description['type'];
-  state: 'active' | 'inactive' | 'unapproved' | 'killed';
+export const inventoryItem = z.object({
+  kind: pluginKind,
+  id: z.string(),
+  name: z.string(),
+  type: description.shape.type,
+  state: z.enum(['active', 'inactive', 'unapproved', 'killed']),
   /** The e-mail address is null once the account has been deleted, and for `system`. */
-  owner: { id: string; email: string | null };
-  version: { id: string; hash: string; lock_hash: string | null; created_at: number };
-  egress: string[];
-  grants: Policy['grants'];
+  owner: z.object({ id: z.string(), email: z.string().nullable() }),
+  version: z.object({
+    id: z.string(),
+    hash: z.string(),
+    lock_hash: z.string().nullable(),
+    created_at: z.int(),
+  }),
+  egress: policy.shape.egress,
+  grants: policy.shape.grants,
   /** The names of its variables. */
-  env: string[];
-  created_at: number;
-  last_used_at: number | null;
-  calls: number;
+  env: z.array(z.string()),
+  created_at: z.int(),
+  last_used_at: z.int().nullable(),
+  calls: z.int(),
   /** Null without a call. */
-  error_rate: number | null;
-  concerns: Concern[];
-}
+  error_rate: z.number().nullable(),
+  concerns: z.array(concern),
+});
+export type InventoryItem = z.infer<typeof inventoryItem>;
 
 /** What is installed and how it is used, worked out from the audit so that a turn pays nothing. */
 export class Inventory {

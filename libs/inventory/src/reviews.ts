@@ -2,28 +2,27 @@ import type { Actor, AuditLog } from '@penstock/audit';
 import type { Database, InventoryReview as Row } from '@penstock/db';
 import { epochSeconds } from '@penstock/protocol';
 import { v7 as uuid } from 'uuid';
+import { z } from 'zod';
 
-import type { Concern } from './concerns.ts';
-import { DAY_MS, type Inventory, type InventoryItem } from './inventory.ts';
+import { type Concern, concern } from './concerns.ts';
+import { DAY_MS, type Inventory, inventoryItem } from './inventory.ts';
 
 const REVIEWS_LISTED = 20;
 
-interface Report {
-  days: number;
-  /** How many were looked at. */
-  plugins: number;
-  /** How many have each kind of concern. */
-  counts: Record<Concern['type'], number>;
-  /** Those that have any, as they were then. */
-  items: InventoryItem[];
-}
-
-export interface InventoryReview extends Report {
-  id: string;
-  created_at: number;
+export const inventoryReview = z.object({
+  id: z.string(),
+  created_at: z.int(),
   /** Null for one that was due. */
-  requested_by: string | null;
-}
+  requested_by: z.string().nullable(),
+  days: z.number(),
+  /** How many were looked at. */
+  plugins: z.int(),
+  /** How many have each kind of concern. */
+  counts: z.record(concern.shape.type, z.int()),
+  /** Those that have any, as they were then. */
+  items: z.array(inventoryItem),
+});
+export type InventoryReview = z.infer<typeof inventoryReview>;
 
 /** The periodic look at what is unused, ownerless, failing or over-granted. It changes nothing. */
 export class InventoryReviews {
@@ -35,12 +34,12 @@ export class InventoryReviews {
 
   /** A period after the last that was due, or after the first plugin. Others do not put it off. */
   async runIfDue(days: number): Promise<void> {
-    const { inventoryReview, plugin } = this.database.prisma;
+    const { inventoryReview: reviews, plugin: plugins } = this.database.prisma;
     const start =
-      (await inventoryReview.findFirst({
+      (await reviews.findFirst({
         where: { requestedBy: null },
         orderBy: { id: 'desc' },
-      })) ?? (await plugin.findFirst({ orderBy: { createdAt: 'asc' } }));
+      })) ?? (await plugins.findFirst({ orderBy: { createdAt: 'asc' } }));
     if (start && Date.now() - start.createdAt.getTime() >= days * DAY_MS)
       await this.run(days, null);
   }
@@ -57,7 +56,7 @@ export class InventoryReviews {
       over_granted: count('over_granted'),
     };
     const summary = { days, plugins: all.length, counts };
-    const report = { ...summary, items } satisfies Report as object;
+    const report = { ...summary, items };
     const data = { id: uuid(), createdAt: new Date(), requestedBy: actor?.id, report };
     const event = { action: 'inventory.review', actor, detail: { review_id: data.id, ...summary } };
     return viewOf(await this.audit.change(event, (tx) => tx.inventoryReview.create({ data })));
@@ -65,8 +64,10 @@ export class InventoryReviews {
 
   /** Newest first. */
   async latest(): Promise<InventoryReview[]> {
-    const { inventoryReview } = this.database.prisma;
-    const rows = await inventoryReview.findMany({ orderBy: { id: 'desc' }, take: REVIEWS_LISTED });
+    const rows = await this.database.prisma.inventoryReview.findMany({
+      orderBy: { id: 'desc' },
+      take: REVIEWS_LISTED,
+    });
     return rows.map(viewOf);
   }
 
@@ -78,5 +79,5 @@ export class InventoryReviews {
 
 function viewOf({ id, createdAt, requestedBy, report }: Row): InventoryReview {
   const origin = { id, created_at: epochSeconds(createdAt), requested_by: requestedBy };
-  return { ...origin, ...(report as unknown as Report) };
+  return inventoryReview.parse({ ...origin, ...(report as object) });
 }

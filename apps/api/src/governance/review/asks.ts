@@ -1,15 +1,17 @@
 import { type JsonObject, parsedJson, type Policy } from '@penstock/protocol';
+import { z } from 'zod';
 
 import { type PolicyChoices, policyChoices, requestedPolicy } from '../../plugins/policy/policy.ts';
 
-export interface Asks {
+export const asks = z.object({
   /** All that the frontmatter asks for and could be given. */
-  asked: PolicyChoices;
+  asked: policyChoices,
   /** What of that the present policy lacks. */
-  new: PolicyChoices;
+  new: policyChoices,
   /** As written. An `env` is always here, since its values are an administrator's to set. */
-  unusable: Record<string, string>;
-}
+  unusable: z.record(z.string(), z.string()),
+});
+type Asks = z.infer<typeof asks>;
 
 const LISTS = new Set(['egress', 'grants']);
 

@@ -1,15 +1,14 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
-import { Database, type Prisma, type SubmissionStatus } from '@penstock/db';
-import { type Finding, review } from '@penstock/plugin-source';
-import type { Description, PluginKind } from '@penstock/protocol';
+import { Database, type Prisma } from '@penstock/db';
+import { review } from '@penstock/plugin-source';
 
-import { type Sharing, sharingOf } from '../../access/index.ts';
 import { epochSeconds } from '../../http/time.ts';
 import type { Caller, Requester } from '../../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { PluginKey } from '../../plugins/installed-plugin.ts';
 import { mayOnPlugin, PluginAccess } from '../../plugins/plugin-access.ts';
-import { type Asks, asksOf } from './asks.ts';
+import { asksOf } from './asks.ts';
+import type { Person, QueuedVersion, VersionDetail, VersionSummary } from './review-views.ts';
 import { sourceDiff } from './source-diff.ts';
 
 const shape = {
@@ -27,38 +26,6 @@ export interface FoundVersion {
   /** The plugin as it would be with this version live. */
   proposed: InstalledPlugin;
   row: Row;
-}
-
-/** The e-mail address is null once the account has been deleted, and for `system`. */
-type Person = { id: string; email: string | null };
-
-export interface VersionSummary {
-  id: string;
-  hash: string;
-  lock_hash: string | null;
-  /** `replaced` is one that was live. */
-  status: Exclude<SubmissionStatus, 'approved'> | 'live' | 'replaced';
-  author: Person;
-  created_at: number;
-  decision: { reviewer: Person; reason: string | null; at: number } | null;
-}
-
-export interface QueuedVersion extends VersionSummary {
-  plugin: { kind: PluginKind; id: string; name: string; is_approved: boolean };
-  access: Asks;
-}
-
-export interface VersionDetail extends VersionSummary, Sharing {
-  name: string;
-  meta: unknown;
-  type: Description['type'];
-  content: string;
-  /** The live version, to which `diff` and `access.new` refer. */
-  against: { id: string; type: Description['type']; lock_hash: string | null } | null;
-  diff: string | null;
-  findings: Finding[];
-  warnings: string[];
-  access: Asks;
 }
 
 /** Plugins' versions, as their authors and reviewers see them. */
@@ -127,7 +94,7 @@ export class History {
       findings: await review(content),
       warnings: proposed.description.warnings,
       access: asksOf(proposed.manifest, proposed.policy),
-      ...sharingOf(live.grants),
+      access_grants: live.grants,
     };
   }
 

@@ -10,7 +10,9 @@ import {
   Res,
 } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { z } from 'zod';
 
+import { Returns } from '../../http/returns.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
 import type { LogLine } from '../../plugins/activity/plugin-logs.ts';
@@ -18,12 +20,7 @@ import type { PluginKey } from '../../plugins/installed-plugin.ts';
 import { PluginEditor } from '../../plugins/plugin-editor.ts';
 import { Key, keyOf, PLUGIN_ROOTS } from '../../plugins/plugin-routes.ts';
 import { Approvals } from './approvals.ts';
-import {
-  History,
-  type VersionAddress,
-  type VersionDetail,
-  type VersionSummary,
-} from './history.ts';
+import { History, type VersionAddress } from './history.ts';
 import {
   type ActionTrial,
   actionTrial,
@@ -34,6 +31,12 @@ import {
   type RejectionForm,
   rejectionForm,
 } from './review-forms.ts';
+import {
+  type VersionDetail,
+  versionDetail,
+  type VersionSummary,
+  versionSummary,
+} from './review-views.ts';
 import { Trials } from './trials.ts';
 
 type VersionRequest = FastifyRequest<{ Params: { id: string; version: string } }>;
@@ -54,6 +57,7 @@ export class VersionsController {
   ) {}
 
   @Get()
+  @Returns(z.object({ items: z.array(versionSummary) }))
   async list(
     @Key() key: PluginKey,
     @CurrentRequester() by: Requester,
@@ -62,6 +66,7 @@ export class VersionsController {
   }
 
   @Get(':version')
+  @Returns(versionDetail)
   read(
     @Address() address: VersionAddress,
     @CurrentRequester() by: Requester,
@@ -70,6 +75,7 @@ export class VersionsController {
   }
 
   @Post(':version/approve')
+  @Returns(versionSummary)
   @Permit('admin')
   async approve(
     @Address() address: VersionAddress,
@@ -81,6 +87,7 @@ export class VersionsController {
   }
 
   @Post(':version/reject')
+  @Returns(versionSummary)
   @Permit('admin')
   async reject(
     @Address() address: VersionAddress,
@@ -93,6 +100,7 @@ export class VersionsController {
 
   /** Answers with the new version. */
   @Post(':version/rollback')
+  @Returns(versionSummary)
   async rollBack(
     @Address() address: VersionAddress,
     @CurrentRequester() by: Requester,
