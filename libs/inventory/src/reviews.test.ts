@@ -21,7 +21,7 @@ beforeAll(async () => {
   folder = await mkdtemp(path.join(tmpdir(), 'penstock-'));
   database = await openEmbedded(folder);
   audit = await AuditLog.start(database, 'test');
-}, 120_000);
+});
 afterAll(async () => {
   await audit.stop();
   await database.close();
