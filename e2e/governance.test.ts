@@ -387,6 +387,9 @@ test("under the two-person rule, no door lets an administrator's code go live al
   expect([status, await said()]).toEqual(['pending', 'two']);
   expect(await statusOf(admin, `${pipe.path}/versions/${id}/approve`)).toBe(403);
 
+  const pipeline = { urlIdx: 0, url: `${penstock.model.url}/unreviewed.py` };
+  expect(await statusOf(admin, '/api/v1/pipelines/add', pipeline)).toBe(403);
+
   const env = { NODE_OPTIONS: '--import=data:text/javascript,' };
   expect(await statusOf(admin, `${pipe.path}/policy`, { env })).toBe(403);
   const key = await admin.post('/api/v1/auths/api_keys', {

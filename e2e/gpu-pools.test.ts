@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 import { usePenstock } from '@penstock/testing';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 
 import { writeTinyModel } from './tiny-model.fixture.ts';
 
@@ -18,6 +18,13 @@ const penstock = usePenstock({
 });
 
 const PATIENTLY = { timeout: 60_000 };
+beforeAll(() =>
+  vi.waitFor(
+    () => expect(penstock.logs()).toMatch(/"filter-worker","pool":"gpu".*ready/),
+    PATIENTLY,
+  ),
+);
+
 const loadsOf = async ({ id }: { id: string }) =>
   (await penstock.audit({ plugin_id: id, action: 'plugin.load' })).map(({ outcome }) => outcome);
 
@@ -47,7 +54,9 @@ test(
       `${filler}said [PER].`,
     ]);
     const printed = async () => JSON.stringify(await penstock.admin.get(`${filter.path}/logs`));
-    await expect.poll(async () => (await printed()).match(/Loaded tiny on \w+/g)).toHaveLength(1);
+    await expect
+      .poll(async () => (await printed()).match(/Loaded tiny on \w+/g), PATIENTLY)
+      .toHaveLength(1);
     expect(await loadsOf(filter)).toEqual(['success']);
   },
 );

@@ -25,15 +25,17 @@ export class PipelineValves {
     const server = await this.servers.server(urlIdx);
     const [schema, current] = await this.load(server, id);
     const json = schema.apply(form, current);
-    const saved = await this.servers.change(
-      server,
-      { method: 'POST', path: [id, 'valves', 'update'], json, secrets: schema.secrets(json) },
-      {
-        action: 'pipeline.update_valves',
-        actor,
-        detail: { pipeline_id: id, fields: Object.keys(form) },
-      },
-    );
+    const saved = await this.servers
+      .change(
+        server,
+        { method: 'POST', path: [id, 'valves', 'update'], json, secrets: schema.secrets(json) },
+        {
+          action: 'pipeline.update_valves',
+          actor,
+          detail: { pipeline_id: id, fields: Object.keys(form) },
+        },
+      )
+      .catch(asRefusal);
     return schema.show(saved);
   }
 
@@ -44,4 +46,10 @@ export class PipelineValves {
   private async schemaOf(server: Server, id: string): Promise<ValveSchema> {
     return new ValveSchema(await this.servers.read(server, id, 'valves', 'spec'));
   }
+}
+
+/** The server refuses values with a 500. */
+function asRefusal(error: unknown): never {
+  const isRefusal = error instanceof Fault && error.data.status === 500;
+  throw isRefusal ? new Fault('invalid_valves', error.message) : error;
 }

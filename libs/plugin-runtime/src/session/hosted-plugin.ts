@@ -13,7 +13,7 @@ import {
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
 
-import type { CallSlots } from '../process/call-slots.ts';
+import { CallSlots } from '../process/call-slots.ts';
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
 import { type Code, preparationOf, type ProcessPool } from '../process/process-pool.ts';
@@ -37,8 +37,9 @@ interface CallOptions<Item> {
   onItem?(item: Item): Promise<void> | void;
   /** Whether the deadline counts from the latest item, rather than from the start. */
   renewedByItems?: boolean;
-  /** In place of the policy's deadline. */
+  /** In place of the policy's deadline, and of the plugin's queue. */
   seconds?: number;
+  slots?: CallSlots;
 }
 
 /** One plugin in one session. All its calls go to the process that took the first. */
@@ -85,7 +86,7 @@ export class HostedPlugin {
     try {
       if (!this.session) await (this.connecting ??= this.connect(attempt));
       if (attempt.aborted) throw attempt.reason;
-      const slots = (this.slots ??= this.pool.slotsOf(this.binding));
+      const slots = options.slots ?? (this.slots ??= this.pool.slotsOf(this.binding));
       const queued = slots.take(concurrency, seconds * 1000, attempt);
       if (queued) await queued;
       const process = this.process!;
@@ -108,7 +109,7 @@ export class HostedPlugin {
 
   /** Does all that would hold up the plugin's first call. */
   async prepare(seconds: number): Promise<void> {
-    await this.call('prepare', null, { seconds });
+    await this.call('prepare', null, { seconds, slots: new CallSlots() });
     this.process!.preparation = preparationOf(this.binding);
   }
 
