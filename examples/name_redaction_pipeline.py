@@ -86,13 +86,15 @@ def files_of(name: str) -> list[Path]:
 
 class Pipeline:
     class Valves(BaseModel):
-        pipelines: list[str] = Field(["*"], description="The models whose requests are masked.")
+        pipelines: list[str] = Field(
+            default=["*"], description="The models whose requests are masked."
+        )
         priority: int = 0
         model: str = Field(
-            "dslim/bert-base-NER",
+            default="dslim/bert-base-NER",
             description="A folder in the pool's models_dir, or a repository on Hugging Face.",
         )
-        kinds: list[str] = Field(["PER", "LOC", "ORG"], description="The labels to mask.")
+        kinds: list[str] = Field(default=["PER", "LOC", "ORG"], description="The labels to mask.")
 
     def __init__(self) -> None:
         self.type = "filter"
