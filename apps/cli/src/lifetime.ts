@@ -11,6 +11,9 @@ interface Closeable {
 export class Lifetime {
   private readonly resources: Closeable[] = [];
 
+  /** `stopRequested` is for a start that may wait a long time. */
+  constructor(readonly stopRequested: Promise<unknown> = new Promise(() => {})) {}
+
   own<Resource extends Closeable>(resource: Resource): Resource {
     this.resources.unshift(resource);
     return resource;
@@ -38,7 +41,7 @@ export function runUntilStopped(start: Command<void>): Promise<never> {
     await start(settings, lifetime);
     log.info({ signal: await stopRequested }, 'Stopping');
     return true;
-  });
+  }, new Lifetime(stopRequested));
 }
 
 /** Runs a command that says whether it succeeded. Standard output is its own, so nothing is logged. */
@@ -55,8 +58,7 @@ function signalled(): Promise<string> {
   return new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 }
 
-async function exitAfter(command: Command<boolean>): Promise<never> {
-  const lifetime = new Lifetime();
+async function exitAfter(command: Command<boolean>, lifetime = new Lifetime()): Promise<never> {
   try {
     if (!(await command(readSettings(process.env), lifetime))) process.exitCode = 1;
   } catch (error) {

@@ -6,7 +6,7 @@ import type { Database } from '@penstock/db';
 import type { JobQueue } from '@penstock/job-queue';
 import { workerNames, type ServiceName } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
-import type { Facilities } from '@penstock/plugin-runtime';
+import type { Facilities, RunningWorker } from '@penstock/plugin-runtime';
 import { jobs } from '@penstock/protocol';
 import { preparePythonHost } from '@penstock/python-host';
 import { prepareSandbox } from '@penstock/sandbox';
@@ -69,6 +69,10 @@ export async function serve(
     await Promise.all(workerNames.map((worker) => serveWorker(host, worker, facilities)));
     await serveJobs(host, storage);
     await serveApi(host, storage);
+    for (const PENSTOCK_POOL of settings.PENSTOCK_POOLS.keys()) {
+      const pooled = { ...host, settings: { ...settings, PENSTOCK_POOL } };
+      await Promise.all(workerNames.map((worker) => serveWorker(pooled, worker, facilities)));
+    }
   }
 }
 
@@ -122,18 +126,22 @@ async function serveWorker(
   service: keyof typeof workerStarters,
   facilities?: Facilities,
 ): Promise<void> {
-  await startWorker(host, service, facilities);
-  announcements.info({ service, pool: host.settings.PENSTOCK_POOL }, 'ready');
+  const { ready } = await startWorker(host, service, facilities);
+  const announced = ready.then(() =>
+    announcements.info({ service, pool: host.settings.PENSTOCK_POOL }, 'ready'),
+  );
+  // A worker that is still loading a model can be stopped.
+  await Promise.race([announced, host.lifetime.stopRequested]);
 }
 
 async function startWorker(
   host: Host,
   service: keyof typeof workerStarters,
   facilities?: Facilities,
-): Promise<void> {
+): Promise<RunningWorker> {
   const { settings, lifetime } = host;
   const start = await workerStarters[service]();
-  lifetime.own(await start({ settings, facilities, bus: joinBus(host, service) }));
+  return lifetime.own(await start({ settings, facilities, bus: joinBus(host, service) }));
 }
 
 async function serveJobs(host: Host, storage: Storage): Promise<void> {

@@ -7,6 +7,7 @@ import {
   pipeService,
   platformService,
   providerService,
+  residentService,
   type Service,
   toolServerService,
   toolService,
@@ -18,6 +19,7 @@ export interface Identity {
   pool: string;
 }
 
+/** The first of each is the one that hosts its plugins, if it has any. */
 const SERVED = {
   'filter-worker': [filterService],
   'tool-runner': [toolService, toolServerService, buildService, documentService],
@@ -40,7 +42,10 @@ export function permissionsOf({ role, pool }: Identity): {
   subscribe: string[];
 } {
   if (role === 'api') {
-    const served = ['turns', activityService.name, platformService.name].map((name) =>
+    const residents = [filterService, toolService, pipeService].map(
+      (of) => residentService(of).name,
+    );
+    const served = ['turns', activityService.name, platformService.name, ...residents].map((name) =>
       serviceSubject({ name }, '*'),
     );
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
@@ -54,7 +59,11 @@ export function permissionsOf({ role, pool }: Identity): {
   const reports =
     role === 'provider-worker'
       ? []
-      : [serviceSubject(activityService, DEFAULT_POOL), serviceSubject(platformService, '*')];
+      : [
+          serviceSubject(activityService, DEFAULT_POOL),
+          serviceSubject(platformService, '*'),
+          serviceSubject(residentService(SERVED[role][0]!), pool),
+        ];
   const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
   return {
     publish: [inboxesOf('api'), ...reports, ...builds],

@@ -64,7 +64,7 @@ export class ConfinedProcess implements Confined {
   readonly kill = (): void => this.signal('SIGKILL');
 
   private async launch(tickets: Promise<string>[]): Promise<void> {
-    const { command, args, readable, limits } = this.request;
+    const { command, args, readable, limits, gpu } = this.request;
     const { data, temporary, writable, env } = this.workspace;
     const { supervisor } = this.parts;
     const { abi, certificateFile } = supervisor;
@@ -78,8 +78,9 @@ export class ConfinedProcess implements Confined {
       cwd: data,
       temporary,
       streams: await Promise.all(tickets),
-      landlock: landlockRules(abi, [...readable, ...trusted], writable),
-      rlimits: Allowance.kernelLimits(limits, this.bytesAtStart),
+      landlock: landlockRules(abi, [...readable, ...trusted], writable, gpu),
+      profile: supervisor.profileFor(gpu ? 'gpu' : 'plain'),
+      rlimits: Allowance.kernelLimits(limits, this.bytesAtStart, gpu !== undefined),
       ...PRIORITY,
     });
   }
@@ -99,9 +100,10 @@ export class ConfinedProcess implements Confined {
 
   private answer(question: Question): Verdict {
     const { allowance, workspace, parts } = this;
+    const hasGpu = this.request.gpu !== undefined;
     const began = performance.now();
     try {
-      return judge(question, { allowance: allowance!, egress: parts.egress, ...workspace });
+      return judge(question, { allowance: allowance!, egress: parts.egress, hasGpu, ...workspace });
     } catch (error) {
       log.error({ err: error, call: question.call }, 'A sandbox call could not be judged');
       return refuse('EPERM');

@@ -1,2 +1,3 @@
 export * from './checkout.ts';
+export type { Pool, Pools } from './pools.ts';
 export * from './settings.ts';

@@ -10,7 +10,7 @@ import { InvalidInput } from './validation.ts';
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-const UPLOAD_ROUTE = '/api/v1/files';
+const UPLOAD_ROUTES = new Set(['/api/v1/files', '/api/v1/pipelines/upload']);
 
 /** Uploads aside, a body is JSON, and an empty one counts as none whatever its declared type. */
 export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): void {
@@ -33,9 +33,9 @@ export function acceptJsonBodies(fastify: FastifyInstance, settings: Settings): 
       );
     },
   );
-  // The route that takes uploads reads its form as it arrives.
+  // The routes that take uploads read their forms as they arrive.
   fastify.addContentTypeParser('multipart/form-data', (request, _stream, done) => {
-    done(request.routeOptions.url === UPLOAD_ROUTE ? null : notJson());
+    done(UPLOAD_ROUTES.has(request.routeOptions.url ?? '') ? null : notJson());
   });
   fastify.addHook('onRequest', (request, _reply, done) => {
     done(request.url.includes('%00') ? new BadRequestException(UNSTORABLE_TEXT) : undefined);

@@ -34,6 +34,8 @@ export class PluginProcess {
   calls = 0;
   /** Whether any call has been answered, which tells a process that works from one that cannot. */
   hasAnswered = false;
+  /** What it was last made ready for, ahead of any call. */
+  preparation?: string;
   private readonly confined: Confined;
   private readonly channel: Channel;
   private readonly control: HostSession;
@@ -65,7 +67,8 @@ export class PluginProcess {
     this.channel = new Channel(this.confined.channel, limit, (fault) => this.kill(fault));
     this.control = this.channel.open().serve({} as Handlers<typeof workerMethods>);
     const idleMs = settings.PENSTOCK_PLUGIN_IDLE_SECONDS * 1000;
-    this.idleTimer = setTimeout(() => this.sessions === 0 && this.retire(), idleMs).unref();
+    const isIdle = (): boolean => this.state === 'serving' && this.sessions === 0 && !launch.pool;
+    this.idleTimer = setTimeout(() => isIdle() && this.retire(), idleMs).unref();
     this.loaded = this.load();
     // Whoever waits for it hears of the failure, and there may be nobody left.
     this.loaded.catch(() => {});
@@ -162,10 +165,11 @@ export class PluginProcess {
   }
 
   private async load(): Promise<Description> {
-    const { binding, source } = this.launch;
+    const { binding, source, pool } = this.launch;
     const { kind, id, valves, policy } = binding;
-    const seconds = Math.max(policy.timeout_seconds, MIN_LOAD_SECONDS);
-    const late = new Fault('timeout', `It did not load within ${seconds} s (timeout_seconds).`);
+    const seconds = pool?.loadSeconds ?? Math.max(policy.timeout_seconds, MIN_LOAD_SECONDS);
+    const limit = pool ? 'load_seconds' : 'timeout_seconds';
+    const late = new Fault('timeout', `It did not load within ${seconds} s (${limit}).`);
     const deadline = this.killAfter(seconds * 1000, late);
     try {
       const params = { kind, id, source, valves, state: policy.state };

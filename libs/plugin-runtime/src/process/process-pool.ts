@@ -42,6 +42,16 @@ export class ProcessPool {
     return use(resident.choose() ?? resident.start(() => this.startApart(binding, code)));
   }
 
+  isPrepared(binding: PluginBinding): boolean {
+    return this.tenant(binding).resident?.choose()?.preparation === preparationOf(binding);
+  }
+
+  /** Lets every other plugin's processes go, once their sessions have ended. */
+  keepOnly(bindings: PluginBinding[]): void {
+    const kept = new Set(bindings.map((binding) => this.tenant(binding)));
+    for (const tenant of this.tenants.values()) if (!kept.has(tenant)) tenant.resident?.retire();
+  }
+
   /** A process that no other session will find. */
   startApart(binding: PluginBinding, code: Code): PluginProcess {
     if (createHash('sha256').update(code.source).digest('hex') !== binding.hash) {
@@ -74,9 +84,10 @@ export class ProcessPool {
     if (tenant.setup !== setup) {
       tenant.resident?.retire();
       tenant.setup = setup;
-      // `shared` promises one instance.
+      // `shared` promises one instance, and a pool one copy of a model.
+      const isSingle = binding.policy.state === 'shared' || this.worker.pool;
       const copies = this.worker.settings.PENSTOCK_PLUGIN_COPIES;
-      tenant.resident = new Resident(binding.policy.state === 'shared' ? 1 : copies);
+      tenant.resident = new Resident(isSingle ? 1 : copies);
     }
     return tenant.resident!;
   }
@@ -84,9 +95,15 @@ export class ProcessPool {
   /** A version on trial must neither displace the live one nor use up its calls. */
   private tenant({ kind, id, installation }: PluginBinding): Tenant {
     const key = `${kind} ${id} ${installation === null ? 'on trial' : 'live'}`;
-    if (!this.tenants.has(key)) this.tenants.set(key, { slots: new CallSlots() });
+    if (!this.tenants.has(key))
+      this.tenants.set(key, { slots: new CallSlots(this.worker.pool?.queue) });
     return this.tenants.get(key)!;
   }
+}
+
+/** All that decides whether a process is ready for a call. */
+export function preparationOf(binding: PluginBinding): string {
+  return JSON.stringify([binding.kind, binding.id, setupOf(binding), binding.valves]);
 }
 
 function setupOf({ hash, lock, installation, warrant, policy }: PluginBinding): string {

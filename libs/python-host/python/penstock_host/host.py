@@ -64,6 +64,8 @@ class SessionHandler:
         OWN_VALVES.set((turn.plugin.id, turn.valves))
         if lifecycle and not turn.has_begun:
             await lifecycle.prepare(turn.valves)
+        if method == "prepare":
+            return None
         try:
             return await TURN_METHODS[method](turn, params, call)
         finally:

@@ -21,6 +21,7 @@ class Launch(TypedDict):
     temporary: str
     streams: list[str]
     landlock: landlock.Ruleset
+    profile: str
     rlimits: dict[str, int]
     nice: int
     oomScore: int

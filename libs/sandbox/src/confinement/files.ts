@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 
+import type { Launch } from '../contract.ts';
+
 /** What the ruleset denies, as bits of landlock(7), and the paths on which it gives some back. */
 export interface LandlockRules {
   files: number;
@@ -42,13 +44,24 @@ export function systemPaths(pythonInstallation: string): string[] {
   return [...software, ...SYSTEM_FILES.trim().split(/\s+/)];
 }
 
-export function landlockRules(abi: number, readable: string[], writable: string[]): LandlockRules {
+export function landlockRules(
+  abi: number,
+  readable: string[],
+  writable: string[],
+  gpu: Launch['gpu'],
+): LandlockRules {
   const since = (first: number, bits: number): number => (abi >= first ? bits : 0);
   const own = ALL_OF_ABI_1 | since(SINCE.moving, MOVE) | since(SINCE.truncating, TRUNCATE);
   const read = (file: string): number =>
     EXECUTE |
     READ_FILE |
     (statSync(file, { throwIfNoEntry: false })?.isDirectory() ? READ_FOLDER : 0);
+  const control = READ_FILE | WRITE_FILE | since(SINCE.deviceControl, DEVICE_CONTROL);
+  // The command opens these itself, so `self` is its own process. CUDA fails unless it can name its threads.
+  const forCuda: LandlockRules['grants'] = [
+    ['/proc/self', READ_FILE | READ_FOLDER],
+    ['/proc/self/task', WRITE_FILE | since(SINCE.truncating, TRUNCATE)],
+  ];
   return {
     files: own | since(SINCE.deviceControl, DEVICE_CONTROL),
     // These two repeat what seccomp already enforces on every kernel.
@@ -57,6 +70,8 @@ export function landlockRules(abi: number, readable: string[], writable: string[
     grants: [
       ['/dev/null', READ_FILE | WRITE_FILE],
       ...readable.map((file): [string, number] => [file, read(file)]),
+      ...(gpu ? forCuda : []),
+      ...(gpu?.devices ?? []).map((device): [string, number] => [device, control]),
       ...writable.map((folder): [string, number] => [folder, own & ~MAKE_DEVICE]),
     ],
   };

@@ -60,11 +60,16 @@ export class Allowance {
   }
 
   /** Ceilings for each process, which hold between two inspections. */
-  static kernelLimits(limits: Limits, bytesAtStart: number): Record<string, number> {
+  static kernelLimits(
+    limits: Limits,
+    bytesAtStart: number,
+    hasGpu: boolean,
+  ): Record<string, number> {
     const { memoryMb, diskMb, threads = DEFAULT_THREADS } = limits;
     const quota = Math.ceil(diskMb * MEGABYTE);
     return {
-      RLIMIT_DATA: Math.ceil((memoryMb + threads * THREAD_STACK_MB) * MEGABYTE),
+      // CUDA maps far more than it touches, so there only the inspections count.
+      ...(!hasGpu && { RLIMIT_DATA: Math.ceil((memoryMb + threads * THREAD_STACK_MB) * MEGABYTE) }),
       // A sandbox that starts over its quota can read and delete, but not write.
       RLIMIT_FSIZE: bytesAtStart > quota ? 0 : quota,
       RLIMIT_NOFILE: OPEN_FILES,
