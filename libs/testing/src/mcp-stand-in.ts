@@ -38,8 +38,9 @@ export class McpStandIn {
   private answers = 0;
 
   static async start(tools: McpStandIn['tools']): Promise<McpStandIn> {
-    const server = Object.assign(new McpStandIn(), { tools });
-    server.http = await startHttpStandIn((request, response) => server.handle(request, response));
+    const server = new McpStandIn();
+    server.tools = tools;
+    await server.listen();
     return server;
   }
 
@@ -50,6 +51,10 @@ export class McpStandIn {
   heard(method: string): Message[] {
     return this.messages.filter((message) => message.method === method);
   }
+
+  private async listen(): Promise<void> {
+ this.http = await startHttpStandIn((request, response) => this.handle(request, response));
+ }
 
   private async handle(request: Heard, response: ServerResponse): Promise<unknown> {
     await this.guard?.(request, response);

@@ -233,6 +233,7 @@ describe('bodies', () => {
     const schema = { properties: { note: text, file: { ...text, format: 'binary' } } };
     const media = { schema, encoding: { file: { contentType: 'text/csv' } } };
     const [type, body] = await send('multipart/form-data', media, { note: 'a&b +', file: '1,2' });
+    // oxlint-disable-next-line typescript/no-deprecated -- it is only slow for large bodies
     const form = await new Response(body, { headers: { 'content-type': type! } }).formData();
     expect(form.get('note')).toBe('a&b +');
     expect(form.get('file')).toMatchObject({ name: 'file.csv', type: 'text/csv', size: 3 });

@@ -3,7 +3,7 @@ import type { ResultPart } from '@penstock/protocol';
 import { extension } from 'mime-types';
 
 import type { CallContext } from '../../chat/tools/tool-source.ts';
-import { ChatFiles } from '../../chats/index.ts';
+import { ChatFiles } from '../../chats/chat-files.ts';
 import { attachment, Uploads } from '../../files/index.ts';
 import type { Requester } from '../../identity/caller.ts';
 
