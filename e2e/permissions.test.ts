@@ -57,7 +57,7 @@ describe('every route', () => {
       [...MEMBERS, 'chat key', 'delegate key'],
     ],
     ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],
-    ['.* /api/v1/(users|groups|tasks|auths/add|audit/replay).*|.* /openai/.*', ADMINS],
+    ['.* /api/v1/(users|groups|workers|tasks|auths/add|audit/replay).*|.* /openai/.*', ADMINS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
     [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|builds|lock))`, ADMINS],
     [`.* ${PLUGIN}/id/{id}/(kill|revive|owner|sbom|versions/{version}/(approve|reject))`, ADMINS],

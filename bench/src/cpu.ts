@@ -32,6 +32,11 @@ export function descendants(roots: Target['processes']): number[] {
   return familiesOf(roots).flatMap(([, family]) => family.map(({ pid }) => pid));
 }
 
+export function proportionalSetSizeMb(pid: number): number {
+  const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
+  return Number(/^Pss:\s+(\d+)/m.exec(rollup)?.[1]) / 1024;
+}
+
 function familiesOf(roots: Target['processes']): [name: string, family: Process[]][] {
   const all = readdirSync('/proc').flatMap((entry) => (/^\d+$/.test(entry) ? read(entry) : []));
   const family = (head: Process): Process[] => [

@@ -1,5 +1,4 @@
 // What plugins cost when they are cold or idle, and what bad ones cost their neighbours.
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import {
@@ -10,7 +9,7 @@ import {
   type Topology,
 } from '@penstock/testing/standalone';
 
-import { cpuTimes, descendants } from './cpu.ts';
+import { cpuTimes, descendants, proportionalSetSizeMb } from './cpu.ts';
 import { openPenstock, pluginSource } from './harness.ts';
 import { median } from './report.ts';
 
@@ -19,11 +18,6 @@ const INSTALLED = 200;
 const PHASE_MS = 8000;
 const IDLE_MS = 10_000;
 const BYSTANDERS = 4;
-
-function proportionalSetSizeMb(pid: number): number {
-  const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
-  return Number(/^Pss:\s+(\d+)/m.exec(rollup)?.[1]) / 1024;
-}
 
 class Trial {
   constructor(private readonly penstock: Penstock) {

@@ -2,8 +2,7 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 
 import { Command, InvalidArgumentError, Option } from 'commander';
 
-import { drillAuditOutage } from './audit/outage.ts';
-import { measureAuditSearch } from './audit/search.ts';
+import { measureAuditSearch } from './audit-search.ts';
 import { measureIsolation } from './isolation.ts';
 import { measure } from './measure.ts';
 import { HEADER, report } from './report.ts';
@@ -27,7 +26,6 @@ const trials = {
     for (const name of names) if (name !== 'relay') await measureIsolation(name);
   },
   'audit-search': measureAuditSearch,
-  'audit-outage': drillAuditOutage,
 };
 
 function someOf(flags: string, description: string, choices: object): Option {

@@ -24,7 +24,7 @@ export async function runCluster(
   lifetime: Lifetime,
 ): Promise<void> {
   const identityOf = (role: ServiceName): Identity => ({ role, pool: settings.PENSTOCK_POOL });
-  const { postgres, nats, redis, urlsFor } = await localServers(
+  const { daemons: servers, urlsFor } = await localServers(
     path.join(settings.PENSTOCK_DATA_DIR, 'cluster'),
     serviceNames.map(identityOf),
   );
@@ -37,7 +37,6 @@ export async function runCluster(
         ...(name !== 'jobs' && { PENSTOCK_METRICS_PORT: '' }),
       },
     });
-  const servers = [postgres, nats, redis];
   const workers = [...workerNames, 'jobs' as const].map(daemonOf);
   const api = daemonOf('api');
 

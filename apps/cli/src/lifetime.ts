@@ -1,7 +1,8 @@
 import { log } from '@penstock/logging';
 import { readSettings, StartupError, type Settings } from '@penstock/settings';
 
-const SHUTDOWN_DEADLINE_MS = 25_000;
+/** Beyond the grace period. */
+const CLOSING_SECONDS = 15;
 
 interface Closeable {
   close(): unknown;
@@ -9,6 +10,8 @@ interface Closeable {
 
 /** Holds what a command has opened, to close it in the opposite order. */
 export class Lifetime {
+  /** Between the end of start-up and the first signal. */
+  isServing = false;
   private readonly resources: Closeable[] = [];
 
   own<Resource extends Closeable>(resource: Resource): Resource {
@@ -36,7 +39,9 @@ export function runUntilStopped(start: Command<void>): Promise<never> {
   return exitAfter(async (settings, lifetime) => {
     log.level = settings.PENSTOCK_LOG_LEVEL;
     await start(settings, lifetime);
+    lifetime.isServing = true;
     log.info({ signal: await stopRequested }, 'Stopping');
+    lifetime.isServing = false;
     return true;
   });
 }
@@ -57,13 +62,16 @@ function signalled(): Promise<string> {
 
 async function exitAfter(command: Command<boolean>): Promise<never> {
   const lifetime = new Lifetime();
+  let graceSeconds = 0;
   try {
-    if (!(await command(readSettings(process.env), lifetime))) process.exitCode = 1;
+    const settings = readSettings(process.env);
+    graceSeconds = settings.PENSTOCK_SHUTDOWN_GRACE_SECONDS;
+    if (!(await command(settings, lifetime))) process.exitCode = 1;
   } catch (error) {
     console.error(error instanceof StartupError ? error.message : error);
     process.exitCode = 1;
   }
-  const deadline = setTimeout(() => process.exit(1), SHUTDOWN_DEADLINE_MS);
+  const deadline = setTimeout(() => process.exit(1), (graceSeconds + CLOSING_SECONDS) * 1000);
   await lifetime.end();
   clearTimeout(deadline);
   // Exiting would cut off what a slow reader, such as a pager, has yet to take.

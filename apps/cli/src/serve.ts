@@ -50,9 +50,7 @@ export async function serve(
   // Each collection is so short that waking helper threads for it costs more than they save.
   setFlagsFromString('--no-parallel-scavenge');
   if (service) requireServers(service, settings);
-  const { HOST, PENSTOCK_METRICS_PORT: metricsPort } = settings;
-  if (metricsPort)
-    lifetime.own(await (await import('./metrics.ts')).serveMetrics(HOST, metricsPort));
+  await startTelemetry(service ?? 'server', settings, lifetime);
   const wire = settings.NATS_URL ? await connectNats(settings.NATS_URL) : new MemoryWire();
   const host = { settings, lifetime, wire: lifetime.own(wire), isAlone: service !== undefined };
 
@@ -77,6 +75,18 @@ export async function serveWorkers(host: Host): Promise<void> {
   const facilities = await prepareFacilities(host);
   for (const worker of ['filter-worker', 'tool-runner', 'pipe-worker'] as const) {
     await startWorker(host, worker, facilities);
+  }
+}
+
+/** First, because an instrument that is made before its provider records nothing. */
+async function startTelemetry(role: string, settings: Settings, lifetime: Lifetime): Promise<void> {
+  const { HOST: host, PENSTOCK_METRICS_PORT: port } = settings;
+  if (port) {
+    const { serveMonitoring } = await import('./monitoring.ts');
+    lifetime.own(await serveMonitoring(host, port, () => lifetime.isServing));
+  }
+  if (settings.OTEL_TRACES_EXPORTER === 'otlp') {
+    lifetime.own(await (await import('./tracing.ts')).exportTraces(settings, role));
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Attributes } from '@opentelemetry/api';
 import { millisToHrTime } from '@opentelemetry/core';
 import {
   detectResources,
@@ -19,9 +20,9 @@ const INFO = { severityNumber: 9, severityText: 'INFO' };
 const WARN = { severityNumber: 13, severityText: 'WARN' };
 
 /** Honours `OTEL_SERVICE_NAME` and `OTEL_RESOURCE_ATTRIBUTES`. */
-export function resourceOf(): Resource {
+export function resourceOf(own: Attributes = { 'service.name': 'penstock' }): Resource {
   const chosen = detectResources({ detectors: [envDetector] });
-  return resourceFromAttributes({ 'service.name': 'penstock' }).merge(chosen);
+  return resourceFromAttributes(own).merge(chosen);
 }
 
 export function auditLogRecord(item: SealedItem, resource: Resource): LogRecord {

@@ -7,7 +7,14 @@ import type { Handlers, OutboxOptions, Session } from '@penstock/rpc';
 import { Link } from './link.ts';
 import { type Entry, fragmentsOf, readEntries, readFragment } from './packets.ts';
 import { Peer } from './peer.ts';
-import { type Identity, inboxSubject, serviceSubject } from './subjects.ts';
+import { type Report, Roster } from './roster.ts';
+import {
+  ALL_PRESENCE,
+  type Identity,
+  inboxSubject,
+  presenceSubject,
+  serviceSubject,
+} from './subjects.ts';
 import type { Receiver, Wire } from './wire.ts';
 
 export type ClientSession<S extends Service> = Session<S['server'], S['client']>;
@@ -17,6 +24,8 @@ export type ServerSession<S extends Service> = Session<S['client'], S['server']>
 interface Opening {
   link: Link;
   unheard(): Fault;
+  /** Set while it is on its way to one chosen worker, which may be gone. */
+  redirect?(): void;
   onAnswer?(): void;
 }
 
@@ -28,20 +37,30 @@ const MAX_BYTES_PER_CHARACTER = 3;
  * straight between the two processes' inboxes, whole and in order, or else the session ends.
  */
 export class Bus {
+  readonly id = `p${randomBytes(12).toString('hex')}`;
+  /** Only the API keeps one. */
+  readonly roster = new Roster();
   private readonly address: string;
   private readonly peers = new Map<string, Peer>();
   private readonly opening = new Map<number, Opening>();
   private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
-  private readonly leave: () => void;
+  private readonly stops: (() => void)[];
   private lastSession = 0;
 
   constructor(
     private readonly wire: Wire,
-    { role, pool }: Identity,
+    readonly identity: Identity,
     private readonly batching: OutboxOptions = {},
   ) {
-    this.address = `${role}.${pool}.p${randomBytes(12).toString('hex')}`;
-    this.leave = wire.listen(inboxSubject(this.address, '*'), guarded(this.receive.bind(this)));
+    this.address = `${identity.role}.${identity.pool}.${this.id}`;
+    this.stops = [wire.listen(inboxSubject(this.address, '*'), guarded(this.receive.bind(this)))];
+    if (identity.role === 'api') {
+      this.stops.push(wire.listen(ALL_PRESENCE, guarded(this.roster.hear.bind(this.roster))));
+    }
+  }
+
+  get isShared(): boolean {
+    return this.wire.isShared;
   }
 
   /** The calls of a session that nobody takes fail with `no_worker`. */
@@ -49,6 +68,7 @@ export class Bus {
     service: S,
     pool: string,
     handlers: Handlers<S['client']>,
+    traceparent?: string,
   ): ClientSession<S> {
     // Unguessable, because whoever answers with this number gets the session.
     this.lastSession = randomInt(1, 2 ** 48);
@@ -62,7 +82,7 @@ export class Bus {
     this.opening.set(link.number, { link: link as Link, unheard });
     link.session.onEnd(() => this.opening.delete(link.number));
     // Deferred, so that the first frames travel with the opening.
-    queueMicrotask(() => this.announce(link as Link, serviceSubject(service, pool)));
+    queueMicrotask(() => this.announce(link as Link, service, pool, traceparent));
     return link.session.serve(handlers);
   }
 
@@ -82,10 +102,10 @@ export class Bus {
   async listen<S extends Service>(
     service: S,
     pool: string,
-    accept: (session: ServerSession<S>) => void,
+    accept: (session: ServerSession<S>, traceparent?: string) => void,
   ): Promise<() => void> {
     const onOpening: Receiver = (bytes) => {
-      const { from, body } = readFragment(bytes);
+      const { from, body, traceparent } = readFragment(bytes);
       const entries = readEntries(body);
       const link = new Link<S['client'], S['server']>(
         -entries[0]![0],
@@ -95,7 +115,7 @@ export class Bus {
       this.peer(from)
         .adopt(link as Link)
         .beat();
-      accept(link.session);
+      accept(link.session, traceparent);
       for (const entry of entries) link.receive(entry);
     };
     const subject = serviceSubject(service, pool);
@@ -104,9 +124,15 @@ export class Bus {
     return stop;
   }
 
+  /** Tells the API's replicas how this worker is. */
+  report(report: Omit<Report, 'id'>): void {
+    const bytes = Buffer.from(JSON.stringify({ ...report, id: this.id }));
+    this.wire.publish(presenceSubject(this.identity), bytes, inboxSubject(this.address, 'unheard'));
+  }
+
   close(): void {
     clearInterval(this.ticker);
-    this.leave();
+    for (const stop of this.stops) stop();
     for (const { link } of this.opening.values()) link.session.close();
     for (const peer of this.peers.values()) {
       for (const link of peer.links.values()) link.session.close();
@@ -114,18 +140,30 @@ export class Bus {
     }
   }
 
-  private announce(link: Link, subject: string): void {
-    if (!this.opening.has(link.number)) return;
+  private announce(link: Link, service: Service, pool: string, traceparent?: string): void {
+    const opening = this.opening.get(link.number);
+    if (!opening) return;
     // Fragments of one packet would reach different servers, so large frames follow later.
     const length = link.held.reduce((sum, entry) => sum + entry.length + 1, 0);
     const fits = length * MAX_BYTES_PER_CHARACTER < this.wire.maxPayload / 2;
     const entries = [`[${link.number},0]`, ...(fits ? link.held.splice(0) : [])];
-    this.publish(subject, entries, String(link.number));
+    const sendTo = (place: string): void =>
+      this.publish(serviceSubject(service, place), entries, String(link.number), traceparent);
+
+    const worker = this.roster.choose(service.name, pool);
+    if (!worker) return sendTo(pool);
+    // A bounce proves that nobody got it, so sending it again runs nothing twice.
+    opening.redirect = () => {
+      opening.redirect = undefined;
+      this.roster.forget(worker);
+      sendTo(pool);
+    };
+    sendTo(`${pool}.${worker}`);
   }
 
   /** If nobody hears it, an empty message comes back with `bounce` as its topic. */
-  private publish(subject: string, entries: string[], bounce: string): void {
-    for (const fragment of fragmentsOf(this.address, entries, this.wire.maxPayload)) {
+  private publish(subject: string, entries: string[], bounce: string, traceparent?: string): void {
+    for (const fragment of fragmentsOf(this.address, entries, this.wire.maxPayload, traceparent)) {
       this.wire.publish(subject, fragment, inboxSubject(this.address, bounce));
     }
   }
@@ -139,6 +177,7 @@ export class Bus {
 
   private bounced(sessionOrPeer: string): void {
     const opening = this.opening.get(Number(sessionOrPeer));
+    if (opening?.redirect) return opening.redirect();
     opening?.link.session.end(opening.unheard());
     this.peers.get(sessionOrPeer.replaceAll('~', '.'))?.lose();
   }
@@ -174,6 +213,7 @@ export class Bus {
   }
 
   private tick(): void {
+    this.roster.tick();
     for (const { link } of this.opening.values()) link.tick();
     for (const [address, peer] of this.peers) {
       peer.tick();

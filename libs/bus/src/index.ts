@@ -2,5 +2,6 @@ export * from './bus.ts';
 export * from './bus-server.ts';
 export * from './memory-wire.ts';
 export * from './nats-wire.ts';
+export type { Presence } from './roster.ts';
 export type * from './wire.ts';
 export { type Identity, natsAuthorization, natsUser, type Role } from './subjects.ts';

@@ -2,6 +2,7 @@ import type { Receiver, Wire } from './wire.ts';
 
 /** The wire of the embedded topology. It carries bytes too, so services share no objects. */
 export class MemoryWire implements Wire {
+  readonly isShared = false;
   private readonly listeners = new Map<string, Receiver[]>();
 
   constructor(readonly maxPayload = 64 * 1024 * 1024) {}

@@ -9,6 +9,7 @@ import type { Receiver, Wire } from './wire.ts';
 const LAST_FLUSH_MS = 1000;
 
 class NatsWire implements Wire {
+  readonly isShared = true;
   readonly maxPayload: number;
 
   constructor(private readonly nats: NatsConnection) {
@@ -28,7 +29,8 @@ class NatsWire implements Wire {
         else receive(message.data, message.subject);
       },
     });
-    return () => subscription.unsubscribe();
+    // Unlike `unsubscribe`, this still delivers what the server has already sent.
+    return () => void subscription.drain().catch(() => {});
   }
 
   flush(): Promise<void> {
@@ -49,17 +51,19 @@ class NatsWire implements Wire {
   }
 }
 
-export async function connectNats(address: string): Promise<Wire> {
-  const { protocol, host, username, password } = new URL(address);
+/** The first address gives the credentials, and whether to use TLS. */
+export async function connectNats(addresses: string[]): Promise<Wire> {
+  const { protocol, username, password } = new URL(addresses[0]!);
   const [user, pass] = [username, password].map(decodeURIComponent);
   try {
     const nats = await connect({
-      servers: host,
+      servers: addresses.map((address) => new URL(address).host),
       ...(pass ? { user, pass } : user && { token: user }),
       ...(protocol === 'tls:' && { tls: {} }),
       maxReconnectAttempts: -1,
       reconnectTimeWait: 500,
-      pingInterval: 10_000,
+      // A server that has vanished without closing the connection is left after three of these.
+      pingInterval: 2500,
       ignoreAuthErrorAbort: true,
     });
     return new NatsWire(nats);

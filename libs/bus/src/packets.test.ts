@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 
 import { type Entry, fragmentsOf, readFragment, Reassembly } from './packets.ts';
 
-const MAX_PAYLOAD = 192;
+const MAX_PAYLOAD = 248;
 const entryOf = (text: string, session = 1): Entry => [session, 0, ['note', 'text', text]];
 const encode = (entry: Entry) =>
   fragmentsOf('api.default.sender', [JSON.stringify(entry)], MAX_PAYLOAD);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 
 // A packet is a JSON array of entries, sent in as many fragments as the wire's limit demands.
 // Each fragment starts with a line: the sender's address, the packet's serial number, the
-// fragment's index, and their count.
+// fragment's index, and their count. An opening may add a W3C `traceparent`.
 
 /**
  * A session's number, how many frames came before in it, and a frame. Without a frame it is a
@@ -14,19 +14,25 @@ const entry = z.tuple([z.int(), z.int(), frame.optional().catch(['close'])]);
 export type Entry = z.infer<typeof entry>;
 const packet = z.compile(z.array(entry), { strict: true });
 
-const HEADER = /^([\w-]{1,20}\.[\w-]{1,63}\.\w{1,32}) (\d+) (\d+) (\d+)$/;
-const MAX_HEADER_BYTES = 160;
+const HEADER = /^([\w-]{1,20}\.[\w-]{1,63}\.\w{1,32}) (\d+) (\d+) (\d+)(?: ([\da-f-]{55}))?$/;
+const MAX_HEADER_BYTES = 216;
 
 let lastSerial = 0;
 
-export function fragmentsOf(from: string, entries: string[], maxPayload: number): Uint8Array[] {
+export function fragmentsOf(
+  from: string,
+  entries: string[],
+  maxPayload: number,
+  traceparent?: string,
+): Uint8Array[] {
   const body = Buffer.from(`[${entries.join(',')}]`);
   const size = maxPayload - MAX_HEADER_BYTES;
   const count = Math.ceil(body.length / size);
   const serial = ++lastSerial;
+  const trace = traceparent ? ` ${traceparent}` : '';
   return Array.from({ length: count }, (_, index) =>
     Buffer.concat([
-      Buffer.from(`${from} ${serial} ${index} ${count}\n`),
+      Buffer.from(`${from} ${serial} ${index} ${count}${trace}\n`),
       body.subarray(index * size, (index + 1) * size),
     ]),
   );
@@ -37,16 +43,18 @@ export interface Fragment {
   serial: string;
   index: number;
   count: number;
+  traceparent?: string;
   body: Buffer;
 }
 
 export function readFragment(bytes: Uint8Array): Fragment {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const end = buffer.indexOf('\n');
-  const [, from, serial, index, count] = HEADER.exec(buffer.toString('latin1', 0, end)) ?? [];
+  const [, from, serial, index, count, traceparent] =
+    HEADER.exec(buffer.toString('latin1', 0, end)) ?? [];
   if (!from || !serial) throw new Error('A message has no header.');
   const body = buffer.subarray(end + 1);
-  return { from, serial, index: Number(index), count: Number(count), body };
+  return { from, serial, index: Number(index), count: Number(count), traceparent, body };
 }
 
 export function readEntries(body: Buffer): Entry[] {

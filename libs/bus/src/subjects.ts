@@ -26,8 +26,21 @@ const SERVED = {
 
 export type Role = keyof typeof SERVED | 'api' | 'jobs';
 
+/** Raised by a change that the release before cannot read. Processes of two versions never meet. */
+const PROTOCOL = 'penstock.v1';
+
+/** After the pool may come one worker's id. */
 export const serviceSubject = (service: Pick<Service, 'name'>, pool: string): string =>
-  `penstock.v1.${service.name}.${pool}`;
+  `${PROTOCOL}.${service.name}.${pool}`;
+export const ALL_PRESENCE = `${PROTOCOL}.presence.*`;
+export const presenceSubject = ({ role, pool }: Identity): string =>
+  ALL_PRESENCE.replace('*', `${role}~${pool}`);
+
+export function identityIn(presence: string): Identity {
+  const [role, pool] = presence.slice(ALL_PRESENCE.length - 1).split('~');
+  return { role, pool } as Identity;
+}
+
 export const inboxSubject = (address: string, topic: string): string =>
   `penstock.inbox.${address}.${topic}`;
 
@@ -42,20 +55,22 @@ export function permissionsOf({ role, pool }: Identity): {
     const served = ['turns', activityService.name, platformService.name].map((name) =>
       serviceSubject({ name }, '*'),
     );
-    return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
+    return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ALL_PRESENCE, ...served] };
   }
   if (role === 'jobs') {
     const publish = [serviceSubject(buildService, '*'), inboxesOf('tool-runner')];
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
-  const served = SERVED[role].map((service) => serviceSubject(service, pool));
+  const served = SERVED[role].flatMap((service) =>
+    [pool, `${pool}.*`].map((place) => serviceSubject(service, place)),
+  );
   const reports =
     role === 'provider-worker'
       ? []
       : [serviceSubject(activityService, DEFAULT_POOL), serviceSubject(platformService, '*')];
   const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
   return {
-    publish: [inboxesOf('api'), ...reports, ...builds],
+    publish: [inboxesOf('api'), presenceSubject({ role, pool }), ...reports, ...builds],
     subscribe: [inboxesOf(`${role}.${pool}`), ...served],
   };
 }

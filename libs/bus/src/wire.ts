@@ -3,6 +3,8 @@ export type Receiver = (bytes: Uint8Array, subject: string) => void;
 /** Messages between processes, as NATS delivers them: in order, and at most once. */
 export interface Wire {
   readonly maxPayload: number;
+  /** Whether other processes are on it. */
+  readonly isShared: boolean;
   /** If nobody listens on `subject`, an empty message arrives on `bounceTo`. */
   publish(subject: string, bytes: Uint8Array, bounceTo: string): void;
   /**

@@ -10,9 +10,7 @@ import { postgresServer } from './postgres.ts';
 import { findProgram } from './programs.ts';
 
 export interface LocalServers {
-  postgres: Daemon;
-  nats: Daemon;
-  redis: Daemon;
+  daemons: Daemon[];
   /** The settings with which one service reaches them. Each has a NATS user of its own. */
   urlsFor: (service: Identity) => { DATABASE_URL: string; NATS_URL: string; REDIS_URL: string };
 }
@@ -24,16 +22,14 @@ export interface LocalServers {
 export async function localServers(
   folder: string,
   services: Identity[],
-  { durable = true } = {},
+  { durable = true, natsNodes = 1 } = {},
 ): Promise<LocalServers> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
-  const nats = await natsServer(folder, await freePort(), services);
+  const nats = await natsServers(folder, natsNodes, services);
   const redis = await redisServer(folder, await freePort());
   const postgres = postgresServer(path.join(folder, 'postgres'), await freePort(), durable);
   return {
-    postgres: postgres.daemon,
-    nats: nats.daemon,
-    redis: redis.daemon,
+    daemons: [postgres.daemon, ...nats.daemons, redis.daemon],
     urlsFor: (service) => ({
       DATABASE_URL: postgres.url,
       NATS_URL: nats.urlFor(service),
@@ -48,23 +44,39 @@ export function freePort(): Promise<number> {
   return getPort({ host: '127.0.0.1', port });
 }
 
-async function natsServer(
+async function natsServers(
   folder: string,
-  port: number,
+  count: number,
   services: Identity[],
-): Promise<{ daemon: Daemon; urlFor: (service: Identity) => string }> {
+): Promise<{ daemons: Daemon[]; urlFor: (service: Identity) => string }> {
   const secret = randomBytes(24);
   const passwordOf = (user: string): string =>
     createHmac('sha256', secret).update(user).digest('hex');
-  const config = await writeConfig(folder, 'nats.conf', [
-    `listen: "127.0.0.1:${port}"`,
-    natsAuthorization(services, (user) => `"${passwordOf(user)}"`),
-  ]);
-  const command = findProgram('nats-server');
+  const addresses = (): Promise<string[]> =>
+    Promise.all(Array.from({ length: count }, async () => `127.0.0.1:${await freePort()}`));
+  const [forClients, forRoutes] = [await addresses(), await addresses()];
+  const routes = forRoutes.map((address) => `nats://route:${passwordOf('route')}@${address}`);
+
+  const daemons = forClients.map(async (address, index) => {
+    const name = index === 0 ? 'nats' : `nats-${index + 1}`;
+    const cluster = `cluster {
+      name: penstock, listen: "${forRoutes[index]}", routes: ${JSON.stringify(routes)}
+      authorization { user: route, password: "${passwordOf('route')}" }
+    }`;
+    const config = await writeConfig(folder, `${name}.conf`, [
+      `listen: "${address}"`,
+      natsAuthorization(services, (user) => `"${passwordOf(user)}"`),
+      count > 1 ? cluster : '',
+    ]);
+    const command = findProgram('nats-server');
+    return new Daemon({ name, command, args: ['-c', config], ready: /Server is ready/ });
+  });
   return {
-    daemon: new Daemon({ name: 'nats', command, args: ['-c', config], ready: /Server is ready/ }),
-    urlFor: (service) =>
-      `nats://${natsUser(service)}:${passwordOf(natsUser(service))}@127.0.0.1:${port}`,
+    daemons: await Promise.all(daemons),
+    urlFor: (service) => {
+      const user = natsUser(service);
+      return forClients.map((address) => `nats://${user}:${passwordOf(user)}@${address}`).join();
+    },
   };
 }
 

@@ -43,6 +43,11 @@ export class PluginRuntime {
     return new Hosting(session, this.pool, this.facilities.environments, this.door);
   }
 
+  /** Hears when some plugin comes to have no free slot, and when all have one again. */
+  onCrowding(listener: (crowded: boolean) => void): void {
+    this.pool.occupancy.onCrowding = listener;
+  }
+
   async close(): Promise<void> {
     this.warrants.stop();
     await this.pool.close();

@@ -26,6 +26,7 @@ export async function startWorker(
   module: Type,
   { settings, bus, facilities }: WorkerParts,
 ): Promise<RunningWorker> {
+  const strategy = new BusServer(bus, settings.PENSTOCK_POOL, settings.PENSTOCK_WORKER_SESSIONS);
   const runtime =
     facilities && new PluginRuntime(settings, bus, facilities, await PlatformDoor.open(bus));
   const providers: Provider[] = [{ provide: SETTINGS, useValue: settings }];
@@ -35,7 +36,7 @@ export async function startWorker(
       { provide: Environments, useValue: facilities.environments },
     );
   }
-  const strategy = new BusServer(bus, settings.PENSTOCK_POOL);
+  runtime?.onCrowding((crowded) => strategy.setCrowded(crowded));
   const app = await NestFactory.createMicroservice(
     { module, providers },
     { strategy, logger: nestLogger, abortOnError: false },

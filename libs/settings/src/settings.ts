@@ -25,6 +25,8 @@ const network = z.union(
   [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
   'Expected an address or a CIDR range',
 );
+const word = z.string().trim().toLowerCase();
+export const otlpProtocol = word.pipe(z.enum(['http/protobuf', 'http/json', 'grpc']));
 const onOrOff = z.enum(['on', 'off']);
 const role = z.enum(['admin', 'author', 'auditor', 'user', 'pending']);
 /** `value=role`. The value may itself hold an equals sign. */
@@ -41,7 +43,7 @@ const schema = z
     HOST: z.string().default('127.0.0.1'),
     PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
     DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).optional(),
-    NATS_URL: z.url({ protocol: /^(nats|tls)$/ }).optional(),
+    NATS_URL: list.pipe(z.array(z.url({ protocol: /^(nats|tls)$/ })).min(1)).optional(),
     REDIS_URL: z.url({ protocol: /^rediss?$/ }).optional(),
     OPENAI_API_BASE_URL: z.url({ protocol: /^https?$/ }).optional(),
     OPENAI_API_KEY: z.string().optional(),
@@ -73,6 +75,11 @@ const schema = z
       .optional(),
     PENSTOCK_ADMIN_PASSWORD: z.string().optional(),
     PENSTOCK_SESSION_HOURS: z.coerce.number().positive().max(8760).default(168),
+    OTEL_TRACES_EXPORTER: word.pipe(z.enum(['otlp', 'none'])).default('none'),
+    OTEL_EXPORTER_OTLP_PROTOCOL: otlpProtocol.default('http/protobuf'),
+    OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: otlpProtocol.optional(),
+    PENSTOCK_MAX_TURNS: count.default(4096),
+    PENSTOCK_WORKER_SESSIONS: count.default(1024),
     PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
     PENSTOCK_AUDIT_CONTENT: z.enum(['digest', 'redacted']).default('digest'),
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
@@ -112,7 +119,7 @@ const schema = z
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),
-    PENSTOCK_SHUTDOWN_GRACE_SECONDS: seconds.max(20).default(10),
+    PENSTOCK_SHUTDOWN_GRACE_SECONDS: seconds.max(3600).default(10),
   })
   .refine((values) => !values.PENSTOCK_ADMIN_EMAIL === !values.PENSTOCK_ADMIN_PASSWORD, {
     error: 'PENSTOCK_ADMIN_EMAIL and PENSTOCK_ADMIN_PASSWORD must be set together',

@@ -16,7 +16,9 @@ import {
 } from '@penstock/local-cluster';
 
 export type Topology = 'embedded' | 'cluster';
-export type Part = ServiceName | 'api-2' | 'postgres' | 'nats' | 'redis';
+type Kind = ServiceName | 'postgres' | 'nats' | 'redis';
+/** The second of a kind is `api-2`, say. */
+export type Part = Kind | `${Kind}-${number}`;
 
 export interface DeploymentOptions {
   topology: Topology;
@@ -29,6 +31,9 @@ export interface DeploymentOptions {
   settings?: Record<string, string>;
   /** A data folder for the embedded topology to start from. */
   template?: string;
+  natsNodes?: number;
+  /** Gives each service a port for its metrics. */
+  monitored?: boolean;
   /** Whether PostgreSQL waits for the disk, as it does in production. */
   durable?: boolean;
 }
@@ -42,6 +47,7 @@ const OWN_SETTINGS =
 export class Deployment {
   /** One for each replica. They stay the same across restarts. */
   readonly urls: string[] = [];
+  readonly monitors: string[] = [];
   /** Every line that any part has written. */
   readonly output: string[] = [];
   readonly servers = new Map<string, Daemon>();
@@ -111,7 +117,6 @@ export class Deployment {
     const addService = (key: string, name: ServiceName | 'all', extra: object): void => {
       const launch = { name, entry, env: { ...env, ...extra, ...settings } };
       this.launches.set(key, launch);
-      this.services.set(key, serviceDaemon(name, launch));
     };
     const addReplica = async (key: string, name: 'api' | 'all', extra = {}): Promise<string> => {
       const port = await freePort();
@@ -127,16 +132,19 @@ export class Deployment {
       const usual = (['api', 'jobs', ...workerNames] as const).map(identityOf);
       const extras = extraWorkers.map(identityOf);
       const folder = path.join(this.dataDir, 'cluster');
-      const { urlsFor, ...servers } = await localServers(folder, [...usual, ...extras], {
+      const { urlsFor, daemons } = await localServers(folder, [...usual, ...extras], {
         durable,
+        natsNodes: options.natsNodes,
       });
       this.urlsFor = urlsFor;
-      for (const server of Object.values(servers)) this.servers.set(server.name, server);
+      for (const server of daemons) this.servers.set(server.name, server);
       const [api, ...others] = usual.map((identity) => ({ ...identity, urls: urlsFor(identity) }));
       this.databaseUrl = api!.urls.DATABASE_URL;
       for (const { role, urls } of others) addService(role, role, urls);
-      for (const [index, worker] of extras.entries()) {
-        addService(`extra-${index}`, worker.role, {
+      for (const worker of extras) {
+        const others = [...this.launches.values()].filter(({ name }) => name === worker.role);
+        const key = others.length > 0 ? `${worker.role}-${others.length + 1}` : worker.role;
+        addService(key, worker.role, {
           ...urlsFor(worker),
           PENSTOCK_POOL: worker.pool,
         });
@@ -144,6 +152,12 @@ export class Deployment {
       this.urls.push(await addReplica('api', 'api', api!.urls));
       if (replicas === 2) this.urls.push(await addReplica('api-2', 'api', api!.urls));
     }
+    for (const launch of options.monitored ? this.launches.values() : []) {
+      launch.env.PENSTOCK_METRICS_PORT = String(await freePort());
+      this.monitors.push(`http://127.0.0.1:${launch.env.PENSTOCK_METRICS_PORT}`);
+    }
+    for (const [key, launch] of this.launches)
+      this.services.set(key, serviceDaemon(launch.name, launch));
     this.urls.length = replicas;
     for (const daemon of [...this.servers.values(), ...this.services.values()]) {
       daemon.on('line', (line) => this.output.push(line));

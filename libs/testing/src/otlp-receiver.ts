@@ -17,6 +17,11 @@ interface Wire {
   traceId?: string;
 }
 
+type Span = Record<'name' | 'traceId' | 'spanId' | 'parentSpanId', string>;
+interface Traces {
+  resourceSpans: { scopeSpans: { spans: Span[] }[] }[];
+}
+
 export interface Received {
   scope: string;
   body: Loose;
@@ -34,6 +39,7 @@ export interface Verdict {
 export class OtlpReceiver {
   /** Those of the requests that were answered with 200. */
   readonly records: Received[] = [];
+  readonly spans: Span[] = [];
   headers: IncomingHttpHeaders = {};
   judge: (records: Received[]) => Verdict | undefined = () => undefined;
 
@@ -41,6 +47,11 @@ export class OtlpReceiver {
     this.headers = request.headers;
     void json(request).then(
       (body) => {
+        if (request.url === '/v1/traces') {
+          const scopes = (body as Traces).resourceSpans.flatMap(({ scopeSpans }) => scopeSpans);
+          this.spans.push(...scopes.flatMap(({ spans }) => spans));
+          return void response.end('{}');
+        }
         const records = recordsIn(body as Request);
         const verdict = this.judge(records) ?? { status: 200 };
         if (verdict.status === 200) this.records.push(...records);

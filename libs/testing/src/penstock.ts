@@ -131,6 +131,14 @@ export class Penstock {
       .toSorted();
   }
 
+  /** Those of every service, if it is `monitored`. */
+  async metrics(): Promise<string> {
+    const pages = this.deployment.monitors.map(async (url) =>
+      (await fetch(`${url}/metrics`)).text(),
+    );
+    return (await Promise.all(pages)).join('\n');
+  }
+
   /** All that any process has written so far. */
   logs(): string {
     return this.deployment.output.join('\n');

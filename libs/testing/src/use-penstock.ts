@@ -14,7 +14,7 @@ const LOG_LINES_ON_FAILURE = 40;
 
 /** Starts a Penstock before the file's tests, and puts it back in order after each. */
 export function usePenstock(
-  options: Pick<DeploymentOptions, 'replicas' | 'extraWorkers' | 'settings'> = {},
+  options: Pick<DeploymentOptions, 'replicas' | 'extraWorkers' | 'monitored' | 'settings'> = {},
 ): Penstock {
   const penstock = new Penstock({ topology: inject('topology'), ...inject('build'), ...options });
   beforeAll(() => penstock.open());

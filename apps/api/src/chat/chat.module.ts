@@ -10,6 +10,7 @@ import { TasksModule } from '../tasks/tasks.module.ts';
 import { ChatController } from './chat.controller.ts';
 import { Conductor } from './conductor.ts';
 import { Planner } from './planning/planner.ts';
+import { StepTelemetry } from './running/telemetry.ts';
 import { TurnServices } from './running/turn.ts';
 import { SavingParts } from './saving/saving-parts.ts';
 import { TurnsModule } from './turns.module.ts';
@@ -25,7 +26,7 @@ import { TurnsModule } from './turns.module.ts';
     TurnsModule,
   ],
   controllers: [ChatController],
-  providers: [Capabilities, Conductor, Planner, TurnServices, SavingParts],
+  providers: [Capabilities, Conductor, Planner, StepTelemetry, TurnServices, SavingParts],
   exports: [Capabilities, Conductor, TurnServices, SavingParts],
 })
 export class ChatModule {}

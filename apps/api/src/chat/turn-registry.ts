@@ -8,6 +8,7 @@ import {
   NotFoundException,
   type OnModuleInit,
 } from '@nestjs/common';
+import { metrics } from '@opentelemetry/api';
 import { AuditLog } from '@penstock/audit';
 import { Bus, type ClientSession } from '@penstock/bus';
 import { Fault, type Following, turnService } from '@penstock/protocol';
@@ -22,7 +23,10 @@ import type { Turn } from './running/turn.ts';
 const TURN_ID = /^chatcmpl-([a-z0-9]{1,32})-[a-f0-9]{24}$/;
 
 const STOPPED = new Fault('cancelled', 'The turn was stopped.');
-const SHUTTING_DOWN = new Fault('cancelled', 'The server is shutting down.', { status: 503 });
+const SHUTTING_DOWN = new Fault('cancelled', 'The server is shutting down.', {
+  status: 503,
+  retryAfter: '1',
+});
 
 /** The turns of this replica, and the way to those of the others. */
 @Injectable()
@@ -30,13 +34,18 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
   private readonly turns = new Map<string, Turn>();
   private readonly broadcasts = new Map<string, Broadcast>();
   private readonly responses = new Set<Promise<void>>();
-  private draining = false;
+  draining = false;
 
   constructor(
     private readonly bus: Bus,
     private readonly audit: AuditLog,
     @Inject(SETTINGS) private readonly settings: Settings,
-  ) {}
+  ) {
+    metrics
+      .getMeter('penstock.turns')
+      .createObservableGauge('penstock.turns.running', { description: 'Turns in flight' })
+      .addCallback((gauge) => gauge.observe(this.responses.size));
+  }
 
   newId(): string {
     return `chatcmpl-${this.audit.replicaId}-${randomBytes(12).toString('hex')}`;
@@ -44,6 +53,8 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
 
   /** Keeps the turn within reach until `respond` has ended. */
   async track(turn: Turn, respond: () => Promise<void>, broadcast?: Broadcast): Promise<void> {
+    const { PENSTOCK_MAX_TURNS: most } = this.settings;
+    if (this.responses.size >= most) turn.abort(overloaded(most));
     this.handOver(turn);
     if (broadcast) this.broadcasts.set(turn.id, broadcast);
     const response = respond();
@@ -151,4 +162,9 @@ export class TurnRegistry implements OnModuleInit, BeforeApplicationShutdown {
       replica.close();
     }
   }
+}
+
+function overloaded(most: number): Fault {
+  const message = `The server is busy with ${most} turns (PENSTOCK_MAX_TURNS).`;
+  return new Fault('overloaded', message, { status: 503, retryAfter: '1' });
 }

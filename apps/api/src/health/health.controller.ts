@@ -1,6 +1,7 @@
 import { Controller, Get, ServiceUnavailableException } from '@nestjs/common';
 import { Database } from '@penstock/db';
 
+import { TurnRegistry } from '../chat/turn-registry.ts';
 import { Permit } from '../identity/permit.ts';
 import { BuiltIns } from '../plugins/index.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
@@ -11,6 +12,7 @@ export class HealthController {
     private readonly database: Database,
     private readonly workers: WorkerProbe,
     private readonly builtIns: BuiltIns,
+    private readonly turns: TurnRegistry,
   ) {}
 
   /** Depends on nothing else, so that an outage elsewhere gets no replica restarted. */
@@ -23,6 +25,7 @@ export class HealthController {
   @Get('ready')
   @Permit('anyone')
   async ready(): Promise<{ status: true }> {
+    if (this.turns.draining) throw new ServiceUnavailableException('Shutting down.');
     const [workersAnswer] = await Promise.all([
       this.workers.ready(),
       this.database.query({ name: 'ping', text: 'SELECT 1' }, []).catch(() => {

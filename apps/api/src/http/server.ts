@@ -9,6 +9,7 @@ import { serveConsole } from '../console/pages.ts';
 import { ErrorFilter, sendError } from './error-filter.ts';
 import { acceptJsonBodies } from './json-body.ts';
 import { serveOpenApi } from './openapi.ts';
+import { traceRequests } from './trace.ts';
 import { ValidationPipe } from './validation.ts';
 
 /** Nest answers a POST with 201, where Open WebUI's and OpenAI's clients expect 200. */
@@ -46,6 +47,7 @@ export async function createServer(
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>
       sendError(reply, error),
   });
+  if (settings.OTEL_TRACES_EXPORTER === 'otlp') traceRequests(adapter.getInstance());
   acceptJsonBodies(adapter.getInstance(), settings);
 
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {

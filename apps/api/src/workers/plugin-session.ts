@@ -24,6 +24,7 @@ export interface BoundPlugin {
 /** What the plugins of a session can see and do. */
 export interface Surroundings {
   turn: TurnContext | null;
+  traceparent?: string;
   handlers: Omit<Handlers<typeof apiMethods>, 'source' | 'lock'>;
 }
 
@@ -45,7 +46,7 @@ export function openPlugins<S extends HostingService>(
   bus: Bus,
   service: S,
   plugins: BoundPlugin[],
-  { turn, handlers }: Surroundings,
+  { turn, traceparent, handlers }: Surroundings,
 ): ClientSession<S> {
   const ownerOf = (field: 'hash' | 'lock', hash: string): BoundPlugin => {
     const plugin = plugins.find(({ binding }) => binding[field] === hash);
@@ -53,11 +54,16 @@ export function openPlugins<S extends HostingService>(
     return plugin;
   };
   const pool = plugins[0]!.binding.policy.pool;
-  const session = bus.open<HostingService>(service, pool, {
-    ...handlers,
-    source: ({ hash }) => ownerOf('hash', hash).source(),
-    lock: ({ hash }) => ownerOf('lock', hash).lock(),
-  });
+  const session = bus.open<HostingService>(
+    service,
+    pool,
+    {
+      ...handlers,
+      source: ({ hash }) => ownerOf('hash', hash).source(),
+      lock: ({ hash }) => ownerOf('lock', hash).lock(),
+    },
+    traceparent,
+  );
   session.note('begin', {
     turn,
     plugins: plugins.map(({ binding, hooks }) => ({ ...binding, hooks })),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 
 import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
-import { StartupError } from '@penstock/settings';
+import { otlpProtocol, StartupError } from '@penstock/settings';
 import { z } from 'zod';
 
 const PREFIX = 'OTEL_EXPORTER_OTLP_';
@@ -18,7 +18,7 @@ const word = z.string().trim().toLowerCase();
 
 const schema = z.object({
   ENDPOINT: z.url({ protocol: /^https?$/ }),
-  PROTOCOL: word.pipe(z.enum(['http/protobuf', 'http/json', 'grpc'])).default('http/protobuf'),
+  PROTOCOL: otlpProtocol.default('http/protobuf'),
   COMPRESSION: word.pipe(z.enum(['gzip', 'none'])).default('none'),
   TIMEOUT: z.coerce.number().int().positive().default(10_000),
   CERTIFICATE: file.optional(),

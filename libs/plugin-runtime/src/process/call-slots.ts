@@ -5,11 +5,19 @@ const MIN_QUEUE = 64;
 
 /** Holds a plugin to its concurrency. Calls beyond it queue, and beyond the queue are refused. */
 export class CallSlots {
-  private running = 0;
+  running = 0;
+  private isFull = false;
   private readonly queue = new Set<() => void>();
+
+  constructor(private readonly onFullness: (isFull: boolean) => void) {}
+
+  get queued(): number {
+    return this.queue.size;
+  }
 
   /** Returns a promise only if the call has to wait. Each slot that is taken must be released. */
   take(concurrency: number, patienceMs: number, signal: Cancellation): Promise<void> | void {
+    this.setFull(this.running + 1 >= concurrency);
     if (this.running < concurrency) {
       this.running++;
       return;
@@ -37,7 +45,12 @@ export class CallSlots {
 
   release(): void {
     const [admit] = this.queue;
-    if (admit) admit();
-    else this.running--;
+    if (admit) return admit();
+    this.running--;
+    this.setFull(false);
+  }
+
+  private setFull(isFull: boolean): void {
+    if (isFull !== this.isFull) this.onFullness((this.isFull = isFull));
   }
 }

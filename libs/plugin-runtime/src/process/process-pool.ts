@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 
 import { Fault, KILLED, type PluginBinding } from '@penstock/protocol';
 
-import { CallSlots } from './call-slots.ts';
+import type { CallSlots } from './call-slots.ts';
+import { Occupancy } from './occupancy.ts';
 import { type Launch, PluginProcess } from './plugin-process.ts';
 import { Resident } from './resident.ts';
 
@@ -19,10 +20,13 @@ interface Tenant {
 
 /** Starts plugins' processes on demand, and replaces those that a change has outdated. */
 export class ProcessPool {
+  readonly occupancy: Occupancy;
   private readonly tenants = new Map<string, Tenant>();
   private readonly alive = new Set<PluginProcess>();
 
-  constructor(private readonly worker: Omit<Launch, keyof Code | 'binding'>) {}
+  constructor(private readonly worker: Omit<Launch, keyof Code | 'binding'>) {
+    this.occupancy = new Occupancy(worker.settings.PENSTOCK_POOL);
+  }
 
   slotsOf(binding: PluginBinding): CallSlots {
     return this.tenant(binding).slots;
@@ -84,7 +88,7 @@ export class ProcessPool {
   /** A version on trial must neither displace the live one nor use up its calls. */
   private tenant({ kind, id, installation }: PluginBinding): Tenant {
     const key = `${kind} ${id} ${installation === null ? 'on trial' : 'live'}`;
-    if (!this.tenants.has(key)) this.tenants.set(key, { slots: new CallSlots() });
+    if (!this.tenants.has(key)) this.tenants.set(key, { slots: this.occupancy.slotsFor(id) });
     return this.tenants.get(key)!;
   }
 }

@@ -10,7 +10,9 @@ import {
 import { Fault, type FaultData, type JsonObject } from '@penstock/protocol';
 
 import type { Evidence } from '../../audit/evidence.ts';
+import type { Trace } from '../../http/trace.ts';
 import type { Snapshots } from '../../snapshots/snapshots.ts';
+import type { StepTelemetry } from './telemetry.ts';
 
 /** Something that a turn does, and that the audit records. */
 export type Step = Omit<AuditEvent, 'actor' | 'turnId'>;
@@ -50,6 +52,13 @@ export class Run {
   }
 }
 
+interface LedgerServices {
+  audit: AuditLog;
+  snapshots: Snapshots;
+  evidence: Evidence;
+  telemetry: StepTelemetry;
+}
+
 /** One turn's audit. Intents are committed ahead and in groups; a step without one commits its own. */
 export class Ledger {
   private readonly intents: AuditEntry[] = [];
@@ -59,8 +68,9 @@ export class Ledger {
   private settled = false;
 
   constructor(
-    private readonly services: { audit: AuditLog; snapshots: Snapshots; evidence: Evidence },
-    private readonly turn: Pick<AuditEvent, 'turnId' | 'traceId'>,
+    private readonly services: LedgerServices,
+    private readonly turnId: string,
+    private readonly trace: Trace,
     public actor: Actor,
   ) {}
 
@@ -136,9 +146,14 @@ export class Ledger {
   private takeOutcomes(isOver: (run: Run) => boolean): AuditEntry[] {
     const over = this.runs.filter(isOver);
     this.runs = this.runs.filter((run) => !isOver(run));
-    return over.map(({ intent, ending, detail }) => {
+    return over.map(({ intent, ending, detail, startedAt }) => {
       const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : undefined;
-      return ended(intent, { ...ending, detail: { ...detail, ...ending?.detail, sandbox } });
+      const outcome = ended(intent, {
+        ...ending,
+        detail: { ...detail, ...ending?.detail, sandbox },
+      });
+      this.services.telemetry.observe(outcome, startedAt, this.trace);
+      return outcome;
     });
   }
 
@@ -147,7 +162,7 @@ export class Ledger {
   }
 
   private eventOf(step: Step): AuditEvent {
-    return { ...step, ...this.turn, actor: this.actor };
+    return { ...step, turnId: this.turnId, traceId: this.trace.id, actor: this.actor };
   }
 }
 

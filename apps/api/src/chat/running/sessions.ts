@@ -14,6 +14,7 @@ import type { Handlers } from '@penstock/rpc';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import type { ToolUse } from '@penstock/turn';
 
+import { traceOf } from '../../http/trace.ts';
 import type { Capabilities, Scope } from '../../platform/capabilities.ts';
 import { type HostingService, openPlugins } from '../../workers/plugin-session.ts';
 import type { Performer } from '../planning/performers.ts';
@@ -45,6 +46,10 @@ export class Sessions {
     private readonly onUnconfined: (plugins: Performer[]) => void,
   ) {}
 
+  private get traceparent(): string | undefined {
+    return traceOf(this.scope.http.headers).recording?.traceparent;
+  }
+
   withPlugins<Service extends HostingService>(
     service: Service,
     plugins: Performer[],
@@ -66,6 +71,7 @@ export class Sessions {
     }));
     const session = openPlugins(bus, service, empowered, {
       turn: this.context,
+      traceparent: this.traceparent,
       handlers: {
         event: ({ plugin, event }) => {
           const allowed = from(plugin, event);
@@ -101,7 +107,7 @@ export class Sessions {
     handlers: Handlers<S['client']>,
   ): ClientSession<S> {
     if (this.ending) throw this.ending;
-    const session = this.services.bus.open(service, pool, handlers);
+    const session = this.services.bus.open(service, pool, handlers, this.traceparent);
     this.opened.push(session);
     return session;
   }

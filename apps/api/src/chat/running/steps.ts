@@ -1,4 +1,4 @@
-import type { HookName, JsonObject } from '@penstock/protocol';
+import { DEFAULT_POOL, type HookName, type JsonObject } from '@penstock/protocol';
 
 import type { InstalledPlugin } from '../../plugins/index.ts';
 import { pluginEventOf } from '../../plugins/installed-plugin.ts';
@@ -12,7 +12,8 @@ export function pluginStep(
   detail?: JsonObject,
 ): Step {
   const { pluginId, pluginVersion, detail: marked } = pluginEventOf(action, plugin, null, detail);
-  return { action, pluginId, pluginVersion, hook, detail: marked };
+  const pool = plugin.policy.pool === DEFAULT_POOL ? undefined : plugin.policy.pool;
+  return { action, pluginId, pluginVersion, hook, detail: { ...marked, pool } };
 }
 
 export function pluginAuthor(plugin: InstalledPlugin): Author {

@@ -6,7 +6,7 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 import type { Audience } from '@penstock/turn';
 
 import { Evidence } from '../../audit/evidence.ts';
-import { traceIdOf } from '../../http/trace.ts';
+import { traceOf } from '../../http/trace.ts';
 import { actorOf, headOf, type RequestHead } from '../../identity/caller.ts';
 import { Capabilities, type Scope, scopeOf } from '../../platform/capabilities.ts';
 import { Snapshots } from '../../snapshots/snapshots.ts';
@@ -14,6 +14,7 @@ import { Planner, type Plans } from '../planning/planner.ts';
 import { Ledger } from './ledger.ts';
 import { Questions } from './questions.ts';
 import { Sessions } from './sessions.ts';
+import { StepTelemetry } from './telemetry.ts';
 import type { ToolboxParts } from './toolbox.ts';
 
 @Injectable()
@@ -22,6 +23,7 @@ export class TurnServices {
     readonly bus: Bus,
     readonly audit: AuditLog,
     readonly evidence: Evidence,
+    readonly telemetry: StepTelemetry,
     readonly planner: Planner,
     readonly snapshots: Snapshots,
     readonly capabilities: Capabilities,
@@ -61,8 +63,7 @@ export abstract class Turn<Result = unknown> {
     this.http = headOf(http);
     this.userId = http.caller!.id;
     this.keyId = http.caller!.key?.id;
-    const labels = { turnId: id, traceId: traceIdOf(http.headers) };
-    this.ledger = new Ledger(services, labels, actorOf(http.caller!, http));
+    this.ledger = new Ledger(services, id, traceOf(http.headers), actorOf(http.caller!, http));
     this.questions =
       questions ?? new Questions(audience, settings.PENSTOCK_QUESTION_TIMEOUT_SECONDS, this.ledger);
     this.aborted = new Promise((_, reject) => (this.reject = reject));
