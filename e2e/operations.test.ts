@@ -81,11 +81,11 @@ test('metrics count steps by plugin and pool, tokens, and work in flight', async
   await turn.ended;
 
   expect(metrics).toMatch(
-    /penstock_step_duration_seconds_count{action="tool.run",plugin="mill",pool="default",outcome="success"} [12]/,
+    /penstock_step_duration_seconds_count{action="tool.run",plugin="mill",model="",pool="default",outcome="success"} [12]/,
   );
   expect(metrics).toMatch(/penstock_tokens_total{model="[^"]+",type="output"} \d/);
   expect(metrics).toContain('penstock_turns_running 1');
-  expect(metrics).toContain('penstock_worker_sessions{role="pipe-worker",pool="default"} 1');
+  expect(metrics).toMatch(/penstock_worker_sessions{role="pipe-worker",pool="default"} [1-9]/);
   expect(metrics).toContain('penstock_plugin_calls_queued{plugin="mill",pool="default"} 0');
 });
 

@@ -16,7 +16,7 @@ import {
   pluginEvent,
   textChunk,
 } from '@penstock/protocol';
-import type { Served } from '@penstock/rpc';
+import type { Pace, Served } from '@penstock/rpc';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import { createParser } from 'eventsource-parser';
 
@@ -97,7 +97,7 @@ export class AnswerReader {
 
   event(event: PluginEvent): void {
     void this.flush();
-    this.behind = this.call.send({ event });
+    this.send({ event }, 'prompt');
   }
 
   /** Sends what has been read. Returns a promise if the receiver is behind. */
@@ -108,7 +108,7 @@ export class AnswerReader {
     // The first words are what a person waits for. The rest can travel with other turns'.
     const urgent = !this.spoken && chunks.some(saysSomething);
     this.spoken ||= urgent;
-    this.behind = this.call.send({ chunks }, urgent ? 'unhurried' : 'lazy');
+    this.send({ chunks }, urgent ? 'unhurried' : 'lazy');
     return this.behind;
   }
 
@@ -117,6 +117,12 @@ export class AnswerReader {
     if (this.finished.size === 0) this.finished.set(0, false);
     for (const [index, done] of this.finished) if (!done) this.add(finishChunk('stop', index));
     void this.flush();
+  }
+
+  /** A promise that has settled must not be handed out again: its reader would wait on it in a loop. */
+  private send(output: Output, pace: Pace): void {
+    const behind = this.call.send(output, pace);
+    this.behind = behind && behind.then(() => (this.behind = undefined));
   }
 
   private add(added: Chunk): void {

@@ -1,6 +1,8 @@
 import { type Chunk, Fault, type PluginEvent } from '@penstock/protocol';
 
 const MAX_WAITING_CHUNKS = 1024;
+/** A long chunk counts as several. */
+const CHARACTERS_PER_CHUNK = 1024;
 /** Of the events' budget. Pausing early keeps a producer that can pause well within it. */
 const PAUSING_SHARE = 1 / 8;
 
@@ -34,7 +36,7 @@ export class Sequencer {
     const last = this.queue.at(-1);
     if (Array.isArray(step) && Array.isArray(last)) for (const chunk of step) last.push(chunk);
     else this.queue.push(step);
-    this.waiting += Array.isArray(step) ? step.length : 1;
+    this.waiting += sizeOf(step);
     this.working ??= this.work();
     return this.waiting > MAX_WAITING_CHUNKS ? this.working : undefined;
   }
@@ -69,7 +71,7 @@ export class Sequencer {
   private async work(): Promise<void> {
     try {
       for (let step; (step = this.queue.shift());) {
-        const size = Array.isArray(step) ? step.length : 1;
+        const size = sizeOf(step);
         await (Array.isArray(step) ? this.handle(step) : step());
         this.waiting -= size;
       }
@@ -78,4 +80,14 @@ export class Sequencer {
       this.abort(error);
     }
   }
+}
+
+function sizeOf(step: Chunk[] | Task): number {
+  if (!Array.isArray(step)) return 1;
+  let size = step.length;
+  for (const { choices } of step) {
+    const { content, reasoning_content: reasoning } = choices[0]?.delta ?? {};
+    size += Math.floor(((content?.length ?? 0) + (reasoning?.length ?? 0)) / CHARACTERS_PER_CHUNK);
+  }
+  return size;
 }
