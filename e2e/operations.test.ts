@@ -106,6 +106,17 @@ test.runIf(isCluster)('a full worker gets no work while another has room', async
   expect(others).not.toContain((await long).text);
 });
 
+test.runIf(isCluster)(
+  'a new filter-worker has loaded the global filters when it is ready',
+  async () => {
+    await penstock.stop('filter-worker');
+    await penstock.start('filter-worker');
+
+    const loads = await penstock.audit({ action: 'plugin.load' });
+    expect(loads).toMatchObject([{ plugin_id: 'guard', outcome: 'success' }]);
+  },
+);
+
 test('a turn beyond the most that a replica takes is refused before anything runs', async () => {
   const held = gate();
   penstock.model.always(say('Hel', held, 'lo'));

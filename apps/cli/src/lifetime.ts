@@ -14,6 +14,9 @@ export class Lifetime {
   isServing = false;
   private readonly resources: Closeable[] = [];
 
+  /** `stopRequested` is for a start that may wait a long time. */
+  constructor(readonly stopRequested: Promise<unknown> = new Promise(() => {})) {}
+
   own<Resource extends Closeable>(resource: Resource): Resource {
     this.resources.unshift(resource);
     return resource;
@@ -43,7 +46,7 @@ export function runUntilStopped(start: Command<void>): Promise<never> {
     log.info({ signal: await stopRequested }, 'Stopping');
     lifetime.isServing = false;
     return true;
-  });
+  }, new Lifetime(stopRequested));
 }
 
 /** Runs a command that says whether it succeeded. Standard output is its own, so nothing is logged. */
@@ -60,8 +63,7 @@ function signalled(): Promise<string> {
   return new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 }
 
-async function exitAfter(command: Command<boolean>): Promise<never> {
-  const lifetime = new Lifetime();
+async function exitAfter(command: Command<boolean>, lifetime = new Lifetime()): Promise<never> {
   let graceSeconds = 0;
   try {
     const settings = readSettings(process.env);

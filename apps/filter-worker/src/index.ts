@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plugin-runtime';
+import { filterService } from '@penstock/protocol';
 
 import { FiltersController } from './filters.controller.ts';
 
@@ -7,5 +8,5 @@ import { FiltersController } from './filters.controller.ts';
 class FilterWorkerModule {}
 
 export function startFilterWorker(parts: WorkerParts): Promise<RunningWorker> {
-  return startWorker(FilterWorkerModule, parts);
+  return startWorker(FilterWorkerModule, parts, filterService);
 }

@@ -8,6 +8,8 @@ export * from './jobs.ts';
 export * from './json.ts';
 export * from './platform.ts';
 export * from './plugin.ts';
+export * from './providers.ts';
+export * from './residents.ts';
 export * from './time.ts';
 export * from './workers.ts';
 export * from './language.ts';

@@ -7,6 +7,7 @@ import { StartupError } from '@penstock/settings';
 
 import { ConfinedProcess } from './confined-process.ts';
 import { systemPaths } from './confinement/files.ts';
+import { GPU_FILES } from './confinement/gpu.ts';
 import type { Confined, Launch, Sandbox } from './contract.ts';
 import { Egress, type Network } from './egress/egress.ts';
 import { Gateway } from './egress/gateway.ts';
@@ -55,7 +56,8 @@ export class Enforced implements Sandbox {
       throw new Error(`The sandbox is ${this.closed ? 'closed' : 'restarting'}.`);
     }
     const command = path.isAbsolute(request.command) ? [request.command] : [];
-    const offered = [...systemPaths(supervisor.installation), ...command].filter(existsSync);
+    const system = [...systemPaths(supervisor.installation), ...(request.gpu ? GPU_FILES : [])];
+    const offered = [...system, ...command].filter(existsSync);
     const readable = [...offered, ...request.readable].map((file) => realpathSync(file));
     this.refuseToExpose([...readable, request.dataDir, ...(request.writable ?? [])]);
     const egress = new Egress(this.network, request);

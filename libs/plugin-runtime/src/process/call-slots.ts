@@ -9,7 +9,11 @@ export class CallSlots {
   private isFull = false;
   private readonly queue = new Set<() => void>();
 
-  constructor(private readonly onFullness: (isFull: boolean) => void) {}
+  constructor(
+    /** By default as many calls may wait as may run. */
+    private readonly maxWaiting?: number,
+    private readonly onFullness?: (isFull: boolean) => void,
+  ) {}
 
   get queued(): number {
     return this.queue.size;
@@ -25,7 +29,7 @@ export class CallSlots {
     const full = new Fault('overloaded', `It is busy with ${concurrency} calls (concurrency).`, {
       retryAfter: '1',
     });
-    if (this.queue.size >= Math.max(concurrency, MIN_QUEUE)) throw full;
+    if (this.queue.size >= (this.maxWaiting ?? Math.max(concurrency, MIN_QUEUE))) throw full;
 
     return new Promise((resolve, reject) => {
       const leave = (reason: unknown): void => {
@@ -51,6 +55,8 @@ export class CallSlots {
   }
 
   private setFull(isFull: boolean): void {
-    if (isFull !== this.isFull) this.onFullness((this.isFull = isFull));
+    if (isFull === this.isFull) return;
+    this.isFull = isFull;
+    this.onFullness?.(isFull);
   }
 }

@@ -22,8 +22,8 @@ export class Occupancy {
     }
   }
 
-  slotsFor(plugin: string): CallSlots {
-    const slots: CallSlots = new CallSlots((isFull) => {
+  slotsFor(plugin: string, maxWaiting?: number): CallSlots {
+    const slots: CallSlots = new CallSlots(maxWaiting, (isFull) => {
       if (isFull) this.full.add(slots);
       else this.full.delete(slots);
       this.onCrowding?.(this.full.size > 0);

@@ -13,10 +13,10 @@ import {
 import type { CallName, Handlers, ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 import { type Scrubber, scrubber } from '@penstock/secrets';
 
-import type { CallSlots } from '../process/call-slots.ts';
+import { CallSlots } from '../process/call-slots.ts';
 import type { HostSession } from '../process/channel.ts';
 import type { PluginProcess } from '../process/plugin-process.ts';
-import type { Code, ProcessPool } from '../process/process-pool.ts';
+import { type Code, preparationOf, type ProcessPool } from '../process/process-pool.ts';
 import { Attempt } from './attempt.ts';
 
 type Host = typeof hostMethods;
@@ -37,6 +37,9 @@ interface CallOptions<Item> {
   onItem?(item: Item): Promise<void> | void;
   /** Whether the deadline counts from the latest item, rather than from the start. */
   renewedByItems?: boolean;
+  /** In place of the policy's deadline, and of the plugin's queue. */
+  seconds?: number;
+  slots?: CallSlots;
 }
 
 /** One plugin in one session. All its calls go to the process that took the first. */
@@ -75,15 +78,15 @@ export class HostedPlugin {
     params: ParamsOf<Host[Name]>,
     options: CallOptions<ItemOf<Host[Name]>> = {},
   ): Promise<ResultOf<Host[Name]>> {
-    const { concurrency, timeout_seconds: seconds } = this.binding.policy;
+    const { concurrency, timeout_seconds } = this.binding.policy;
+    const { signal, seconds = timeout_seconds } = options;
     const attempt = new Attempt(seconds);
-    const { signal } = options;
     signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
     this.attempts.add(attempt);
     try {
       if (!this.session) await (this.connecting ??= this.connect(attempt));
       if (attempt.aborted) throw attempt.reason;
-      const slots = (this.slots ??= this.pool.slotsOf(this.binding));
+      const slots = options.slots ?? (this.slots ??= this.pool.slotsOf(this.binding));
       const queued = slots.take(concurrency, seconds * 1000, attempt);
       if (queued) await queued;
       const process = this.process!;
@@ -102,6 +105,12 @@ export class HostedPlugin {
       this.attempts.delete(attempt);
       this.closeWhenQuiet();
     }
+  }
+
+  /** Does all that would hold up the plugin's first call. */
+  async prepare(seconds: number): Promise<void> {
+    await this.call('prepare', null, { seconds, slots: new CallSlots() });
+    this.process!.preparation = preparationOf(this.binding);
   }
 
   /** Loads the plugin into a process that is then discarded. */

@@ -15,12 +15,15 @@ interface Rule {
 
 export type Filters = Record<'allowed' | 'refused' | 'asked', { otherwise: number; rules: Rule[] }>;
 
+export type Profile = 'plain' | 'gpu';
+
 const ALLOW = 0x7fff_0000;
 const ASK = 0x7fc0_0000;
 const PRETEND = 0x0005_0000;
 const fail = (error: keyof typeof constants.errno): number => PRETEND | constants.errno[error];
 
-const [AF_UNIX, AF_INET, AF_INET6] = [1, 2, 10];
+export const AF_UNIX = 1;
+const [AF_INET, AF_INET6] = [2, 10];
 const [SOCK_STREAM, SOCK_SEQPACKET, SOCK_TYPE] = [1, 5, 0xf];
 const [IPPROTO_IP, SOL_SOCKET, IPPROTO_TCP, IPPROTO_IPV6] = [0, 1, 6, 41];
 const [IP_TOS, IPV6_V6ONLY, IPV6_TCLASS] = [1, 26, 67];
@@ -100,7 +103,20 @@ function only(call: string, argument: number, values: Record<string, number>): R
   return Object.values(values).map((value) => rule(ALLOW, call, is(argument, value)));
 }
 
-export function filters(abi: number): Filters {
+/** Its sockets can listen, but nothing can `accept`, and `connect` is still held and judged. */
+function forCuda(): Rule[] {
+  const [NVIDIA, UVM_SETUP] = [0x4600, 0x3000_0000];
+  return [
+    rule(ALLOW, 'ioctl', [1, 0xff00, NVIDIA]),
+    // The unified memory driver numbers its requests from 1 to 2047, with no type.
+    rule(ALLOW, 'ioctl', [1, 0xffff_f800, 0]),
+    rule(ALLOW, 'ioctl', [1, 0xffff_fffc, UVM_SETUP]),
+    rule(ALLOW, 'socket', is(0, AF_UNIX), [1, SOCK_TYPE, SOCK_SEQPACKET]),
+    ...each(ALLOW, names('bind listen memfd_create mlock munlock mbind set_mempolicy')),
+  ];
+}
+
+export function filters(abi: number, profile: Profile): Filters {
   const asked = [
     ...each(ASK, ['connect', ...STARTS_A_TASK, ...SENDS_A_SIGNAL]),
     ...each(ASK, names('chmod fchmod fchmodat utimensat')),
@@ -148,7 +164,8 @@ export function filters(abi: number): Filters {
     // Nothing leaves the process group, by which a sandbox is measured and killed.
     ...each(PRETEND, names('setsid setpgid')),
     // Errors that programs know how to live with.
-    ...each(fail('EPERM'), names('bind listen chown fchown lchown fchownat')),
+    ...(profile === 'gpu' ? forCuda() : each(fail('EPERM'), ['bind', 'listen'])),
+    ...each(fail('EPERM'), names('chown fchown lchown fchownat')),
     ...each(
       fail('EOPNOTSUPP'),
       names(`

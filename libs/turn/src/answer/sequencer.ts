@@ -87,7 +87,9 @@ function sizeOf(step: Chunk[] | Task): number {
   let size = step.length;
   for (const { choices } of step) {
     const { content, reasoning_content: reasoning } = choices[0]?.delta ?? {};
-    size += Math.floor(((content?.length ?? 0) + (reasoning?.length ?? 0)) / CHARACTERS_PER_CHUNK);
+    const characters =
+      (content?.length ?? 0) + (typeof reasoning === 'string' ? reasoning.length : 0);
+    size += Math.floor(characters / CHARACTERS_PER_CHUNK);
   }
   return size;
 }

@@ -1,7 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import type { JsonObject, Policy } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
+import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { mapValues, withoutNulls } from '../../http/json.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
@@ -20,6 +21,7 @@ export class Policies {
     private readonly access: PluginAccess,
     private readonly vault: Vault,
     private readonly audit: AuditLog,
+    @Inject(SETTINGS) private readonly settings: Settings,
     private readonly rule: ReviewRule,
   ) {}
 
@@ -55,7 +57,10 @@ export class Policies {
         const where = { ...key, sealedPolicy: stored.seal };
         requireWritten(await tx.plugin.updateMany({ where, data: { sealedPolicy: seal } }));
       });
-      return { value: viewOf(effectivePolicy(choices, plugin.description)), seal };
+      return {
+        value: viewOf(effectivePolicy(choices, plugin.description, this.settings.PENSTOCK_POOLS)),
+        seal,
+      };
     });
   }
 }
