@@ -15,8 +15,11 @@ import { FilesModule } from './files/index.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
+import { KnowledgeModule } from './knowledge/index.ts';
 import { Counters } from './limits/counters.ts';
+import { MemoriesModule } from './memories/index.ts';
 import { ModelsModule } from './models/models.module.ts';
+import { NotesModule } from './notes/index.ts';
 import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
 import { UsersModule } from './users/users.module.ts';
@@ -43,6 +46,9 @@ interface Infrastructure {
     ChatModule,
     ChatsModule,
     FilesModule,
+    KnowledgeModule,
+    MemoriesModule,
+    NotesModule,
     ActionsModule,
     PlatformModule,
     AuditModule,

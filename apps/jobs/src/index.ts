@@ -10,6 +10,7 @@ import type { Settings } from '@penstock/settings';
 import { startAuditStream } from './audit/audit-stream.ts';
 import { applyRetention } from './audit/retention.ts';
 import { buildRequirements } from './build-requirements.ts';
+import { ingestKnowledge } from './ingest-knowledge.ts';
 
 export interface JobsParts {
   settings: Settings;
@@ -28,6 +29,7 @@ export async function startJobs(parts: JobsParts): Promise<{ close(): Promise<vo
 
   const workers = await queue.work({
     'build-requirements': ({ build }, stopping) => buildRequirements(parts, build, stopping),
+    'ingest-knowledge': (_, stopping) => ingestKnowledge({ ...parts, audit }, stopping),
     'audit-heartbeat': () => audit.record({ action: 'audit.heartbeat', actor: null }, 'success'),
     'audit-retention': async (_, stopping) => {
       const days = settings.PENSTOCK_AUDIT_RETENTION_DAYS;

@@ -3,7 +3,10 @@ import {
   buildService,
   documentService,
   DEFAULT_POOL,
+  embeddingService,
   filterService,
+  ingestionService,
+  interpreterService,
   pipeService,
   platformService,
   providerService,
@@ -19,9 +22,9 @@ export interface Identity {
 
 const SERVED = {
   'filter-worker': [filterService],
-  'tool-runner': [toolService, buildService, documentService],
-  'pipe-worker': [pipeService, providerService],
-  'provider-worker': [providerService],
+  'tool-runner': [toolService, buildService, documentService, interpreterService],
+  'pipe-worker': [pipeService, providerService, embeddingService],
+  'provider-worker': [providerService, embeddingService],
 } satisfies Record<string, Service[]>;
 
 export type Role = keyof typeof SERVED | 'api' | 'jobs';
@@ -39,13 +42,14 @@ export function permissionsOf({ role, pool }: Identity): {
   subscribe: string[];
 } {
   if (role === 'api') {
-    const served = ['turns', activityService.name, platformService.name].map((name) =>
+    const served = ['turns', activityService.name, platformService.name, ingestionService.name].map((name) =>
       serviceSubject({ name }, '*'),
     );
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
   }
   if (role === 'jobs') {
-    const publish = [serviceSubject(buildService, '*'), inboxesOf('tool-runner')];
+    const asked = [serviceSubject(buildService, '*'), serviceSubject(ingestionService, '*')];
+    const publish = [...asked, inboxesOf('tool-runner'), inboxesOf('api')];
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
   const served = SERVED[role].map((service) => serviceSubject(service, pool));

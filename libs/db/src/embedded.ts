@@ -36,6 +36,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
   const lock = await lockFolder(dataDir);
   // Loaded here so that the services of a cluster do not pay for them.
   const { PGlite } = await import('@electric-sql/pglite');
+  const { vector } = await import('@electric-sql/pglite-pgvector');
   const { PrismaPGlite } = await import('pglite-prisma-adapter');
 
   const folder = path.join(dataDir, 'database');
@@ -47,7 +48,7 @@ export async function openEmbedded(dataDir: string): Promise<Database> {
     await rename(draft, folder);
   }
 
-  const engine = await PGlite.create(folder);
+  const engine = await PGlite.create(folder, { extensions: { vector } });
   await engine.exec("SET TimeZone = 'UTC'");
   await migrate({
     runScript: (sql) => engine.exec(sql),

@@ -1,4 +1,5 @@
 export * from './activity.ts';
+export * from './built-ins.ts';
 export * from './chat.ts';
 export * from './contract.ts';
 export * from './fault.ts';

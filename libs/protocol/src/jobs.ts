@@ -17,6 +17,8 @@ export type Jobs = Record<string, Job>;
 export const jobs = {
   /** It only waits for a worker, which has a limit of its own. Whoever saved decides on a retry. */
   'build-requirements': { payload: z.object({ build: z.string() }), attempts: 1, concurrency: 100 },
+  /** Works through the files that are pending. It repeats for those whose attempt failed or died. */
+  'ingest-knowledge': { payload: z.null(), attempts: 1, concurrency: 2, everySeconds: 15 },
   'audit-heartbeat': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
   'audit-retention': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
 } satisfies Jobs;

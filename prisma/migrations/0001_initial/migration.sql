@@ -10,6 +10,12 @@ CREATE TYPE "plugin_kind" AS ENUM ('tool', 'function');
 -- CreateEnum
 CREATE TYPE "build_status" AS ENUM ('queued', 'running', 'succeeded', 'failed');
 
+-- CreateEnum
+CREATE TYPE "ingestion_status" AS ENUM ('pending', 'completed', 'failed');
+
+-- CreateEnum
+CREATE TYPE "memory_type" AS ENUM ('user', 'context');
+
 -- CreateTable
 CREATE TABLE "epoch" (
     "id" INTEGER NOT NULL,
@@ -353,6 +359,73 @@ CREATE TABLE "files" (
 );
 
 -- CreateTable
+CREATE TABLE "knowledge_bases" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "description" TEXT NOT NULL,
+    "grants" JSONB NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "knowledge_bases_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "knowledge_files" (
+    "knowledge_id" TEXT NOT NULL,
+    "file_id" TEXT NOT NULL,
+    "status" "ingestion_status" NOT NULL DEFAULT 'pending',
+    "error" TEXT,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "claim" TEXT,
+    "due_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "passage_count" INTEGER NOT NULL DEFAULT 0,
+
+    CONSTRAINT "knowledge_files_pkey" PRIMARY KEY ("knowledge_id","file_id")
+);
+
+-- CreateTable
+CREATE TABLE "passages" (
+    "id" BIGSERIAL NOT NULL,
+    "knowledge_id" TEXT NOT NULL,
+    "file_id" TEXT NOT NULL,
+    "start" INTEGER NOT NULL,
+    "text" TEXT NOT NULL,
+    "terms" tsvector NOT NULL,
+
+    CONSTRAINT "passages_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "memories" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "type" "memory_type" NOT NULL,
+    "path" TEXT,
+    "content" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "memories_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "notes" (
+    "id" TEXT NOT NULL,
+    "user_id" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "data" JSONB NOT NULL,
+    "meta" JSONB NOT NULL,
+    "grants" JSONB NOT NULL,
+    "search_text" TEXT NOT NULL,
+    "created_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updated_at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "notes_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "file_parts" (
     "file_id" TEXT NOT NULL,
     "position" INTEGER NOT NULL,
@@ -427,6 +500,27 @@ CREATE INDEX "chat_files_file_id_idx" ON "chat_files"("file_id");
 -- CreateIndex
 CREATE INDEX "files_user_id_created_at_idx" ON "files"("user_id", "created_at");
 
+-- CreateIndex
+CREATE INDEX "knowledge_files_file_id_idx" ON "knowledge_files"("file_id");
+
+-- CreateIndex
+CREATE INDEX "knowledge_files_status_due_at_idx" ON "knowledge_files"("status", "due_at");
+
+-- CreateIndex
+CREATE INDEX "passages_file_id_knowledge_id_idx" ON "passages"("file_id", "knowledge_id");
+
+-- CreateIndex
+CREATE INDEX "passages_terms_idx" ON "passages" USING GIN ("terms");
+
+-- CreateIndex
+CREATE INDEX "memories_user_id_idx" ON "memories"("user_id");
+
+-- CreateIndex
+CREATE INDEX "notes_user_id_idx" ON "notes"("user_id");
+
+-- CreateIndex
+CREATE INDEX "notes_grants_idx" ON "notes" USING GIN ("grants" jsonb_path_ops);
+
 -- AddForeignKey
 ALTER TABLE "sessions" ADD CONSTRAINT "sessions_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
@@ -476,6 +570,21 @@ ALTER TABLE "chat_files" ADD CONSTRAINT "chat_files_file_id_fkey" FOREIGN KEY ("
 ALTER TABLE "files" ADD CONSTRAINT "files_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
+ALTER TABLE "knowledge_files" ADD CONSTRAINT "knowledge_files_knowledge_id_fkey" FOREIGN KEY ("knowledge_id") REFERENCES "knowledge_bases"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "knowledge_files" ADD CONSTRAINT "knowledge_files_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "passages" ADD CONSTRAINT "passages_knowledge_id_file_id_fkey" FOREIGN KEY ("knowledge_id", "file_id") REFERENCES "knowledge_files"("knowledge_id", "file_id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "memories" ADD CONSTRAINT "memories_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "notes" ADD CONSTRAINT "notes_user_id_fkey" FOREIGN KEY ("user_id") REFERENCES "users"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
 ALTER TABLE "file_parts" ADD CONSTRAINT "file_parts_file_id_fkey" FOREIGN KEY ("file_id") REFERENCES "files"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- API replicas cache what a turn reads, and check the epoch when they commit the turn's intent.
@@ -521,6 +630,20 @@ CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "plugin_ve
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
 CREATE TRIGGER "refuse_change" BEFORE UPDATE OR DELETE OR TRUNCATE ON "locks"
     FOR EACH STATEMENT EXECUTE FUNCTION "refuse_change"();
+
+-- What is edited out of a file's text can no longer be found, by whichever route it was edited.
+CREATE FUNCTION "ingest_again"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE "knowledge_files" SET "status" = 'pending', "error" = NULL, "attempts" = 0,
+        "claim" = NULL, "due_at" = date_trunc('milliseconds', now()), "passage_count" = 0
+    WHERE "file_id" = NEW."id";
+    DELETE FROM "passages" WHERE "file_id" = NEW."id";
+    RETURN NULL;
+END;
+$$;
+
+CREATE TRIGGER "ingest_again" AFTER UPDATE OF "text" ON "files"
+    FOR EACH ROW WHEN (OLD."text" IS DISTINCT FROM NEW."text") EXECUTE FUNCTION "ingest_again"();
 
 INSERT INTO "audit_export" ("id") VALUES (1);
 

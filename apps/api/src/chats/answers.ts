@@ -12,7 +12,7 @@ import {
 import { z } from 'zod';
 
 import { TurnRegistry } from '../chat/turn-registry.ts';
-import { fileIdOf, Files, inlineImage } from '../files/index.ts';
+import { fileIdOf, Files, inlineImage, searchablesIn } from '../files/index.ts';
 import { epochSeconds } from '../http/time.ts';
 import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';
@@ -157,13 +157,15 @@ export class Answers {
     branch: SavedMessage[],
     question?: SavedMessage,
   ): Promise<JsonObject[]> {
-    const ids = attachedTo(branch.filter(({ fields }) => fields.role === 'user'));
-    if (ids.length === 0) return [];
+    const questions = branch.filter(({ fields }) => fields.role === 'user');
+    const ids = attachedTo(questions);
+    const searched = searchablesIn(questions.flatMap(({ fields }) => list(fields.files)));
+    if (ids.length === 0) return searched;
     const owner = { id: chat.userId };
     const fresh = attachedTo(question ? [question] : []);
     const trusted = [...(await this.chatFiles.idsIn(owner, chat.id)), ...fresh];
     const left = new Set((await this.files.list(owner, trusted)).map(({ id }) => id));
-    return ids.filter((id) => left.has(id)).map((id) => ({ id }));
+    return [...ids.filter((id) => left.has(id)).map((id) => ({ id })), ...searched];
   }
 }
 
@@ -195,7 +197,8 @@ function questionOf(
 
   const files = body.files
     ?.flatMap((one) => fileIdOf(one) ?? [])
-    .map((id) => ({ type: 'file', id }));
+    .map((id) => ({ type: 'file', id }))
+    .concat(searchablesIn(body.files));
   const fields = ownFields({
     timestamp: epochSeconds(Date.now()),
     ...(sent ?? { ...last, files }),

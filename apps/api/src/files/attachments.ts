@@ -4,6 +4,7 @@ import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import type { AttachedText } from '@penstock/turn';
 import { z } from 'zod';
 
+import type { Principal } from '../access/index.ts';
 import { attachment } from './file-views.ts';
 import { Files, NoSuchFile } from './files.ts';
 
@@ -23,6 +24,15 @@ export const inlineImage = z.object({
   url: z.string().startsWith('data:image/'),
 });
 
+/** An entry that names a knowledge base or a note. Tools search it, and check access as they do. */
+const searchable = z.object({ type: z.enum(['collection', 'note']), id: z.string().max(512) });
+const notAnUpload = z.union([inlineImage, searchable]);
+
+export function searchablesIn(entries: unknown[]): z.infer<typeof searchable>[] {
+  const found = entries.flatMap((entry) => searchable.safeParse(entry).data ?? []);
+  return [...new Map(found.map((one) => [one.id, one])).values()];
+}
+
 export function fileIdOf(entry: unknown): string | undefined {
   return reference.safeParse(entry).data?.id;
 }
@@ -35,15 +45,15 @@ export class Attachments {
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
-  async resolve(owner: { id: string }, entries: unknown[]): Promise<Attachment[]> {
+  async resolve(owner: Principal, entries: unknown[]): Promise<Attachment[]> {
     if (entries.length > MAX_FILES) {
       throw new Fault('limit_exceeded', `A request may have at most ${MAX_FILES} files.`);
     }
     const attachments: Attachment[] = [];
     const ids = new Set<string>();
     for (const entry of entries) {
-      const [image, id] = [inlineImage.safeParse(entry).data, fileIdOf(entry)];
-      if (image) attachments.push({ entry: image });
+      const [other, id] = [notAnUpload.safeParse(entry).data, fileIdOf(entry)];
+      if (other) attachments.push({ entry: other });
       else if (id !== undefined) ids.add(id);
       else throw new Fault('invalid_request', 'Each of `files` needs the `id` of an upload.');
     }
@@ -51,7 +61,7 @@ export class Attachments {
     const limit = this.settings.PENSTOCK_MAX_REQUEST_MB;
     let size = 0;
     for (const id of ids) {
-      const file = await this.files.find(owner, id);
+      const file = (await this.files.find(owner, id)) ?? (await this.files.findShared(owner, id));
       if (!file) throw new Fault('forbidden', new NoSuchFile(id).message, { status: 404 });
       const text = file.text ?? (file.error && `This file could not be read. ${file.error}`);
       size += Buffer.byteLength(text ?? '');

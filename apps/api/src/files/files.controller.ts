@@ -132,9 +132,10 @@ export class FilesController {
     return { message: 'The file was deleted.' };
   }
 
-  /** An administrator may read another user's file, on the record. */
+  /** An administrator, or a knowledge base's reader, may read another user's file, on the record. */
   private async read(id: string, { caller, actor }: Requester): Promise<File> {
-    const file = await this.files.get(reachOf(caller), id);
+    const file =
+      (await this.files.findShared(caller, id)) ?? (await this.files.get(reachOf(caller), id));
     if (file.userId === caller.id) return file;
     const detail = { file_id: id, user_id: file.userId };
     await this.audit.record({ action: 'file.read', actor, detail }, 'success');

@@ -7,7 +7,7 @@ import { Fault, type JsonObject } from '@penstock/protocol';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { lookup } from 'mime-types';
 
-import { ownedWithin, type Reach } from '../access/index.ts';
+import { ownedWithin, type Principal, type Reach, readableBy } from '../access/index.ts';
 import { storableJson, storableText } from '../http/storable.ts';
 
 const PART_BYTES = MEGABYTE / 2;
@@ -78,6 +78,12 @@ export class Files {
 
   async find(reach: Reach, id: string): Promise<File | undefined> {
     const where = { id, ...visibleWithin(reach) };
+    return (await this.database.prisma.file.findFirst({ where })) ?? undefined;
+  }
+
+  /** A file in a knowledge base that the reader may read. */
+  async findShared(reader: Principal, id: string): Promise<File | undefined> {
+    const where = { id, bases: { some: { knowledge: readableBy(reader) } } };
     return (await this.database.prisma.file.findFirst({ where })) ?? undefined;
   }
 

@@ -5,13 +5,14 @@ import { Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
 import type { File } from '@penstock/db';
-import { DEFAULT_POOL, documentService, Fault } from '@penstock/protocol';
+import { DEFAULT_POOL, documentService, Fault, type FaultCode } from '@penstock/protocol';
 import { extension } from 'mime-types';
 
 import type { Requester } from '../identity/caller.ts';
 import { Files, type NewFile } from './files.ts';
 
 const WITHOUT_TEXT = /^(image|audio|video)\/(?!svg|mp2t)/;
+const OUTAGES = new Set<FaultCode>(['no_worker', 'worker_lost']);
 
 /** Takes in files, on the record. Their text is extracted by a worker: the API parses none. */
 @Injectable()
@@ -28,13 +29,17 @@ export class Uploads {
     return this.audit.attempt(event, () => this.files.create(caller, { ...file, id }));
   }
 
-  /** A file that cannot be read is kept, with the reason. */
-  async extractText(file: File): Promise<File> {
+  /** A file that cannot be read is kept, with the reason. If it is `retried`, an outage is thrown. */
+  async extractText(file: File, { retried = false } = {}): Promise<File> {
     // Browsers take TypeScript for `video/mp2t`.
     if (WITHOUT_TEXT.test(file.contentType)) return file;
     const outcome = await this.read(file).then(
       (text) => ({ text, error: null }),
-      (error: unknown) => ({ error: Fault.from(error).message }),
+      (error: unknown) => {
+        const fault = Fault.from(error);
+        if (retried && OUTAGES.has(fault.code)) throw fault;
+        return { error: fault.message };
+      },
     );
     return this.files.update({ id: file.userId }, file.id, outcome);
   }

@@ -6,7 +6,7 @@ import { may } from '../access/index.ts';
 import { Connections } from '../connections/connections.ts';
 import type { Caller } from '../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../plugins/index.ts';
-import { type ModelSource, ModelSources, type Offer } from './model-sources.ts';
+import { type ModelSource, ModelSources, type ModelTarget, type Offer } from './model-sources.ts';
 import type { Preset } from './preset.ts';
 import { Presets } from './presets.ts';
 import { resolved, type ResolvedModel } from './resolved-model.ts';
@@ -65,6 +65,14 @@ export class ModelDirectory {
     const hint =
       fault && caller.role === 'admin' ? ` A list of models failed: ${fault.message}` : '';
     throw new Fault('model_not_found', `The model "${id}" was not found.${hint}`);
+  }
+
+  /** A connection's own model, for the platform's use. No preset or pipe stands in for it. */
+  async providerModel(id: string): Promise<Extract<ModelTarget, { type: 'provider' }>> {
+    const sources = (await this.connections.enabled()).map((one) => this.sources.provider(one));
+    const { offer, fault } = await search(sources.filter((source) => source.mayOffer(id)), id);
+    if (offer?.target.type === 'provider') return offer.target;
+    throw fault ?? new Fault('model_not_found', `No connection lists the model "${id}".`);
   }
 
   private async survey(

@@ -4,7 +4,7 @@ import { Database } from '@penstock/db';
 import { Vault } from '@penstock/secrets';
 import { z } from 'zod';
 
-const NAME = 'tasks';
+import { StoredFields } from '../configuration/stored-fields.ts';
 
 /** Open WebUI's clients send null for a model that is not set. */
 const model = z.string().max(512).nullable();
@@ -39,36 +39,25 @@ const DEFAULTS: TaskConfig = {
 
 @Injectable()
 export class TaskSettings {
+  private readonly stored: StoredFields<TaskConfig>;
+
   constructor(
     private readonly database: Database,
-    private readonly vault: Vault,
+    vault: Vault,
     private readonly audit: AuditLog,
-  ) {}
+  ) {
+    this.stored = new StoredFields('tasks', DEFAULTS, vault);
+  }
 
-  async get(): Promise<TaskConfig> {
-    const row = await this.database.prisma.configuration.findUnique({ where: { name: NAME } });
-    return this.open(row?.sealed);
+  get(): Promise<TaskConfig> {
+    return this.stored.read(this.database.prisma);
   }
 
   /** Changes only the fields that are named. */
   update(changes: TaskChanges, actor: Actor): Promise<TaskConfig> {
     const detail = { fields: Object.keys(changes) };
-    return this.audit.change({ action: 'tasks.update', actor, detail }, async (tx) => {
-      // Writing first takes the epoch's lock, so that no other change comes between read and write.
-      const data = { name: NAME, sealed: this.vault.seal({}, NAME) };
-      await tx.configuration.createMany({ data, skipDuplicates: true });
-      const where = { name: NAME };
-      const { sealed } = await tx.configuration.findUniqueOrThrow({ where });
-      const config = { ...this.open(sealed), ...changes };
-      await tx.configuration.update({ where, data: { sealed: this.vault.seal(config, NAME) } });
-      return config;
-    });
-  }
-
-  private open(sealed: string | undefined): TaskConfig {
-    return {
-      ...DEFAULTS,
-      ...(sealed && taskConfig.partial().parse(this.vault.open(sealed, NAME))),
-    };
+    return this.audit.change({ action: 'tasks.update', actor, detail }, (tx) =>
+      this.stored.write(tx, changes),
+    );
   }
 }

@@ -27,8 +27,8 @@ const FINDINGS: Record<string, string> = {
 };
 /** Actions on these change something that is kept, unless they are among the `USES`. */
 const ENTITIES =
-  /^(api_key|chat|connections|file|group|key|model|password|plugin|policy|session|settings|tasks|user|user_valves|valves)\.|^auth\.signup$/;
-const USES = /\.(access|build|call|check_valves|describe|list|list_models|read)$/;
+  /^(api_key|built_in|chat|connections|file|group|key|knowledge|memory|model|note|password|plugin|policy|session|settings|tasks|user|user_valves|valves)\.|^auth\.signup$/;
+const USES = /\.(access|build|call|check_valves|describe|list|list_models|read|search)$/;
 
 export function classify(item: SealedItem): Classification {
   const { action } = item;

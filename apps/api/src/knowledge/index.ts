@@ -1,0 +1,5 @@
+export { type Base, KnowledgeBases } from './knowledge-bases.ts';
+export { KnowledgeFiles } from './knowledge-files.ts';
+export { baseRecord, entryRecord } from './knowledge-views.ts';
+export { KnowledgeModule } from './knowledge.module.ts';
+export { Retrieval } from './retrieval.ts';

@@ -1,0 +1,3 @@
+export * from './note-forms.ts';
+export * from './notes.module.ts';
+export * from './notes.ts';

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+
+import { nothing, type Service } from './contract.ts';
+import { connection } from './workers.ts';
+
+const texts = z.array(z.string());
+const vectors = z.array(z.array(z.number()));
+
+/** Between the API and the workers that call providers. There is one vector for each text. */
+export const embeddingService = {
+  name: 'embeddings',
+  client: {},
+  server: {
+    embed: { params: z.object({ connection, model: z.string(), texts }), result: vectors },
+  },
+} satisfies Service;
+
+/** Between jobs and the API, which alone sends files and connections to workers. */
+export const ingestionService = {
+  name: 'ingestion',
+  client: {},
+  server: {
+    /** Saves a file's text, or why it has none. */
+    extract: { params: z.object({ file: z.string() }), result: nothing },
+    /** Null where no embedding model is chosen. */
+    embed: {
+      params: z.object({ knowledge: z.string(), file: z.string(), texts }),
+      result: vectors.nullable(),
+    },
+  },
+} satisfies Service;
+
+export const program = z.object({
+  code: z.string(),
+  /** The names that its files have in its folder. */
+  files: z.array(z.string()),
+  timeoutSeconds: z.number(),
+  memoryMb: z.int(),
+});
+export type Program = z.infer<typeof program>;
+
+export const programOutcome = z.object({
+  stdout: z.string(),
+  stderr: z.string(),
+  /** The value of its last expression. */
+  result: z.string(),
+  failed: z.boolean(),
+  files: z.array(z.object({ name: z.string(), base64: z.string() })),
+});
+export type ProgramOutcome = z.infer<typeof programOutcome>;
+
+/** Between the API and the tool-runners, which run the code interpreter's programs. */
+export const interpreterService = {
+  name: 'interpreter',
+  /** One of the program's files, in parts of base64. */
+  client: { bytes: { params: z.object({ name: z.string() }), item: z.string(), result: nothing } },
+  server: { run: { params: program, result: programOutcome } },
+} satisfies Service;
