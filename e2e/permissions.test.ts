@@ -52,11 +52,13 @@ describe('every route', () => {
     ['.* /api/v1/auths/(api_keys?.*|update/password)', [...MEMBERS, 'auditor']],
     ['GET /api/v1/audit.*', ['admin', 'auditor', 'audit key']],
     [
-      '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models',
+      '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models|.* /mcp',
       [...MEMBERS, 'chat key', 'delegate key'],
     ],
     ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],
     ['.* /api/v1/(users|groups|tasks|auths/add|audit/replay).*|.* /openai/.*', ADMINS],
+    ['.* /api/v1/(knowledge/reindex|retrieval/embedding.*|builtins/.*)', ADMINS],
+    ['.* /api/v1/(knowledge|retrieval|memories|notes|builtins).*', USERS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
     [
       `.* ${PLUGIN}/(create|export|id/{id}/(update|toggle/global|policy|egress|builds|lock))`,

@@ -3,7 +3,6 @@ import {
   buildService,
   documentService,
   DEFAULT_POOL,
-  embeddingService,
   filterService,
   ingestionService,
   interpreterService,
@@ -23,8 +22,8 @@ export interface Identity {
 const SERVED = {
   'filter-worker': [filterService],
   'tool-runner': [toolService, buildService, documentService, interpreterService],
-  'pipe-worker': [pipeService, providerService, embeddingService],
-  'provider-worker': [providerService, embeddingService],
+  'pipe-worker': [pipeService, providerService],
+  'provider-worker': [providerService],
 } satisfies Record<string, Service[]>;
 
 export type Role = keyof typeof SERVED | 'api' | 'jobs';

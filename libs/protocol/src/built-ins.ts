@@ -1,19 +1,9 @@
 import { z } from 'zod';
 
 import { nothing, type Service } from './contract.ts';
-import { connection } from './workers.ts';
 
 const texts = z.array(z.string());
 const vectors = z.array(z.array(z.number()));
-
-/** Between the API and the workers that call providers. There is one vector for each text. */
-export const embeddingService = {
-  name: 'embeddings',
-  client: {},
-  server: {
-    embed: { params: z.object({ connection, model: z.string(), texts }), result: vectors },
-  },
-} satisfies Service;
 
 /** Between jobs and the API, which alone sends files and connections to workers. */
 export const ingestionService = {

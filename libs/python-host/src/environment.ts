@@ -72,7 +72,7 @@ export class Environment {
 
 export async function prepareEnvironment(
   settings: PythonSettings,
-  name: 'base' | 'checks',
+  name: 'base' | 'checks' | 'interpreter',
 ): Promise<Environment> {
   const environment = await Environment.locate(settings, name);
   await environment.buildOnce(async () => {

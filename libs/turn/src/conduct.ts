@@ -6,6 +6,7 @@ import { runOutlets } from './answer/outlets.ts';
 import { flattenText } from './request/messages.ts';
 import { forModel, usesPromptedTools } from './request/model-request.ts';
 import type { Cast, Stage } from './stage.ts';
+import { injectPassages } from './tools/injected-passages.ts';
 import { NativeTools } from './tools/native-tools.ts';
 import { consultTools } from './tools/prompted-tools.ts';
 
@@ -19,6 +20,7 @@ export async function conduct(request: ChatRequest, stage: Stage): Promise<Concl
   const tools = new NativeTools(prompted ? [] : cast.tools);
   let conversation = tools.offerIn(forModel(filtered, cast.params));
   refuseSeveralChoices(conversation, stage, cast);
+  if (cast.searchTool) conversation = await injectPassages(conversation, stage, cast, answer);
   if (prompted) conversation = await consultTools(conversation, stage, cast, answer);
 
   for (let round = 0; ; round++) {

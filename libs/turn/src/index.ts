@@ -8,6 +8,6 @@ export * from './answer/text-events.ts';
 export { WholeReply } from './answer/whole-reply.ts';
 export * from './request/attachments.ts';
 export { flattenText, textOf } from './request/messages.ts';
-export { forModel } from './request/model-request.ts';
+export { forModel, usesPromptedTools } from './request/model-request.ts';
 export * from './tasks/tasks.ts';
 export * from './tools/tool-events.ts';

@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 
+import { BuiltInsModule } from '../built-ins/built-ins.module.ts';
 import { ChatsModule } from '../chats/index.ts';
 import { FilesModule } from '../files/index.ts';
 import { ModelsModule } from '../models/index.ts';
@@ -20,6 +21,7 @@ import { TurnsModule } from './turns.module.ts';
     PluginsModule,
     ChatsModule,
     FilesModule,
+    BuiltInsModule,
     TasksModule,
     PlatformEventsModule,
     TurnsModule,

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { Inject, Injectable, NotFoundException } from '@nestjs/common';
 import { Database, type File, type Prisma, type Statement, type Transaction } from '@penstock/db';
 import { Fault, type JsonObject } from '@penstock/protocol';
+import type { Served } from '@penstock/rpc';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { lookup } from 'mime-types';
 
@@ -15,6 +16,7 @@ const PART_BYTES = MEGABYTE / 2;
 const ABANDONED_AFTER_MS = 3_600_000;
 const UNKNOWN_TYPE = 'application/octet-stream';
 const MEDIA_TYPE = /^[\w.+-]{1,127}\/[\w.+-]{1,127}/;
+const WITHOUT_TEXT = { omit: { text: true }, orderBy: { createdAt: 'desc' } } as const;
 
 // Prisma and the embedded database convert `bytea` a byte at a time.
 const WRITE_PART: Statement = {
@@ -83,7 +85,7 @@ export class Files {
 
   /** A file in a knowledge base that the reader may read. */
   async findShared(reader: Principal, id: string): Promise<File | undefined> {
-    const where = { id, bases: { some: { knowledge: readableBy(reader) } } };
+    const where = { id, ...sharedWith(reader) };
     return (await this.database.prisma.file.findFirst({ where })) ?? undefined;
   }
 
@@ -97,9 +99,23 @@ export class Files {
   list(reach: Reach, ids?: string[]): Promise<Omit<File, 'text'>[]> {
     return this.database.prisma.file.findMany({
       where: { ...visibleWithin(reach), id: ids && { in: ids } },
-      omit: { text: true },
-      orderBy: { createdAt: 'desc' },
+      ...WITHOUT_TEXT,
     });
+  }
+
+  /** Those of these that are the reader's, or in a knowledge base of theirs. The latest first. */
+  listReadable(reader: Principal, ids: string[]): Promise<Omit<File, 'text'>[]> {
+    const OR = [visibleWithin(reader), sharedWith(reader)];
+    return this.database.prisma.file.findMany({ where: { id: { in: ids }, OR }, ...WITHOUT_TEXT });
+  }
+
+  /** Answers a worker's call for a file's content, in parts of base64. */
+  async pour(file: Pick<File, 'id' | 'size'>, call: Served<string>): Promise<null> {
+    for await (const part of this.bytes(file)) {
+      if (call.signal.aborted) break;
+      await call.send(Buffer.from(part).toString('base64'));
+    }
+    return null;
   }
 
   /** The content of a file that `get` or `find` gave, a part at a time. */
@@ -156,6 +172,10 @@ function letOthersRun(): Promise<void> {
 
 function visibleWithin(reach: Reach): Prisma.FileWhereInput {
   return { ...ownedWithin(reach), hash: { not: null } };
+}
+
+function sharedWith(reader: Principal): Prisma.FileWhereInput {
+  return { bases: { some: { knowledge: readableBy(reader) } } };
 }
 
 function baseName(path: string): string {

@@ -46,13 +46,7 @@ export class Uploads {
 
   private read(file: File): Promise<string> {
     const session = this.bus.open(documentService, DEFAULT_POOL, {
-      bytes: async (_, call) => {
-        for await (const part of this.files.bytes(file)) {
-          if (call.signal.aborted) break;
-          await call.send(Buffer.from(part).toString('base64'));
-        }
-        return null;
-      },
+      bytes: (_, call) => this.files.pour(file, call),
     });
     const format = extname(file.name).slice(1).toLowerCase() || extension(file.contentType) || '';
     return session.call('extract', { format }).finally(() => session.close());

@@ -3,7 +3,7 @@ import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
 import { Database } from '@penstock/db';
 import { createVectors, dropVectors, ingestAgain } from '@penstock/knowledge';
-import { embeddingService, Fault } from '@penstock/protocol';
+import { Fault, providerService } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 
 import { StoredFields } from '../configuration/stored-fields.ts';
@@ -65,8 +65,8 @@ export class Embeddings {
     const detail = { ...event.detail, model: id, texts: texts.length };
     return this.audit.attempt({ ...event, action: 'embedding.call', detail }, async () => {
       const { connection, model, pool } = await this.directory.providerModel(id);
-      const session = this.bus.open(embeddingService, pool, {});
-      return session.call('embed', { connection, model, texts }, { signal }).finally(() => session.close());
+      const session = this.bus.open(providerService, pool, {});
+      return session.call('embed', { connection, model, input: texts }, { signal }).finally(() => session.close());
     });
   }
 }

@@ -32,3 +32,18 @@ export function entryRecord({ file, knowledge, status, error, passageCount }: En
 export function hitMetadata({ fileId, fileName, knowledgeId, start }: Hit): JsonObject {
   return { file_id: fileId, name: fileName, source: fileName, knowledge_id: knowledgeId, start_index: start };
 }
+
+/** Open WebUI's shape: a list for each query, and there is one query. */
+export interface SearchResult {
+  documents: [string[]];
+  metadatas: [JsonObject[]];
+  distances: [number[]];
+}
+
+export function searchResult(hits: Hit[]): SearchResult {
+  return {
+    documents: [hits.map(({ text }) => text)],
+    metadatas: [hits.map(hitMetadata)],
+    distances: [hits.map(({ score }) => score)],
+  };
+}

@@ -1,21 +1,14 @@
 import { Body, Controller, Get, Post } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault } from '@penstock/protocol';
 
 import { CurrentActor, CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { Embeddings } from './embeddings.ts';
 import { KnowledgeFiles } from './knowledge-files.ts';
 import { type EmbeddingForm, embeddingForm, type SearchForm, searchForm } from './knowledge-forms.ts';
-import { hitMetadata } from './knowledge-views.ts';
+import { type SearchResult, searchResult } from './knowledge-views.ts';
 import { Retrieval } from './retrieval.ts';
-
-/** Open WebUI's shape: a list for each query, and there is one query. */
-interface SearchResult {
-  documents: [string[]];
-  metadatas: [JsonObject[]];
-  distances: [number[]];
-}
 
 @Controller('api/v1/retrieval')
 @Permit('admin')
@@ -40,12 +33,7 @@ export class RetrievalController {
       if (closed) {
         throw new Fault('forbidden', `You have no knowledge base with the id "${closed}".`, { status: 404 });
       }
-      const hits = await this.retrieval.search(scope, query, k ?? 5, { actor });
-      return {
-        documents: [hits.map(({ text }) => text)],
-        metadatas: [hits.map(hitMetadata)],
-        distances: [hits.map(({ score }) => score)],
-      };
+      return searchResult(await this.retrieval.search(scope, query, k ?? 5, { actor }));
     });
   }
 

@@ -16,19 +16,14 @@ export type NewMemory = z.infer<typeof newMemory>;
 export const memoryChanges = newMemory.extend({ content: content.nullish() });
 export type MemoryChanges = z.infer<typeof memoryChanges>;
 
-export const memoryOperations = z.object({
-  operations: z
-    .array(
-      memoryChanges.extend({
-        action: z.enum(['add', 'replace', 'move', 'remove']),
-        id: memoryId.nullish().describe('For every action but "add"'),
-      }),
-    )
-    .min(1)
-    .max(100),
+export const memoryOperation = memoryChanges.extend({
+  action: z.enum(['add', 'replace', 'move', 'remove']),
+  id: memoryId.nullish().describe('For every action but "add"'),
 });
+export type MemoryOperation = z.infer<typeof memoryOperation>;
+
+export const memoryOperations = z.object({ operations: z.array(memoryOperation).min(1).max(100) });
 export type MemoryOperations = z.infer<typeof memoryOperations>;
-export type MemoryOperation = MemoryOperations['operations'][number];
 
 export const memoryFilter = z.object({
   query: z.string().max(10_000).nullish(),

@@ -13,6 +13,8 @@ export interface ResolvedModel {
   entry: JsonObject;
   /** The preset's; `system` is its system prompt. */
   params: JsonObject;
+  /** The topmost preset's. */
+  meta: Preset['meta'];
   toolIds: string[];
   filterIds: string[];
   actions: InstalledPlugin[];
@@ -56,6 +58,7 @@ export function resolved(
     params: Object.fromEntries(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
     ),
+    meta: top?.meta ?? {},
     toolIds: top?.meta.toolIds ?? [],
     filterIds,
     actions,

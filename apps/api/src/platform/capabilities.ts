@@ -8,6 +8,7 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 import type { Questions } from '../chat/running/questions.ts';
 import { FileAllowance, fileIdOf } from '../files/index.ts';
 import type { RequestHead } from '../identity/caller.ts';
+import type { KnowledgeReference } from '../models/index.ts';
 import type { InstalledPlugin } from '../plugins/index.ts';
 
 /** What a turn shares with every call that its plugins make, however deep. */
@@ -28,6 +29,10 @@ export interface Scope {
   filterIds: string[];
   /** Those attached to the request, and those that plugins have made since. */
   fileIds: Set<string>;
+  /** Those that an inlet has edited or dropped, whose bytes the model's code must not read. */
+  withheldFileIds: string[];
+  /** What is attached to the model or the chat, for the knowledge tools. */
+  knowledge: KnowledgeReference[];
   /** Empty until the inlets have had their say. */
   toolIds: string[];
   /** The plugins whose own calls led here, outermost first. */
@@ -53,6 +58,8 @@ export function scopeOf(
     },
     filterIds: metadata.filter_ids as string[],
     fileIds: new Set(request.files?.flatMap((entry) => fileIdOf(entry) ?? [])),
+    withheldFileIds: [],
+    knowledge: [],
     toolIds: [],
     callers: [],
   };

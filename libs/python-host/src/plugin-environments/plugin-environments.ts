@@ -15,6 +15,7 @@ import { formatLock, hashOfLock, parseLock, parseRequirement } from '@penstock/r
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
+import { CodeInterpreter } from '../code-interpreter.ts';
 import { DocumentReader } from '../document-reader.ts';
 import { createVenv, prepareUv } from '../environment.ts';
 import { hostIn } from '../prepare-host.ts';
@@ -36,6 +37,7 @@ export class PluginEnvironments implements Toolchain {
     private readonly uvProgram: string,
     /** Runs in the base environment. */
     readonly documents: DocumentReader,
+    readonly interpreter: CodeInterpreter,
   ) {}
 
   /** Builds the base environment unless it is already in the cache. */
@@ -49,7 +51,8 @@ export class PluginEnvironments implements Toolchain {
     const installer = uvInstaller(program, base.python);
     const uv = new ConfinedInstaller({ installer, settings, sandbox, cache });
     const documents = new DocumentReader({ environment: base.folder, settings, sandbox, cache });
-    return new PluginEnvironments(base, cache, uv, program, documents);
+    const interpreter = new CodeInterpreter({ settings, sandbox, cache });
+    return new PluginEnvironments(base, cache, uv, program, documents, interpreter);
   }
 
   async build(requirements: string[], step: BuildStep): Promise<string | null> {

@@ -35,6 +35,7 @@ export class Sessions {
   private readonly opened: { close(reason: Fault): void }[] = [];
   private readonly tokens: string[] = [];
   private ending?: Fault;
+  private stopper?: AbortController;
 
   constructor(
     private readonly services: { bus: Bus; capabilities: Capabilities; settings: Settings },
@@ -44,6 +45,13 @@ export class Sessions {
     public conversation: ChatRequest,
     private readonly onUnconfined: (plugins: Performer[]) => void,
   ) {}
+
+  /** For work that has no session to end with the turn. */
+  get ended(): AbortSignal {
+    this.stopper ??= new AbortController();
+    if (this.ending) this.stopper.abort(this.ending);
+    return this.stopper.signal;
+  }
 
   withPlugins<Service extends HostingService>(
     service: Service,
@@ -128,6 +136,7 @@ export class Sessions {
     if (wasStopped) capabilities.revoke(isRoot ? root.tokens : this.tokens, reason);
     else if (isRoot) capabilities.expire(root);
     this.ending ??= reason;
+    this.stopper?.abort(reason);
     for (const session of this.opened) session.close(reason);
   }
 }
