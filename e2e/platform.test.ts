@@ -93,14 +93,14 @@ describe('the open_webui package', () => {
   });
 
   test('imports what it lacks, and names it when it is used', async () => {
-    const knowledge = `
-      from open_webui.models.knowledge import Knowledges
-      return await Knowledges.get_knowledge_by_id("x")`;
+    const skills = `
+      from open_webui.models.skills import Skills
+      return await Skills.get_skill_by_id("x")`;
     const setting = `
       from open_webui.config import ENABLE_SIGNUP
       return "on" if ENABLE_SIGNUP else "off"`;
 
-    expect(await run(ana, knowledge)).toEqual(refusal('Knowledges.get_knowledge_by_id` is not'));
+    expect(await run(ana, skills)).toEqual(refusal('Skills.get_skill_by_id` is not'));
     expect(await run(ana, setting)).toEqual(refusal('config.ENABLE_SIGNUP` is not'));
     expect(await run(ana, 'Users.delete_user_by_id(me)')).toEqual(refusal('Users.delete_user'));
   });

@@ -17,11 +17,8 @@ import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
 import { KnowledgeModule } from './knowledge/index.ts';
 import { Counters } from './limits/counters.ts';
-<<<<<<< HEAD
 import { MemoriesModule } from './memories/index.ts';
-=======
 import { McpModule } from './mcp/mcp.module.ts';
->>>>>>> next
 import { ModelsModule } from './models/models.module.ts';
 import { NotesModule } from './notes/index.ts';
 import { PlatformModule } from './platform/platform.module.ts';

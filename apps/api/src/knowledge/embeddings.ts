@@ -6,6 +6,7 @@ import { createVectors, dropVectors, ingestAgain } from '@penstock/knowledge';
 import { Fault, providerService } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 
+import { Evidence } from '../audit/evidence.ts';
 import { StoredFields } from '../configuration/stored-fields.ts';
 import { ModelDirectory } from '../models/index.ts';
 
@@ -28,6 +29,7 @@ export class Embeddings {
     private readonly audit: AuditLog,
     private readonly bus: Bus,
     private readonly directory: ModelDirectory,
+    private readonly evidence: Evidence,
     vault: Vault,
   ) {
     this.stored = new StoredFields('embedding', { model: '', dimensions: 0 }, vault);
@@ -62,7 +64,7 @@ export class Embeddings {
   }
 
   private call(id: string, texts: string[], { signal, ...event }: Occasion): Promise<number[][]> {
-    const detail = { ...event.detail, model: id, texts: texts.length };
+    const detail = { ...event.detail, model: id, texts: texts.length, input: this.evidence.of(texts) };
     return this.audit.attempt({ ...event, action: 'embedding.call', detail }, async () => {
       const { connection, model, pool } = await this.directory.providerModel(id);
       const session = this.bus.open(providerService, pool, {});

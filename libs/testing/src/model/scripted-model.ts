@@ -19,6 +19,10 @@ const echo: Responder = ({ body }) => {
 export class ScriptedModel {
   models = [MODEL];
   requests: ModelRequest[] = [];
+  /** Set this to serve embeddings. */
+  embed?: (text: string) => number[];
+  /** Every text that it was asked to embed. */
+  embedded: string[] = [];
   private queue: Responder[] = [];
   private fallback = echo;
   private readonly server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
@@ -50,6 +54,8 @@ export class ScriptedModel {
 
   reset(): void {
     this.requests = [];
+    this.embed = undefined;
+    this.embedded = [];
     this.queue = [];
     this.fallback = echo;
   }
@@ -63,6 +69,12 @@ export class ScriptedModel {
   private async handle(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     if (incoming.url === '/v1/models') {
       const data = this.models.map((id) => ({ id, object: 'model', created: 1, owned_by: 'test' }));
+      return sendJson(response, 200, { object: 'list', data });
+    }
+    if (incoming.url === '/v1/embeddings' && this.embed) {
+      const { input } = (await json(incoming)) as { input: string[] };
+      this.embedded.push(...input);
+      const data = input.map((text, index) => ({ index, embedding: this.embed!(text) }));
       return sendJson(response, 200, { object: 'list', data });
     }
     if (incoming.url !== '/v1/chat/completions') {
