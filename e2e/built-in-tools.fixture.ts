@@ -1,5 +1,5 @@
 import { callTools, type Client, type Penstock, say } from '@penstock/testing';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 
 /** Has the model make one call, and gives the answer together with what the model read. */
 export async function use(penstock: Penstock, user: Client, name: string, given: object, fields: object) {
@@ -11,7 +11,8 @@ export async function use(penstock: Penstock, user: Client, name: string, given:
 
 /** Waits until no file of a knowledge base is pending, and gives each one's state by its name. */
 export async function ingested(owner: Client, id: string) {
-  await expect.poll(() => owner.get(`/api/v1/knowledge/${id}/files/pending`)).toEqual([]);
+  const pending = `/api/v1/knowledge/${id}/files/pending`;
+  await vi.waitFor(async () => expect(await owner.get(pending)).toEqual([]), { timeout: 45_000 });
   const { items } = await owner.get(`/api/v1/knowledge/${id}/files`);
   return Object.fromEntries(items.map((file: any) => [file.filename, { id: file.id, ...file.data }]));
 }

@@ -54,6 +54,6 @@ export interface Viewer extends Requester {
 export interface ToolProvider {
   /** Undefined if it has no such source, or the viewer may not use it. */
   find(id: string, viewer: Viewer): Promise<ToolSource | undefined>;
-  /** Includes every id for which `find` would succeed. */
+  /** Includes every id that the viewer is offered without naming it. */
   ids(viewer: Viewer): Promise<string[]>;
 }
