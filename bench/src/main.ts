@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { drillAuditOutage } from './audit/outage.ts';
 import { measureAuditSearch } from './audit/search.ts';
 import { measureIsolation } from './isolation.ts';
+import { measureKnowledgeSearch } from './knowledge-search.ts';
 import { measure } from './measure.ts';
 import { HEADER, report } from './report.ts';
 import { startScriptServer } from './script-server.ts';
@@ -25,6 +26,9 @@ interface Options {
 const trials = {
   async isolation(names: TargetName[]): Promise<void> {
     for (const name of names) if (name !== 'relay') await measureIsolation(name);
+  },
+  async 'knowledge-search'(names: TargetName[]): Promise<void> {
+    for (const name of names) if (name !== 'relay') await measureKnowledgeSearch(name);
   },
   'audit-search': measureAuditSearch,
   'audit-outage': drillAuditOutage,

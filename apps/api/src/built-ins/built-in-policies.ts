@@ -21,8 +21,6 @@ export function builtInNamed(toolId: string): BuiltInName | undefined {
 
 const limits = z.object({
   is_active: z.boolean(),
-  /** An MCP client is given every tool that it may use, whether it wants it or not. */
-  over_mcp: z.boolean(),
   timeout_seconds: z.number().positive().max(3600),
   /** These two are the code interpreter's. */
   memory_mb: z.int().min(128).max(65_536),
@@ -35,7 +33,6 @@ export type PolicyChanges = z.infer<typeof policyChanges>;
 
 const DEFAULTS: BuiltInPolicy = {
   is_active: true,
-  over_mcp: false,
   timeout_seconds: 60,
   memory_mb: 1024,
   pool: DEFAULT_POOL,

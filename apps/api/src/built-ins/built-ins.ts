@@ -58,9 +58,9 @@ export class BuiltIns implements ToolProvider {
     return isOpenTo(viewer.caller, policy) ? this.source(name, policy, viewer) : undefined;
   }
 
-  async ids(viewer: Viewer): Promise<string[]> {
-    const found = await Promise.all(builtInName.options.map((name) => this.find(toolIdOf(name), viewer)));
-    return found.flatMap((source) => (source?.policy.over_mcp ? [source.id] : []));
+  /** Nobody is given these without asking for them. */
+  async ids(): Promise<string[]> {
+    return [];
   }
 
   source(name: BuiltInName, policy: BuiltInPolicy, { caller, actor }: Requester): BuiltInSource {
