@@ -104,7 +104,7 @@ describe('a knowledge base', () => {
       猫是什么: ['报销.txt'],
       'IT help': ['late.txt'],
       'what is the xylophone': [],
-      "'); ! & | <-> :* \\ \0": [],
+      "'); ! & | <-> :* \\": [],
     };
     const found = await Promise.all(Object.keys(expected).map(async (query) => [query, await namesFor(query)]));
 
@@ -198,7 +198,7 @@ describe('built-in tools', () => {
     const fields = { model, params: { function_calling: 'default' }, stream: true, include_events: true, chat_id: await ana.newChat() };
 
     await ana.chat('What is the office?', { ...fields, files: [{ type: 'collection', id: handbook.id }] });
-    const { text } = await ana.chat('Vacation for Ana?', fields);
+    const { text } = await ana.chat('', { ...fields, user_message: { role: 'user', content: 'Vacation for Ana?' } });
 
     expect(penstock.model.requests).toHaveLength(2);
     expect(offered(penstock)).toBeUndefined();

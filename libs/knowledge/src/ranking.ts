@@ -67,5 +67,5 @@ export function ranked<Item>(
 function patternOf(word: string): RegExp {
   if (!/^[a-z\d]+$/.test(word)) return new RegExp(word.replace(/[^\p{L}\p{N}\p{M}]/gu, '.'), 'u');
   if (word.length < 4 || /\d/.test(word)) return new RegExp(`\\b${word}s?\\b`);
-  return new RegExp(`\\b${word.slice(0, Math.max(4, word.length - 3))}`);
+  return new RegExp(`\\b${word.slice(0, Math.min(6, Math.max(4, word.length - 3)))}`);
 }

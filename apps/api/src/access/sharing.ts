@@ -39,10 +39,8 @@ export function grantsFrom(form: SharingForm): Grant[] | undefined {
   );
 }
 
-export interface Sharing {
-  access_grants: Grant[];
-  access_control: AccessControl;
-}
+export const sharingView = z.object({ access_grants: z.array(grant), access_control: accessControl });
+export type Sharing = z.infer<typeof sharingView>;
 
 /** Both forms, for a response. Either one, posted back, gives the same access again. */
 export function sharingOf(grants: Grant[]): Sharing {

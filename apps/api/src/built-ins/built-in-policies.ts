@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Database } from '@penstock/db';
-import { DEFAULT_POOL, poolName } from '@penstock/protocol';
+import { DEFAULT_POOL, poolName, toolSpec } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { z } from 'zod';
 
-import { EVERYONE, type Grant, grantsFrom, may, type Principal, sharingFields } from '../access/index.ts';
+import { EVERYONE, type Grant, grantsFrom, may, type Principal, sharingFields, sharingView } from '../access/index.ts';
 import { StoredFields } from '../configuration/stored-fields.ts';
 import { withoutNulls } from '../http/json.ts';
 
@@ -30,6 +30,10 @@ export type BuiltInPolicy = z.infer<typeof limits> & { grants: Grant[] };
 
 export const policyChanges = z.strictObject({ ...limits.partial().shape, ...sharingFields });
 export type PolicyChanges = z.infer<typeof policyChanges>;
+
+/** Only an administrator is told who may use it. */
+export const builtInView = limits.extend({ id: z.string(), name: builtInName, specs: z.array(toolSpec), ...sharingView.partial().shape });
+export type BuiltInView = z.infer<typeof builtInView>;
 
 const DEFAULTS: BuiltInPolicy = {
   is_active: true,

@@ -1,7 +1,8 @@
 import { Body, Controller, Get, Param, Post } from '@nestjs/common';
-import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
 import { sharingOf } from '../access/index.ts';
+import { Returns } from '../http/returns.ts';
 import { CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import {
@@ -9,6 +10,8 @@ import {
   builtInName,
   BuiltInPolicies,
   type BuiltInPolicy,
+  type BuiltInView,
+  builtInView,
   isOpenTo,
   type PolicyChanges,
   policyChanges,
@@ -25,8 +28,9 @@ export class BuiltInsController {
   /** Those that the caller may use. An administrator also sees those that are switched off. */
   @Get()
   @Permit('user')
-  async list(@CurrentRequester() by: Requester): Promise<JsonObject[]> {
-    const records: JsonObject[] = [];
+  @Returns(z.array(builtInView))
+  async list(@CurrentRequester() by: Requester): Promise<BuiltInView[]> {
+    const records: BuiltInView[] = [];
     for (const name of builtInName.options) {
       const policy = await this.policies.get(name);
       if (by.caller.role === 'admin' || isOpenTo(by.caller, policy)) records.push(this.record(name, policy, by));
@@ -36,15 +40,16 @@ export class BuiltInsController {
 
   @Post(':name/update')
   @Permit('admin')
+  @Returns(builtInView)
   async update(
     @Param('name', { schema: builtInName }) name: BuiltInName,
     @Body({ schema: policyChanges }) changes: PolicyChanges,
     @CurrentRequester() by: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<BuiltInView> {
     return this.record(name, await this.policies.update(name, changes, by.actor), by);
   }
 
-  private record(name: BuiltInName, policy: BuiltInPolicy, by: Requester): JsonObject {
+  private record(name: BuiltInName, policy: BuiltInPolicy, by: Requester): BuiltInView {
     const { id, specs } = this.builtIns.source(name, policy, by);
     const { grants, ...limits } = policy;
     return { id, name, specs, ...limits, ...(by.caller.role === 'admin' && sharingOf(grants)) };

@@ -12,6 +12,10 @@ export interface Page<Item> {
   total: number;
 }
 
+export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  return z.object({ items: z.array(item), total: z.int() });
+}
+
 export const pageQuery = z.object({
   page: z.coerce.number().int().min(1).max(1_000_000).optional(),
   query: z.string().max(1000).optional(),

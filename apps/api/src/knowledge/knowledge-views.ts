@@ -1,14 +1,41 @@
+import { IngestionStatus } from '@penstock/db';
 import type { Hit } from '@penstock/knowledge';
-import type { JsonObject } from '@penstock/protocol';
+import { type JsonObject, jsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
-import { may, type Principal, sharingOf } from '../access/index.ts';
+import { may, type Principal, sharingOf, sharingView } from '../access/index.ts';
 import { fileRecord } from '../files/index.ts';
 import { epochSeconds } from '../http/time.ts';
 import type { Base } from './knowledge-bases.ts';
 import type { Entry } from './knowledge-files.ts';
 
+export const baseView = sharingView.extend({
+  id: z.string(),
+  user_id: z.string(),
+  name: z.string(),
+  description: z.string(),
+  meta: z.null(),
+  write_access: z.boolean(),
+  file_count: z.int(),
+  created_at: z.int(),
+  updated_at: z.int(),
+});
+export type BaseView = z.infer<typeof baseView>;
+
+/** With the other fields of a file. */
+export const entryView = z.looseObject({
+  id: z.string(),
+  filename: z.string(),
+  data: z.object({ status: z.enum(IngestionStatus), error: z.string().optional(), passages: z.int() }),
+  collection: z.object({ id: z.string(), name: z.string() }),
+});
+export type EntryView = z.infer<typeof entryView>;
+
+export const filledBaseView = baseView.extend({ files: z.array(entryView) });
+export type FilledBaseView = z.infer<typeof filledBaseView>;
+
 /** A knowledge base in Open WebUI's shape. */
-export function baseRecord(base: Base, reader: Principal): JsonObject {
+export function baseRecord(base: Base, reader: Principal): BaseView {
   return {
     id: base.id,
     user_id: base.userId,
@@ -24,9 +51,9 @@ export function baseRecord(base: Base, reader: Principal): JsonObject {
 }
 
 /** A file, with the state of its ingestion as its `data`. */
-export function entryRecord({ file, knowledge, status, error, passageCount }: Entry): JsonObject {
+export function entryRecord({ file, knowledge, status, error, passageCount }: Entry): EntryView {
   const data = { status, ...(error && { error }), passages: passageCount };
-  return { ...fileRecord(file), data, collection: knowledge };
+  return { ...fileRecord(file), id: file.id, filename: file.name, data, collection: knowledge };
 }
 
 export function hitMetadata({ fileId, fileName, knowledgeId, start }: Hit): JsonObject {
@@ -34,11 +61,12 @@ export function hitMetadata({ fileId, fileName, knowledgeId, start }: Hit): Json
 }
 
 /** Open WebUI's shape: a list for each query, and there is one query. */
-export interface SearchResult {
-  documents: [string[]];
-  metadatas: [JsonObject[]];
-  distances: [number[]];
-}
+export const searchView = z.object({
+  documents: z.tuple([z.array(z.string())]),
+  metadatas: z.tuple([z.array(jsonObject)]),
+  distances: z.tuple([z.array(z.number())]),
+});
+export type SearchResult = z.infer<typeof searchView>;
 
 export function searchResult(hits: Hit[]): SearchResult {
   return {

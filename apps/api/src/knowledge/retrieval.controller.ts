@@ -2,12 +2,13 @@ import { Body, Controller, Get, Post } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Fault } from '@penstock/protocol';
 
+import { Returns } from '../http/returns.ts';
 import { CurrentActor, CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { Embeddings } from './embeddings.ts';
 import { KnowledgeFiles } from './knowledge-files.ts';
 import { type EmbeddingForm, embeddingForm, type SearchForm, searchForm } from './knowledge-forms.ts';
-import { type SearchResult, searchResult } from './knowledge-views.ts';
+import { type SearchResult, searchResult, searchView } from './knowledge-views.ts';
 import { Retrieval } from './retrieval.ts';
 
 @Controller('api/v1/retrieval')
@@ -22,6 +23,7 @@ export class RetrievalController {
 
   @Post('query/collection')
   @Permit('user')
+  @Returns(searchView)
   search(
     @Body({ schema: searchForm }) { collection_names: knowledgeIds, query, k }: SearchForm,
     @CurrentRequester() { caller, actor }: Requester,
@@ -38,15 +40,17 @@ export class RetrievalController {
   }
 
   @Get('embedding')
-  async embedding(): Promise<EmbeddingForm & { status: true }> {
-    return { status: true, RAG_EMBEDDING_MODEL: (await this.embeddings.choice()).model };
+  @Returns(embeddingForm)
+  async embedding(): Promise<EmbeddingForm> {
+    return { RAG_EMBEDDING_MODEL: (await this.embeddings.choice()).model };
   }
 
   @Post('embedding/update')
+  @Returns(embeddingForm)
   async chooseEmbedding(
     @Body({ schema: embeddingForm }) form: EmbeddingForm,
     @CurrentActor() actor: Actor,
-  ): Promise<EmbeddingForm & { status: true }> {
+  ): Promise<EmbeddingForm> {
     await this.embeddings.choose(form.RAG_EMBEDDING_MODEL, actor);
     await this.files.wakeJob();
     return this.embedding();

@@ -52,8 +52,7 @@ export class McpController {
     }
     const { serveMessage } = await import('./mcp-server.ts');
     const serve = async (): Promise<void> => {
-      const all = method?.startsWith('tools/') ? await this.toolsOf(http) : [];
-      const sources = all.filter(({ id }) => chosen?.includes(id) ?? true);
+      const sources = method?.startsWith('tools/') ? await this.toolsOf(http, chosen) : [];
       await serveMessage({ http, reply, sources, turns, services });
     };
     return method === 'tools/call' ? this.limits.within(http, serve) : serve();
@@ -69,10 +68,13 @@ export class McpController {
     return postOnly(reply);
   }
 
-  private async toolsOf(http: FastifyRequest): Promise<ToolSource[]> {
+  private async toolsOf(http: FastifyRequest, chosen?: string[]): Promise<ToolSource[]> {
     const { planner, snapshots } = this.services;
     snapshots.observe(Number((await this.database.prisma.epoch.findFirstOrThrow()).value));
-    return (await planner.plansFor(http, snapshots.current)).allTools();
+    const plans = await planner.plansFor(http, snapshots.current);
+    if (!chosen) return plans.allTools();
+    const found = await Promise.all([...new Set(chosen)].map((id) => plans.tool(id)));
+    return found.filter((source) => source !== undefined);
   }
 }
 

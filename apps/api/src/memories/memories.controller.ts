@@ -2,6 +2,7 @@ import { Body, Controller, Delete, Get, Param, Post } from '@nestjs/common';
 import type { JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
+import { Returns } from '../http/returns.ts';
 import { type Caller, CurrentCaller, CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { Memories } from './memories.ts';
@@ -11,6 +12,8 @@ import {
   memoryFilter,
   type MemoryOperations,
   memoryOperations,
+  type MemoryView,
+  memoryView,
   type NewMemory,
   newMemory,
 } from './memory-forms.ts';
@@ -25,15 +28,17 @@ export class MemoriesController {
   constructor(private readonly memories: Memories) {}
 
   @Get()
-  async list(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  @Returns(z.array(memoryView))
+  async list(@CurrentCaller() caller: Caller): Promise<MemoryView[]> {
     return (await this.memories.of(caller)).map(memoryRecord);
   }
 
   @Post('add')
+  @Returns(memoryView)
   async add(
     @Body({ schema: newMemory }) form: NewMemory,
     @CurrentRequester() by: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<MemoryView> {
     return memoryRecord(await this.memories.change(by, { ...form, action: 'add' }));
   }
 
@@ -47,10 +52,11 @@ export class MemoriesController {
   }
 
   @Post('search')
+  @Returns(z.array(memoryView))
   async search(
     @Body({ schema: searchForm }) form: z.infer<typeof searchForm>,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject[]> {
+  ): Promise<MemoryView[]> {
     return matching(await this.memories.of(caller), form).slice(0, form.limit).map(memoryRecord);
   }
 
@@ -63,21 +69,24 @@ export class MemoriesController {
   }
 
   @Delete('delete/user')
+  @Returns(z.boolean())
   async forgetAll(@CurrentRequester() by: Requester): Promise<boolean> {
     await this.memories.forgetAll(by);
     return true;
   }
 
   @Post(':id/update')
+  @Returns(memoryView)
   async update(
     @Param('id') id: string,
     @Body({ schema: memoryChanges }) changes: MemoryChanges,
     @CurrentRequester() by: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<MemoryView> {
     return memoryRecord(await this.memories.change(by, { ...changes, id, action: 'replace' }));
   }
 
   @Delete(':id')
+  @Returns(z.boolean())
   async delete(@Param('id') id: string, @CurrentRequester() by: Requester): Promise<boolean> {
     await this.memories.change(by, { id, action: 'remove' });
     return true;

@@ -32,3 +32,15 @@ export const memoryFilter = z.object({
   memory_id: memoryId.nullish(),
 });
 export type MemoryFilter = Partial<z.infer<typeof memoryFilter>>;
+
+export const memoryView = z.object({
+  id: z.string(),
+  user_id: z.string(),
+  type,
+  path: z.string().nullable(),
+  content: z.string(),
+  meta: z.null(),
+  created_at: z.int(),
+  updated_at: z.int(),
+});
+export type MemoryView = z.infer<typeof memoryView>;

@@ -3,12 +3,11 @@ import { ranked } from '@penstock/knowledge';
 import type { JsonObject } from '@penstock/protocol';
 
 import { epochSeconds } from '../http/time.ts';
-import type { MemoryFilter } from './memory-forms.ts';
+import type { MemoryFilter, MemoryView } from './memory-forms.ts';
 
 /** A memory in Open WebUI's shape. */
-export function memoryRecord({ id, userId, type, path, content, ...times }: Memory): JsonObject {
-  const [created, updated] = [times.createdAt, times.updatedAt].map(epochSeconds);
-  return { id, user_id: userId, type, path, content, meta: null, created_at: created, updated_at: updated };
+export function memoryRecord({ id, userId, type, path, content, createdAt, updatedAt }: Memory): MemoryView {
+  return { id, user_id: userId, type, path, content, meta: null, created_at: epochSeconds(createdAt), updated_at: epochSeconds(updatedAt) };
 }
 
 /** Without empty parts or the spaces around them. Null if nothing is left. */

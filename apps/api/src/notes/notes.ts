@@ -22,13 +22,13 @@ import { containing, type Page, type Window } from '../http/pages.ts';
 import { storableJson } from '../http/storable.ts';
 import { epochSeconds } from '../http/time.ts';
 import type { Requester } from '../identity/caller.ts';
-import type { NewNote, NoteChanges } from './note-forms.ts';
+import type { NewNote, NoteChanges, NoteView } from './note-forms.ts';
 
 const MAX_NOTE_MB = 1;
 
 export type Note = Omit<Row, 'grants' | 'data' | 'meta' | 'searchText'> & {
   grants: Grant[];
-  data: NonNullable<NoteChanges['data']>;
+  data: NoteView['data'];
   meta: JsonObject;
 };
 
@@ -46,7 +46,7 @@ export function markdownOf({ data }: Pick<Note, 'data'>): string {
 }
 
 /** A note in Open WebUI's shape. */
-export function noteRecord(note: Note, reader: Principal): JsonObject {
+export function noteRecord(note: Note, reader: Principal): NoteView {
   const { id, userId, title, data, meta, grants } = note;
   return {
     id,
