@@ -21,4 +21,6 @@ export const jobs = {
   'ingest-knowledge': { payload: z.null(), attempts: 1, concurrency: 2, everySeconds: 15 },
   'audit-heartbeat': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
   'audit-retention': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 60 },
+  /** Looks whether one is due, so that the period survives a Redis that loses its data. */
+  'inventory-review': { payload: z.null(), attempts: 1, concurrency: 1, everySeconds: 3600 },
 } satisfies Jobs;
