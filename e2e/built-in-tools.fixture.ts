@@ -2,7 +2,13 @@ import { callTools, type Client, type Penstock, say } from '@penstock/testing';
 import { expect, vi } from 'vitest';
 
 /** Has the model make one call, and gives the answer together with what the model read. */
-export async function use(penstock: Penstock, user: Client, name: string, given: object, fields: object) {
+export async function use(
+  penstock: Penstock,
+  user: Client,
+  name: string,
+  given: object,
+  fields: object,
+) {
   penstock.model.script(callTools({ name, arguments: given }), say('Done.'));
   const answer = await user.chat('Go', { stream: true, include_events: true, ...fields });
   const { content } = penstock.model.requests.at(-1)!.body.messages.at(-1);
@@ -14,10 +20,16 @@ export async function ingested(owner: Client, id: string) {
   const pending = `/api/v1/knowledge/${id}/files/pending`;
   await vi.waitFor(async () => expect(await owner.get(pending)).toEqual([]), { timeout: 45_000 });
   const { items } = await owner.get(`/api/v1/knowledge/${id}/files`);
-  return Object.fromEntries(items.map((file: any) => [file.filename, { id: file.id, ...file.data }]));
+  return Object.fromEntries(
+    items.map((file: any) => [file.filename, { id: file.id, ...file.data }]),
+  );
 }
 
-export async function addBase(owner: Client, form: object, documents: Record<string, string | Buffer>) {
+export async function addBase(
+  owner: Client,
+  form: object,
+  documents: Record<string, string | Buffer>,
+) {
   const { id } = await owner.post('/api/v1/knowledge/create', { description: '', ...form });
   const uploads = await Promise.all(
     Object.entries(documents).map(([name, content]) =>

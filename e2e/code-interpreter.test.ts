@@ -32,7 +32,8 @@ beforeAll(async () => {
 
 const execute = async (code: string, more = {}) =>
   (await use(penstock, ana, 'execute_code', { code }, { ...fields, ...more })).result;
-const setPolicy = (policy: object) => penstock.admin.post('/api/v1/builtins/code_interpreter/update', policy);
+const setPolicy = (policy: object) =>
+  penstock.admin.post('/api/v1/builtins/code_interpreter/update', policy);
 
 test('a tool returns a time series, and the interpreter plots it', async () => {
   const tool = await penstock.installTool(METRICS, { access: 'public' });
@@ -44,15 +45,25 @@ plt.show()
 int(frame.value.max())`;
   penstock.model.script(
     callTools({ name: 'query_metric', arguments: { metric: 'requests' } }),
-    ({ body }) => callTools({ name: 'execute_code', arguments: { code: plot(body.messages.at(-1).content) } }),
+    ({ body }) =>
+      callTools({ name: 'execute_code', arguments: { code: plot(body.messages.at(-1).content) } }),
     ({ body }) => say(body.messages.at(-1).content),
   );
   const chat = await ana.newChat();
 
-  const { id, text } = await ana.chat('Plot the requests', { ...fields, tool_ids: [tool.id], chat_id: chat });
+  const { id, text } = await ana.chat('Plot the requests', {
+    ...fields,
+    tool_ids: [tool.id],
+    chat_id: chat,
+  });
 
   const result = JSON.parse(text);
-  expect(result).toMatchObject({ status: 'success', result: '529', stderr: '', files: [{ name: 'figure-1.png' }] });
+  expect(result).toMatchObject({
+    status: 'success',
+    result: '529',
+    stderr: '',
+    files: [{ name: 'figure-1.png' }],
+  });
   const { url } = result.files[0];
   const image = await fetch(ana.url + url, { headers: { authorization: `Bearer ${ana.token}` } });
   expect(Buffer.from(await image.arrayBuffer()).toString('latin1', 1, 4)).toBe('PNG');
@@ -70,14 +81,20 @@ class Filter:
     def inlet(self, body):
         body["messages"][-1]["content"] = body["messages"][-1]["content"].replace("123-45", "[masked]")
         return body`);
-  const uploads = await Promise.all([ana.upload('vendas ç.csv', 'a,2'), ana.upload('people.csv', 'Bo,123-45')]);
+  const uploads = await Promise.all([
+    ana.upload('vendas ç.csv', 'a,2'),
+    ana.upload('people.csv', 'Bo,123-45'),
+  ]);
   const call = (code: string) => callTools({ name: 'execute_code', arguments: { code } });
   penstock.model.script(
     call('kept = 1\nopen("sum.txt", "w").write(open("vendas ç.csv").read() * 2)'),
     call('import os\nprint(sorted(os.listdir()), open("sum.txt").read())\nkept'),
   );
 
-  const { text } = await ana.chat('Add', { ...fields, files: uploads.map(({ body }) => ({ id: body.id })) });
+  const { text } = await ana.chat('Add', {
+    ...fields,
+    files: uploads.map(({ body }) => ({ id: body.id })),
+  });
 
   expect(JSON.parse(text)).toMatchObject({
     status: 'error',
@@ -117,20 +134,30 @@ test('a program that passes a limit is ended, and the model is told which', asyn
   await setPolicy({ memory_mb: 128 });
   penstock.defer(() => setPolicy({ memory_mb: 1024, timeout_seconds: 60 }));
 
-  expect((await execute('print("x" * 10**6)')).stdout).toMatch(/^x{10000}\n\[980001 characters omitted\]/);
-  expect((await execute('open("big", "wb").write(bytes(2**21))')).error.message).toContain('PENSTOCK_MAX_OUTPUT_MB');
-  expect(JSON.stringify(await execute('import time\nheld = b"x" * 2**28\ntime.sleep(30)'))).toMatch(/memory_mb|MemoryError/);
+  expect((await execute('print("x" * 10**6)')).stdout).toMatch(
+    /^x{10000}\n\[980001 characters omitted\]/,
+  );
+  expect((await execute('open("big", "wb").write(bytes(2**21))')).error.message).toContain(
+    'PENSTOCK_MAX_OUTPUT_MB',
+  );
+  expect(JSON.stringify(await execute('import time\nheld = b"x" * 2**28\ntime.sleep(30)'))).toMatch(
+    /memory_mb|MemoryError/,
+  );
   await setPolicy({ timeout_seconds: 0.3 });
   expect((await execute('while True: pass')).error).toMatchObject({ type: 'timeout' });
 });
 
 test('stopping the turn cancels its program', async () => {
-  penstock.model.script(callTools({ name: 'execute_code', arguments: { code: 'import time\ntime.sleep(50)' } }));
+  penstock.model.script(
+    callTools({ name: 'execute_code', arguments: { code: 'import time\ntime.sleep(50)' } }),
+  );
   const turn = ana.begin('Wait', { ...fields, include_events: true });
   await expect.poll(() => turn.events).toMatchObject([{ type: 'tool:call' }]);
 
   await ana.post(`/api/v1/turns/${turn.id}/stop`);
   await turn.ended;
 
-  expect(await penstock.audit({ turn_id: turn.id, action: 'tool.run' })).toMatchObject([{ outcome: 'cancelled' }]);
+  expect(await penstock.audit({ turn_id: turn.id, action: 'tool.run' })).toMatchObject([
+    { outcome: 'cancelled' },
+  ]);
 });

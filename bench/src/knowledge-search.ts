@@ -22,7 +22,9 @@ const chinese = (rank: number): string =>
 const QUERIES = {
   'a rare word': latin(40_000),
   'the commonest word': latin(1),
-  'a question of eight words, common and rare': [1, 3, 10, 50, 200, 900, 5000, 30_000].map(latin).join(''),
+  'a question of eight words, common and rare': [1, 3, 10, 50, 200, 900, 5000, 30_000]
+    .map(latin)
+    .join(''),
   'the 32 commonest words': Array.from({ length: 32 }, (_, at) => latin(at + 1)).join(''),
   'a Chinese question of five words': [2, 40, 300, 2000, 9000].map(chinese).join(''),
 };
@@ -34,9 +36,17 @@ export async function measureKnowledgeSearch(topology: Topology): Promise<void> 
     const start = performance.now();
     const [large, small] = [await fill(admin, FILES), await fill(admin, 1)];
     const seconds = ((performance.now() - start) / 1000).toFixed(0);
-    console.log(`${topology}: ${large.passages + small.passages} passages uploaded and ingested in ${seconds} s`);
-    for (const [name, query] of Object.entries(QUERIES)) await timeSearch(admin, large.id, query, name);
-    await timeSearch(admin, small.id, Object.values(QUERIES)[2]!, 'the eight words, in a base of 1% of them');
+    console.log(
+      `${topology}: ${large.passages + small.passages} passages uploaded and ingested in ${seconds} s`,
+    );
+    for (const [name, query] of Object.entries(QUERIES))
+      await timeSearch(admin, large.id, query, name);
+    await timeSearch(
+      admin,
+      small.id,
+      Object.values(QUERIES)[2]!,
+      'the eight words, in a base of 1% of them',
+    );
   } finally {
     await penstock.close();
   }
@@ -61,7 +71,8 @@ function textOf(file: number): string {
   const random = (): number => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
   return Array.from({ length: PARAGRAPHS }, () => {
     let paragraph = '';
-    while (paragraph.length < PARAGRAPH_LENGTH) paragraph += word(Math.floor(VOCABULARY ** random()));
+    while (paragraph.length < PARAGRAPH_LENGTH)
+      paragraph += word(Math.floor(VOCABULARY ** random()));
     return paragraph;
   }).join('\n\n');
 }
@@ -71,7 +82,10 @@ async function timeSearch(admin: Client, id: string, query: string, name: string
   while (times.length < REPEATS) {
     const start = performance.now();
     const form = { collection_names: [id], query };
-    const found = await admin.post<{ documents: [string[]] }>('/api/v1/retrieval/query/collection', form);
+    const found = await admin.post<{ documents: [string[]] }>(
+      '/api/v1/retrieval/query/collection',
+      form,
+    );
     times.push(performance.now() - start);
     assert.equal(found.documents[0].length, 5, `Too little was found for ${name}.`);
   }

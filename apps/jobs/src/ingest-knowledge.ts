@@ -80,7 +80,9 @@ async function index(
   }
 
   for (const { ids, texts } of batches) {
-    const vectors = await api.call('embed', { knowledge, file, texts }, { signal }).catch(unembedded);
+    const vectors = await api
+      .call('embed', { knowledge, file, texts }, { signal })
+      .catch(unembedded);
     if (!vectors) return;
     await ingestion.addVectors(ids, vectors);
   }
@@ -88,7 +90,10 @@ async function index(
 
 function unembedded(error: unknown): never {
   const { data } = Fault.from(error);
-  throw Fault.of({ ...data, message: `Its words can be searched, but not its meaning. ${data.message}` });
+  throw Fault.of({
+    ...data,
+    message: `Its words can be searched, but not its meaning. ${data.message}`,
+  });
 }
 
 /** Whether the same attempt might succeed later. */

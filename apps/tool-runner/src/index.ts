@@ -6,7 +6,9 @@ import { DocumentsController } from './documents.controller.ts';
 import { InterpreterController } from './interpreter.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
-@Module({ controllers: [ToolsController, BuildsController, DocumentsController, InterpreterController] })
+@Module({
+  controllers: [ToolsController, BuildsController, DocumentsController, InterpreterController],
+})
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {

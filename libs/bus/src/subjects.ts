@@ -41,8 +41,8 @@ export function permissionsOf({ role, pool }: Identity): {
   subscribe: string[];
 } {
   if (role === 'api') {
-    const served = ['turns', activityService.name, platformService.name, ingestionService.name].map((name) =>
-      serviceSubject({ name }, '*'),
+    const served = ['turns', activityService.name, platformService.name, ingestionService.name].map(
+      (name) => serviceSubject({ name }, '*'),
     );
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
   }

@@ -76,12 +76,21 @@ export async function searchText(
   count: number,
 ): Promise<Hit[]> {
   const typed = keywordsOf(query);
-  const forms = await formsOf(database, typed.map((word) => word.toLowerCase()));
+  const forms = await formsOf(
+    database,
+    typed.map((word) => word.toLowerCase()),
+  );
   const formsFor = (word: string): Forms => forms.get(word.toLowerCase())!;
   // "IT" and "EU" are no stop words.
   const telling = typed.filter((word) => !formsFor(word).isStopWord || /^\p{Lu}{2,}$/u.test(word));
-  const words = (telling.length > 0 ? telling : typed).map((word) => formsFor(word).lexemes.join('|'));
-  return database.query<Hit>(SEARCH, [...scopeValues(scope), [...new Set(words)].filter(Boolean), count]);
+  const words = (telling.length > 0 ? telling : typed).map((word) =>
+    formsFor(word).lexemes.join('|'),
+  );
+  return database.query<Hit>(SEARCH, [
+    ...scopeValues(scope),
+    [...new Set(words)].filter(Boolean),
+    count,
+  ]);
 }
 
 /** A word stands for itself and for its stem in each language, so no text needs its language known. */

@@ -30,7 +30,13 @@ export function ingestAgain(
   tx: Transaction,
   where: Prisma.KnowledgeFileWhereInput,
 ): Promise<{ count: number }> {
-  const data: Changes = { status: 'pending', error: null, attempts: 0, claim: null, dueAt: new Date(0) };
+  const data: Changes = {
+    status: 'pending',
+    error: null,
+    attempts: 0,
+    claim: null,
+    dueAt: new Date(0),
+  };
   return tx.knowledgeFile.updateMany({ where, data });
 }
 

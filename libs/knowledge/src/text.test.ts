@@ -5,7 +5,17 @@ import { PASSAGE_LENGTH, passagesOf } from './passages.ts';
 import { ranked } from './ranking.ts';
 import { keywordsOf, wordsOf } from './words.ts';
 
-const pieces = fc.constantFrom('word', ' ', '. ', '\n\n', '\r\n', '报销', '。', '😀', 'x'.repeat(400));
+const pieces = fc.constantFrom(
+  'word',
+  ' ',
+  '. ',
+  '\n\n',
+  '\r\n',
+  '报销',
+  '。',
+  '😀',
+  'x'.repeat(400),
+);
 const document = fc.array(pieces, { maxLength: 300, size: 'max' }).map((all) => all.join(''));
 
 test('passages are short, whole in every character, and leave nothing out', () => {
@@ -31,7 +41,9 @@ test('a passage ends with its paragraph', () => {
 });
 
 test('any text, as a query, asks only for words that it is indexed by', () => {
-  const text = fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('如何报销', 'ＡＢ', '的')));
+  const text = fc.array(
+    fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('如何报销', 'ＡＢ', '的')),
+  );
   fc.assert(
     fc.property(text, (parts) => {
       const query = parts.join('');
@@ -44,7 +56,13 @@ test('any text, as a query, asks only for words that it is indexed by', () => {
 });
 
 test('a small collection is ranked by its rarest words, in any case and accent', () => {
-  const items = ['Gosta de café', 'Gosta de chá', 'Tirou FÉRIAS em maio', '喜欢喝绿茶', 'Works on C++'];
+  const items = [
+    'Gosta de café',
+    'Gosta de chá',
+    'Tirou FÉRIAS em maio',
+    '喜欢喝绿茶',
+    'Works on C++',
+  ];
   const found = (query: string) => ranked(items, query, String).map(({ item }) => item);
 
   expect(found('gosta de cafe?')).toEqual(['Gosta de café', 'Gosta de chá']);

@@ -19,10 +19,14 @@ export async function dropVectors(tx: Transaction): Promise<void> {
 /** The only place that needs pgvector to be installed, so Penstock runs without it until then. */
 export async function createVectors(tx: Transaction, dimensions: number): Promise<void> {
   if (dimensions > MAX_DIMENSIONS) {
-    throw refusal(`The model's vectors have ${dimensions} dimensions, of at most ${MAX_DIMENSIONS}.`);
+    throw refusal(
+      `The model's vectors have ${dimensions} dimensions, of at most ${MAX_DIMENSIONS}.`,
+    );
   }
   await tx.$executeRaw`CREATE EXTENSION IF NOT EXISTS vector`.catch(() => {
-    throw refusal('An embedding model needs pgvector. Install it, and run `CREATE EXTENSION vector` as a superuser.');
+    throw refusal(
+      'An embedding model needs pgvector. Install it, and run `CREATE EXTENSION vector` as a superuser.',
+    );
   });
   // From 0.8 on, a search goes on until it has enough passages that the user may read.
   const outdated = await tx.$executeRaw`SELECT FROM pg_extension

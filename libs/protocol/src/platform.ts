@@ -94,7 +94,10 @@ export const platformOperations = {
   },
   /** It is private to the caller. */
   'knowledge.create': {
-    params: z.object({ name: z.string().trim().min(1).max(256), description: z.string().max(10_000) }),
+    params: z.object({
+      name: z.string().trim().min(1).max(256),
+      description: z.string().max(10_000),
+    }),
     result: jsonObject,
   },
   'knowledge.addFile': { params: byId.extend({ file_id: id }), result: z.boolean() },
@@ -106,7 +109,10 @@ export const platformOperations = {
   },
   /** With `id`, `content`, `type` and `path`, as the action needs. Null: there is no such memory. */
   'memories.change': {
-    params: z.looseObject({ user_id: id.nullish(), action: z.enum(['add', 'replace', 'move', 'remove']) }),
+    params: z.looseObject({
+      user_id: id.nullish(),
+      action: z.enum(['add', 'replace', 'move', 'remove']),
+    }),
     result: record,
   },
 

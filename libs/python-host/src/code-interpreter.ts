@@ -4,7 +4,13 @@ import type { Readable } from 'node:stream';
 
 import type { EnvironmentCache } from '@penstock/installer';
 import { log } from '@penstock/logging';
-import { Fault, parsedJson, type Program, type ProgramOutcome, programOutcome } from '@penstock/protocol';
+import {
+  Fault,
+  parsedJson,
+  type Program,
+  type ProgramOutcome,
+  programOutcome,
+} from '@penstock/protocol';
 import type { Confined, Exit, Sandbox } from '@penstock/sandbox';
 import { MEGABYTE, type Settings, shippedPath } from '@penstock/settings';
 import pLimit from 'p-limit';
@@ -38,7 +44,10 @@ export class CodeInterpreter {
   async run(program: Program, pour: PourFile, signal: AbortSignal): Promise<ProgramOutcome> {
     const { sandbox, cache } = this.parts;
     if (!sandbox.enforced) {
-      throw new Fault('forbidden', "A model's code never runs without the sandbox (PENSTOCK_SANDBOX).");
+      throw new Fault(
+        'forbidden',
+        "A model's code never runs without the sandbox (PENSTOCK_SANDBOX).",
+      );
     }
     if (this.limit.pendingCount >= MAX_WAITING) {
       throw new Fault('overloaded', 'Too many programs are waiting to run.');
@@ -59,7 +68,10 @@ export class CodeInterpreter {
       return (await prepareEnvironment(this.parts.settings, 'interpreter')).folder;
     } catch (error) {
       log.error({ reason: String(error) }, "Could not install the code interpreter's packages");
-      throw new Fault('build_failed', "The interpreter's packages cannot be installed. The worker's log says why.");
+      throw new Fault(
+        'build_failed',
+        "The interpreter's packages cannot be installed. The worker's log says why.",
+      );
     }
   }
 
@@ -68,7 +80,13 @@ export class CodeInterpreter {
     const { command, readable } = hostIn(environment);
     return sandbox.launch({
       command,
-      args: ['-I', '-u', '-X', 'utf8', shippedPath('libs', 'python-host', 'python', 'run_program.py')],
+      args: [
+        '-I',
+        '-u',
+        '-X',
+        'utf8',
+        shippedPath('libs', 'python-host', 'python', 'run_program.py'),
+      ],
       env: { MPLBACKEND: 'agg', OPENBLAS_NUM_THREADS: '1' },
       readable,
       dataDir,
@@ -83,7 +101,11 @@ export class CodeInterpreter {
   }
 
   /** The program sends its files itself. The worker opens nothing that it may have left, such as a link. */
-  private async supervise(running: Confined, program: Program, cancel: AbortSignal): Promise<ProgramOutcome> {
+  private async supervise(
+    running: Confined,
+    program: Program,
+    cancel: AbortSignal,
+  ): Promise<ProgramOutcome> {
     const most = this.parts.settings.PENSTOCK_MAX_OUTPUT_MB;
     running.stdin.end(program.code);
     const { result, isOverdue } = await withinTime(running, program.timeoutSeconds, cancel, () =>
@@ -96,11 +118,18 @@ export class CodeInterpreter {
     );
     const [sent, stdout, stderr, exit] = result;
     if (sent === undefined) {
-      throw new Fault('limit_exceeded', `The program's files are over ${most} MB (PENSTOCK_MAX_OUTPUT_MB).`);
+      throw new Fault(
+        'limit_exceeded',
+        `The program's files are over ${most} MB (PENSTOCK_MAX_OUTPUT_MB).`,
+      );
     }
     const reported = report.safeParse(parsedJson(sent)).data;
     if (reported) return { stdout, stderr, ...reported };
-    if (isOverdue) throw new Fault('timeout', `The program ran for over ${program.timeoutSeconds} s (timeout_seconds).`);
+    if (isOverdue)
+      throw new Fault(
+        'timeout',
+        `The program ran for over ${program.timeoutSeconds} s (timeout_seconds).`,
+      );
     throw faultOf(exit, program);
   }
 }
@@ -129,6 +158,7 @@ async function endsOf(stream: Readable): Promise<string> {
 
 function faultOf({ limit, code, signal }: Exit, { memoryMb }: Program): Fault {
   if (!limit) return new Fault('plugin_crashed', `The program ended abruptly (${signal ?? code}).`);
-  const which = limit === 'memory' ? `${memoryMb} MB of memory (memory_mb)` : `its limit on ${limit}`;
+  const which =
+    limit === 'memory' ? `${memoryMb} MB of memory (memory_mb)` : `its limit on ${limit}`;
   return new Fault('limit_exceeded', `The program went over ${which}.`);
 }

@@ -39,7 +39,10 @@ export function grantsFrom(form: SharingForm): Grant[] | undefined {
   );
 }
 
-export const sharingView = z.object({ access_grants: z.array(grant), access_control: accessControl });
+export const sharingView = z.object({
+  access_grants: z.array(grant),
+  access_control: accessControl,
+});
 export type Sharing = z.infer<typeof sharingView>;
 
 /** Both forms, for a response. Either one, posted back, gives the same access again. */

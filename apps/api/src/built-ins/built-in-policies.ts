@@ -5,7 +5,15 @@ import { DEFAULT_POOL, poolName, toolSpec } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { z } from 'zod';
 
-import { EVERYONE, type Grant, grantsFrom, may, type Principal, sharingFields, sharingView } from '../access/index.ts';
+import {
+  EVERYONE,
+  type Grant,
+  grantsFrom,
+  may,
+  type Principal,
+  sharingFields,
+  sharingView,
+} from '../access/index.ts';
 import { StoredFields } from '../configuration/stored-fields.ts';
 import { withoutNulls } from '../http/json.ts';
 
@@ -32,7 +40,12 @@ export const policyChanges = z.strictObject({ ...limits.partial().shape, ...shar
 export type PolicyChanges = z.infer<typeof policyChanges>;
 
 /** Only an administrator is told who may use it. */
-export const builtInView = limits.extend({ id: z.string(), name: builtInName, specs: z.array(toolSpec), ...sharingView.partial().shape });
+export const builtInView = limits.extend({
+  id: z.string(),
+  name: builtInName,
+  specs: z.array(toolSpec),
+  ...sharingView.partial().shape,
+});
 export type BuiltInView = z.infer<typeof builtInView>;
 
 const DEFAULTS: BuiltInPolicy = {
@@ -43,7 +56,10 @@ const DEFAULTS: BuiltInPolicy = {
   grants: [{ principal_type: 'user', principal_id: EVERYONE, permission: 'read' }],
 };
 
-export function isOpenTo(caller: Principal, { is_active: isActive, grants }: BuiltInPolicy): boolean {
+export function isOpenTo(
+  caller: Principal,
+  { is_active: isActive, grants }: BuiltInPolicy,
+): boolean {
   return isActive && may(caller, 'read', { userId: '', grants });
 }
 

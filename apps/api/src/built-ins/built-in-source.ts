@@ -29,7 +29,9 @@ export class BuiltInSource implements ToolSource {
   }
 
   offering(names: string[]): BuiltInSource {
-    return new BuiltInSource(this.name, this.tools, this.policy, this.by, (name) => names.includes(name));
+    return new BuiltInSource(this.name, this.tools, this.policy, this.by, (name) =>
+      names.includes(name),
+    );
   }
 
   step(action: string, hook: string, detail?: JsonObject): Step {
@@ -58,7 +60,10 @@ export class BuiltInSource implements ToolSource {
   }
 }
 
-async function withDeadline(seconds: number, work: (signal: AbortSignal) => Promise<string>): Promise<string> {
+async function withDeadline(
+  seconds: number,
+  work: (signal: AbortSignal) => Promise<string>,
+): Promise<string> {
   const deadline = new AbortController();
   const overdue = new Promise<never>((_, reject) => {
     deadline.signal.addEventListener('abort', () => reject(deadline.signal.reason));

@@ -35,7 +35,8 @@ export function tool<Shape extends z.ZodRawShape>(
     spec: () => (spec ??= { name, description, parameters: parametersOf(schema) }),
     run: async (json, call) => {
       const given = parsedJson(json.trim() || '{}');
-      if (!isObject(given)) throw new Fault('invalid_arguments', 'The arguments are no JSON object.');
+      if (!isObject(given))
+        throw new Fault('invalid_arguments', 'The arguments are no JSON object.');
       const { data, error } = schema.safeParse(withoutNulls(storableJson(given)));
       if (error) throw new Fault('invalid_arguments', z.prettifyError(error));
       return run(data, call);
@@ -45,17 +46,27 @@ export function tool<Shape extends z.ZodRawShape>(
 
 /** Models send numbers as strings, and ask for more than there is room for. */
 export function amount(usual: number, most: number): z.ZodType<number> {
-  return z.coerce.number().int().min(1).default(usual).transform((asked) => Math.min(asked, most));
+  return z.coerce
+    .number()
+    .int()
+    .min(1)
+    .default(usual)
+    .transform((asked) => Math.min(asked, most));
 }
 
-export const offset = z.coerce.number().int().min(0).max(2 ** 31 - 1);
+export const offset = z.coerce
+  .number()
+  .int()
+  .min(0)
+  .max(2 ** 31 - 1);
 
 /** Bounds and nulls cost tokens in every request, and some providers refuse them. */
 function parametersOf(schema: z.ZodType): JsonObject {
   const { $schema: _, ...parameters } = z.toJSONSchema(schema, {
     io: 'input',
     override: ({ jsonSchema: node }) => {
-      if (node.anyOf?.at(-1)?.type === 'null') Object.assign(node, node.anyOf[0], { anyOf: undefined });
+      if (node.anyOf?.at(-1)?.type === 'null')
+        Object.assign(node, node.anyOf[0], { anyOf: undefined });
       for (const bound of ['minimum', 'maximum', 'minLength', 'maxLength']) delete node[bound];
     },
   });

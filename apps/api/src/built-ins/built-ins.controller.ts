@@ -33,7 +33,8 @@ export class BuiltInsController {
     const records: BuiltInView[] = [];
     for (const name of builtInName.options) {
       const policy = await this.policies.get(name);
-      if (by.caller.role === 'admin' || isOpenTo(by.caller, policy)) records.push(this.record(name, policy, by));
+      if (by.caller.role === 'admin' || isOpenTo(by.caller, policy))
+        records.push(this.record(name, policy, by));
     }
     return records;
   }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 
 import type { ToolProvider, Viewer } from '../chat/tools/tool-source.ts';
-import { ChatFiles } from '../chats/index.ts';
+import { ChatFiles } from '../chats/chat-files.ts';
 import { Files, Uploads } from '../files/index.ts';
 import type { Requester } from '../identity/caller.ts';
 import { KnowledgeBases, KnowledgeFiles, Retrieval } from '../knowledge/index.ts';
@@ -9,12 +9,10 @@ import { Memories } from '../memories/index.ts';
 import { Notes } from '../notes/index.ts';
 import {
   type BuiltInName,
-  builtInName,
   builtInNamed,
   BuiltInPolicies,
   type BuiltInPolicy,
   isOpenTo,
-  toolIdOf,
 } from './built-in-policies.ts';
 import { BuiltInSource } from './built-in-source.ts';
 import type { BuiltInTool } from './built-in-tool.ts';
@@ -64,7 +62,8 @@ export class BuiltIns implements ToolProvider {
   }
 
   source(name: BuiltInName, policy: BuiltInPolicy, { caller, actor }: Requester): BuiltInSource {
-    const isOffered = (tool: string): boolean => name !== 'knowledge' || !FOR_ATTACHMENTS_ONLY.includes(tool);
+    const isOffered = (tool: string): boolean =>
+      name !== 'knowledge' || !FOR_ATTACHMENTS_ONLY.includes(tool);
     return new BuiltInSource(name, this.tools[name], policy, { caller, actor }, isOffered);
   }
 }

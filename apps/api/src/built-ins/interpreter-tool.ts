@@ -4,7 +4,7 @@ import type { File } from '@penstock/db';
 import { interpreterService, type JsonObject, type ProgramOutcome } from '@penstock/protocol';
 import { z } from 'zod';
 
-import type { ChatFiles } from '../chats/index.ts';
+import type { ChatFiles } from '../chats/chat-files.ts';
 import { attachment, type Files, type Uploads } from '../files/index.ts';
 import { type BuiltInTool, type Call, tool } from './built-in-tool.ts';
 
@@ -28,21 +28,29 @@ interface Parts {
 type Input = Omit<File, 'text'>;
 
 export function interpreterTool(parts: Parts): BuiltInTool {
-  return tool('execute_code', DESCRIPTION, { code: z.string().min(1).max(1_000_000) }, async ({ code }, call) => {
-    const inputs = await inputsOf(parts.files, call);
-    const { files, failed, ...output } = await run(code, inputs, parts.files, call);
-    const made = await keep(files, parts, call);
-    call.detail.file_ids = [...inputs.values()].map(({ id }) => id);
-    call.detail.raised = failed;
-    return { status: failed ? 'error' : 'success', ...output, files: made };
-  });
+  return tool(
+    'execute_code',
+    DESCRIPTION,
+    { code: z.string().min(1).max(1_000_000) },
+    async ({ code }, call) => {
+      const inputs = await inputsOf(parts.files, call);
+      const { files, failed, ...output } = await run(code, inputs, parts.files, call);
+      const made = await keep(files, parts, call);
+      call.detail.file_ids = [...inputs.values()].map(({ id }) => id);
+      call.detail.raised = failed;
+      return { status: failed ? 'error' : 'success', ...output, files: made };
+    },
+  );
 }
 
 /** By the name that each has in the sandbox. Of two with one name, the later keeps it. */
 async function inputsOf(files: Files, { caller, sessions }: Call): Promise<Map<string, Input>> {
   const { fileIds, withheldFileIds } = sessions.scope;
   const inputs = new Map<string, Input>();
-  for (const file of await files.listReadable(caller, [...fileIds].filter((id) => !withheldFileIds.includes(id)))) {
+  for (const file of await files.listReadable(
+    caller,
+    [...fileIds].filter((id) => !withheldFileIds.includes(id)),
+  )) {
     const { name, ext } = path.parse(file.name);
     const isUsable = Buffer.byteLength(file.name) <= MAX_NAME_BYTES && !/^\.\.?$/.test(file.name);
     const [stem, ending] = isUsable ? [name, ext] : ['file', ext.slice(0, 10).replace(/^\.$/, '')];
@@ -53,17 +61,28 @@ async function inputsOf(files: Files, { caller, sessions }: Call): Promise<Map<s
   return inputs;
 }
 
-function run(code: string, inputs: Map<string, Input>, files: Files, call: Call): Promise<ProgramOutcome> {
+function run(
+  code: string,
+  inputs: Map<string, Input>,
+  files: Files,
+  call: Call,
+): Promise<ProgramOutcome> {
   const { sessions, policy, signal } = call;
   const session = sessions.open(interpreterService, policy.pool, {
     bytes: ({ name }, served) => files.pour(inputs.get(name)!, served),
   });
   const limits = { timeoutSeconds: policy.timeout_seconds, memoryMb: policy.memory_mb };
-  return session.call('run', { code, files: [...inputs.keys()], ...limits }, { signal }).finally(() => session.close());
+  return session
+    .call('run', { code, files: [...inputs.keys()], ...limits }, { signal })
+    .finally(() => session.close());
 }
 
 /** What a program made becomes the user's, and the chat's. */
-async function keep(made: ProgramOutcome['files'], { uploads, chatFiles }: Parts, call: Call): Promise<JsonObject[]> {
+async function keep(
+  made: ProgramOutcome['files'],
+  { uploads, chatFiles }: Parts,
+  call: Call,
+): Promise<JsonObject[]> {
   const { scope } = call.sessions;
   const files: JsonObject[] = [];
   for (const { name, base64 } of made) {
@@ -72,7 +91,10 @@ async function keep(made: ProgramOutcome['files'], { uploads, chatFiles }: Parts
     const { text: _, ...file } = await uploads.store(call, { name, bytes: [bytes] }, scope.turnId);
     scope.fileIds.add(file.id);
     await chatFiles.add(call.caller, scope.labels.chat_id!, [file.id]);
-    files.push({ ...attachment(file), type: /^image\/(png|jpeg|gif|webp)$/.test(file.contentType) ? 'image' : 'file' });
+    files.push({
+      ...attachment(file),
+      type: /^image\/(png|jpeg|gif|webp)$/.test(file.contentType) ? 'image' : 'file',
+    });
   }
   if (files.length > 0) await call.listener({ event: { type: 'files', data: { files } } });
   return files.map(({ name, url }) => ({ name, url }));

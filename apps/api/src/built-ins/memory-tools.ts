@@ -27,7 +27,10 @@ export function memoryTools(memories: Memories): BuiltInTool[] {
       'search_memories',
       'Find what has been remembered about the user, by keywords, type, path or id.',
       { ...memoryFilter.shape, count: amount(5, 100) },
-      async (filter, { caller }) => matching(await memories.of(caller), filter).slice(0, filter.count).map(shown),
+      async (filter, { caller }) =>
+        matching(await memories.of(caller), filter)
+          .slice(0, filter.count)
+          .map(shown),
     ),
     tool('list_memories', "List all of the user's memories.", {}, async (_, { caller }) =>
       (await memories.of(caller)).map(shown),
@@ -36,12 +39,19 @@ export function memoryTools(memories: Memories): BuiltInTool[] {
       'list_memory_paths',
       'List the paths that memories are grouped under.',
       { query: memoryFilter.shape.query, type: anyType, count: amount(100, 1000) },
-      async (filter, { caller }) => ({ paths: pathsOf(matching(await memories.of(caller), filter)).slice(0, filter.count) }),
+      async (filter, { caller }) => ({
+        paths: pathsOf(matching(await memories.of(caller), filter)).slice(0, filter.count),
+      }),
     ),
     tool(
       'read_memory_path',
       'Read the memories under one path.',
-      { path: z.string(), type: anyType, include_children: z.boolean().default(true), count: amount(50, 1000) },
+      {
+        path: z.string(),
+        type: anyType,
+        include_children: z.boolean().default(true),
+        count: amount(50, 1000),
+      },
       async (filter, { caller }) => {
         const path = tidyPath(filter.path);
         const found = matching(await memories.of(caller), filter);
@@ -55,7 +65,11 @@ export function memoryTools(memories: Memories): BuiltInTool[] {
       'Remember something for later chats: a lasting fact or preference, or what the user asks you to keep.',
       newMemory.shape,
       async (form, call) => {
-        const { id, type, path } = await memories.change(call, { type: 'user', ...form, action: 'add' });
+        const { id, type, path } = await memories.change(call, {
+          type: 'user',
+          ...form,
+          action: 'add',
+        });
         return { status: 'success', id, type, path };
       },
     ),
@@ -68,16 +82,24 @@ export function memoryTools(memories: Memories): BuiltInTool[] {
         ...shown(await memories.change(call, { ...changes, id, action: 'replace' })),
       }),
     ),
-    tool('delete_memory', 'Forget a memory.', { memory_id: memoryId }, async ({ memory_id: id }, call) => {
-      await memories.change(call, { id, action: 'remove' });
-      return { status: 'success', id };
-    }),
+    tool(
+      'delete_memory',
+      'Forget a memory.',
+      { memory_id: memoryId },
+      async ({ memory_id: id }, call) => {
+        await memories.change(call, { id, action: 'remove' });
+        return { status: 'success', id };
+      },
+    ),
     tool(
       'update_memory',
       'Make several changes to memories at once. If one fails, none is made.',
       memoryOperations.shape,
       async ({ operations }, call) =>
-        (await memories.changeAll(call, operations)).map(({ id }, at) => ({ action: operations[at]!.action, id })),
+        (await memories.changeAll(call, operations)).map(({ id }, at) => ({
+          action: operations[at]!.action,
+          id,
+        })),
     ),
   ];
 }

@@ -17,7 +17,9 @@ type Range = { start: number; end: number; content: string };
 
 /** Every edit refers to the text as it was before any of them. */
 export function edited(text: string, edits: Edit[]): string {
-  const ranges = edits.flatMap((edit) => rangesOf(text, edit)).toSorted((a, b) => a.start - b.start || a.end - b.end);
+  const ranges = edits
+    .flatMap((edit) => rangesOf(text, edit))
+    .toSorted((a, b) => a.start - b.start || a.end - b.end);
   let [result, done] = ['', 0];
   for (const { start, end, content } of ranges) {
     if (start < done) throw refusal('Two operations overlap.');

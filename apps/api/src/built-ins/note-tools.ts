@@ -11,18 +11,27 @@ import { edited, noteEdit } from './note-edits.ts';
 const MAX_RANKED = 100;
 
 const noteId = z.string().max(512);
-const time = z.coerce.number().min(0).max(1e11).transform((seconds) => new Date(seconds * 1000));
+const time = z.coerce
+  .number()
+  .min(0)
+  .max(1e11)
+  .transform((seconds) => new Date(seconds * 1000));
 
 function labelOf({ id, title, createdAt, updatedAt }: Note): JsonObject {
   return { id, title, created_at: epochSeconds(createdAt), updated_at: epochSeconds(updatedAt) };
 }
 
 export function viewNote(find: (id: string, call: Call) => Promise<Note>): BuiltInTool {
-  return tool('view_note', 'Read a whole note.', { note_id: noteId }, async ({ note_id: id }, call) => {
-    call.detail.note_ids = [id];
-    const note = await find(id, call);
-    return { ...labelOf(note), content: markdownOf(note) };
-  });
+  return tool(
+    'view_note',
+    'Read a whole note.',
+    { note_id: noteId },
+    async ({ note_id: id }, call) => {
+      call.detail.note_ids = [id];
+      const note = await find(id, call);
+      return { ...labelOf(note), content: markdownOf(note) };
+    },
+  );
 }
 
 export function noteTools(notes: Notes): BuiltInTool[] {
@@ -43,10 +52,14 @@ export function noteTools(notes: Notes): BuiltInTool[] {
         let found = (await notes.list(caller, { ...filter, all: words })).items;
         if (found.length === 0) {
           const { items } = await notes.list(caller, { ...filter, any: words });
-          found = ranked(items, query, (note) => `${note.title}\n${markdownOf(note)}`).map(({ item }) => item);
+          found = ranked(items, query, (note) => `${note.title}\n${markdownOf(note)}`).map(
+            ({ item }) => item,
+          );
         }
         detail.note_ids = found.slice(0, count).map(({ id }) => id);
-        return found.slice(0, count).map((note) => ({ ...labelOf(note), snippet: snippetOf(note, query) }));
+        return found
+          .slice(0, count)
+          .map((note) => ({ ...labelOf(note), snippet: snippetOf(note, query) }));
       },
     ),
     viewNote((id, { caller }) => notes.get(caller, id)),

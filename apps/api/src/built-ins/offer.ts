@@ -44,7 +44,9 @@ export async function withBuiltIns(
     else if (isRuledOut(source.name, model.meta)) continue;
     else if (source.name !== 'knowledge') offer.sources.push(...(takesTools ? [source] : []));
     else if (takesTools && !usesPromptedTools(request, model.params)) {
-      offer.sources.push(attached.length > 0 ? source.offering(toolsFor(attached, sources)) : source);
+      offer.sources.push(
+        attached.length > 0 ? source.offering(toolsFor(attached, sources)) : source,
+      );
     } else offer.sources.push((offer.injected = source.offering([QUERY_TOOL])));
   }
   return offer;
@@ -53,9 +55,19 @@ export async function withBuiltIns(
 function toolsFor(attached: KnowledgeReference[], sources: ToolSource[]): string[] {
   const hasFiles = attached.some(({ type }) => type !== 'note');
   const hasNotes = attached.some(({ type }) => type === 'note');
-  const forFiles = ['search_knowledge_files', 'grep_knowledge_files', 'view_knowledge_file', 'view_file'];
+  const forFiles = [
+    'search_knowledge_files',
+    'grep_knowledge_files',
+    'view_knowledge_file',
+    'view_file',
+  ];
   const lacksViewNote = hasNotes && !sources.some(({ id }) => id === toolIdOf('notes'));
-  return [QUERY_TOOL, 'list_knowledge', ...(hasFiles ? forFiles : []), ...(lacksViewNote ? ['view_note'] : [])];
+  return [
+    QUERY_TOOL,
+    'list_knowledge',
+    ...(hasFiles ? forFiles : []),
+    ...(lacksViewNote ? ['view_note'] : []),
+  ];
 }
 
 function isRuledOut(name: BuiltInName, meta: JsonObject): boolean {

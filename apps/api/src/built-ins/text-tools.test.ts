@@ -5,7 +5,10 @@ import { edited } from './note-edits.ts';
 
 test('edits of a note all refer to its text as it was', () => {
   const edit = (...edits: object[]) =>
-    edited('😀 tea, tea', edits.map((one) => ({ action: 'replace_text', content: '$&!', ...one })));
+    edited(
+      '😀 tea, tea',
+      edits.map((one) => ({ action: 'replace_text', content: '$&!', ...one })),
+    );
 
   expect(edit({ find: 'tea', replace_all: true })).toBe('😀 $&!, $&!');
   expect(edit({ find: 'tea', occurrence: 1 }, { start: 0, end: 1 })).toBe('$&! tea, $&!');
@@ -20,7 +23,11 @@ test('a file is read by characters or by lines', () => {
   const read = (part: object) =>
     excerptOf('one\ntwo\nthree', { offset: 0, max_chars: 100, line_numbers: false, ...part });
 
-  expect(read({ offset: 2, max_chars: 3 })).toEqual({ content: 'e\nt', total_chars: 13, next_offset: 5 });
+  expect(read({ offset: 2, max_chars: 3 })).toEqual({
+    content: 'e\nt',
+    total_chars: 13,
+    next_offset: 5,
+  });
   expect(read({ start_line: 2, end_line: 2, line_numbers: true }).content).toBe('2: two');
   expect(read({ start_line: 9 }).content).toBe('');
 });
@@ -28,7 +35,9 @@ test('a file is read by characters or by lines', () => {
 test('a pattern is exact text or a regular expression, and none can run away', async () => {
   const text = `E-42 (fatal\nprice: $5.00\n${'a'.repeat(50_000)}!`;
   const lines = async (source: string, signal = new AbortController().signal) =>
-    (await matchesIn(text, await patternOf(source, true), 10, signal)).lines.map(({ line }) => line);
+    (await matchesIn(text, await patternOf(source, true), 10, signal)).lines.map(
+      ({ line }) => line,
+    );
 
   expect(await lines('e-\\d+|price')).toEqual([1, 2]);
   expect(await lines('(FATAL')).toEqual([1]);

@@ -2,5 +2,11 @@ export { FileAllowance } from './file-allowance.ts';
 export { attachment, fileRecord } from './file-views.ts';
 export { FilesModule } from './files.module.ts';
 export { Files, type NewFile, NoSuchFile } from './files.ts';
-export { type Attachment, Attachments, fileIdOf, inlineImage, searchablesIn } from './attachments.ts';
+export {
+  type Attachment,
+  Attachments,
+  fileIdOf,
+  inlineImage,
+  searchablesIn,
+} from './attachments.ts';
 export { Uploads } from './uploads.ts';

@@ -64,11 +64,18 @@ export class Embeddings {
   }
 
   private call(id: string, texts: string[], { signal, ...event }: Occasion): Promise<number[][]> {
-    const detail = { ...event.detail, model: id, texts: texts.length, input: this.evidence.of(texts) };
+    const detail = {
+      ...event.detail,
+      model: id,
+      texts: texts.length,
+      input: this.evidence.of(texts),
+    };
     return this.audit.attempt({ ...event, action: 'embedding.call', detail }, async () => {
       const { connection, model, pool } = await this.directory.providerModel(id);
       const session = this.bus.open(providerService, pool, {});
-      return session.call('embed', { connection, model, input: texts }, { signal }).finally(() => session.close());
+      return session
+        .call('embed', { connection, model, input: texts }, { signal })
+        .finally(() => session.close());
     });
   }
 }

@@ -39,7 +39,10 @@ export class KnowledgeBases {
     const text = containing(query);
     const wanted = { id: ids && { in: ids }, OR: [{ name: text }, { description: text }] };
     const where = { AND: [readableBy(reader), wanted] };
-    const orderBy: Prisma.KnowledgeBaseOrderByWithRelationInput[] = [{ updatedAt: 'desc' }, { id: 'asc' }];
+    const orderBy: Prisma.KnowledgeBaseOrderByWithRelationInput[] = [
+      { updatedAt: 'desc' },
+      { id: 'asc' },
+    ];
     const [rows, total] = await Promise.all([
       table.findMany({ where, orderBy, include: COUNTED, ...window }),
       table.count({ where }),
@@ -50,7 +53,8 @@ export class KnowledgeBases {
   /** One that the caller may not read is not found, like one that does not exist. */
   async get(caller: Principal, id: string, permission: Permission = 'read'): Promise<Base> {
     const [base] = (await this.list(caller, { ids: [id] })).items;
-    if (!base) throw new NotFoundException(`You have no knowledge base with the id "${id.slice(0, 100)}".`);
+    if (!base)
+      throw new NotFoundException(`You have no knowledge base with the id "${id.slice(0, 100)}".`);
     if (may(caller, permission, base)) return base;
     throw new Fault('forbidden', 'You may read this knowledge base, but not change it.');
   }
@@ -62,7 +66,9 @@ export class KnowledgeBases {
     vetSharing(caller, grants);
     const data = { id, userId: caller.id, name, description, grants };
     const event = { action: 'knowledge.create', actor, detail: { knowledge_id: id, grants } };
-    return baseOf(await this.audit.change(event, (tx) => tx.knowledgeBase.create({ data, include: COUNTED })));
+    return baseOf(
+      await this.audit.change(event, (tx) => tx.knowledgeBase.create({ data, include: COUNTED })),
+    );
   }
 
   async update({ caller, actor }: Requester, id: string, changes: BaseChanges): Promise<Base> {
@@ -70,8 +76,9 @@ export class KnowledgeBases {
     const grants = grantsFrom(changes);
     vetSharing(caller, grants ?? [], before.grants);
     const data = { name: changes.name, description: changes.description, grants };
-    await this.audit.change({ action: 'knowledge.update', actor, detail: { knowledge_id: id, grants } }, (tx) =>
-      tx.knowledgeBase.updateMany({ where: { id }, data }),
+    await this.audit.change(
+      { action: 'knowledge.update', actor, detail: { knowledge_id: id, grants } },
+      (tx) => tx.knowledgeBase.updateMany({ where: { id }, data }),
     );
     return this.get({ ...caller, role: 'admin' }, id);
   }
@@ -79,16 +86,19 @@ export class KnowledgeBases {
   /** Its files stay with their owners. */
   async delete({ caller, actor }: Requester, id: string): Promise<void> {
     await this.get(caller, id, 'write');
-    await this.audit.change({ action: 'knowledge.delete', actor, detail: { knowledge_id: id } }, (tx) =>
-      tx.knowledgeBase.deleteMany({ where: { id } }),
+    await this.audit.change(
+      { action: 'knowledge.delete', actor, detail: { knowledge_id: id } },
+      (tx) => tx.knowledgeBase.deleteMany({ where: { id } }),
     );
   }
 
   private async requireCreator({ role, groupIds }: Principal): Promise<void> {
     if (role !== 'user') return;
     const permissions = { path: ['workspace', 'knowledge'], equals: true };
-    if (await this.database.prisma.group.count({ where: { id: { in: groupIds }, permissions } })) return;
-    const who = 'an administrator, an author, or in a group with the permission `workspace.knowledge`';
+    if (await this.database.prisma.group.count({ where: { id: { in: groupIds }, permissions } }))
+      return;
+    const who =
+      'an administrator, an author, or in a group with the permission `workspace.knowledge`';
     throw new Fault('forbidden', `To create a knowledge base, you must be ${who}.`);
   }
 }

@@ -64,7 +64,9 @@ export class KnowledgeFiles {
   /** Only its owner or an administrator can publish a file. Adding one twice changes nothing. */
   async add(by: Requester, knowledgeId: string, fileIds: string[]): Promise<void> {
     await this.bases.get(by.caller, knowledgeId, 'write');
-    const atHand = new Set((await this.files.list(reachOf(by.caller), fileIds)).map(({ id }) => id));
+    const atHand = new Set(
+      (await this.files.list(reachOf(by.caller), fileIds)).map(({ id }) => id),
+    );
     const missing = fileIds.find((id) => !atHand.has(id));
     if (missing !== undefined) throw new NoSuchFile(missing);
     const data = fileIds.map((fileId) => ({ knowledgeId, fileId }));
@@ -77,7 +79,8 @@ export class KnowledgeFiles {
   async reindexFile(by: Requester, knowledgeId: string, fileId: string): Promise<void> {
     await this.bases.get(by.caller, knowledgeId, 'write');
     await this.change('reindex', by, knowledgeId, { file_ids: [fileId] }, async (tx) => {
-      if ((await ingestAgain(tx, { knowledgeId, fileId })).count === 0) throw new NoSuchFile(fileId);
+      if ((await ingestAgain(tx, { knowledgeId, fileId })).count === 0)
+        throw new NoSuchFile(fileId);
     });
     await this.wakeJob();
   }
@@ -87,13 +90,24 @@ export class KnowledgeFiles {
     await this.wakeJob();
   }
 
-  async remove(by: Requester, knowledgeId: string, fileId: string, deleted: boolean): Promise<void> {
+  async remove(
+    by: Requester,
+    knowledgeId: string,
+    fileId: string,
+    deleted: boolean,
+  ): Promise<void> {
     await this.bases.get(by.caller, knowledgeId, 'write');
-    await this.change('remove_files', by, knowledgeId, { file_ids: [fileId], deleted }, async (tx) => {
-      const { count } = await tx.knowledgeFile.deleteMany({ where: { knowledgeId, fileId } });
-      if (count === 0) throw new NoSuchFile(fileId);
-      if (deleted) await this.files.delete(reachOf(by.caller), fileId, tx);
-    });
+    await this.change(
+      'remove_files',
+      by,
+      knowledgeId,
+      { file_ids: [fileId], deleted },
+      async (tx) => {
+        const { count } = await tx.knowledgeFile.deleteMany({ where: { knowledgeId, fileId } });
+        if (count === 0) throw new NoSuchFile(fileId);
+        if (deleted) await this.files.delete(reachOf(by.caller), fileId, tx);
+      },
+    );
   }
 
   async removeAll(by: Requester, knowledgeId: string): Promise<void> {

@@ -26,7 +26,11 @@ export type BaseView = z.infer<typeof baseView>;
 export const entryView = z.looseObject({
   id: z.string(),
   filename: z.string(),
-  data: z.object({ status: z.enum(IngestionStatus), error: z.string().optional(), passages: z.int() }),
+  data: z.object({
+    status: z.enum(IngestionStatus),
+    error: z.string().optional(),
+    passages: z.int(),
+  }),
   collection: z.object({ id: z.string(), name: z.string() }),
 });
 export type EntryView = z.infer<typeof entryView>;
@@ -57,7 +61,13 @@ export function entryRecord({ file, knowledge, status, error, passageCount }: En
 }
 
 export function hitMetadata({ fileId, fileName, knowledgeId, start }: Hit): JsonObject {
-  return { file_id: fileId, name: fileName, source: fileName, knowledge_id: knowledgeId, start_index: start };
+  return {
+    file_id: fileId,
+    name: fileName,
+    source: fileName,
+    knowledge_id: knowledgeId,
+    start_index: start,
+  };
 }
 
 /** Open WebUI's shape: a list for each query, and there is one query. */

@@ -26,7 +26,16 @@ import {
   type RemovalQuery,
   removalQuery,
 } from './knowledge-forms.ts';
-import { baseRecord, type BaseView, baseView, entryRecord, type EntryView, entryView, type FilledBaseView, filledBaseView } from './knowledge-views.ts';
+import {
+  baseRecord,
+  type BaseView,
+  baseView,
+  entryRecord,
+  type EntryView,
+  entryView,
+  type FilledBaseView,
+  filledBaseView,
+} from './knowledge-views.ts';
 
 /** `:id/files` has the rest. */
 const MAX_FILES_SHOWN = 1000;
@@ -45,7 +54,10 @@ export class KnowledgeController {
     @Query({ schema: pageQuery }) asked: PageQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<Page<BaseView>> {
-    const { items, total } = await this.bases.list(caller, { query: asked.query, ...windowOf(asked) });
+    const { items, total } = await this.bases.list(caller, {
+      query: asked.query,
+      ...windowOf(asked),
+    });
     return { items: items.map((base) => baseRecord(base, caller)), total };
   }
 
@@ -116,7 +128,9 @@ export class KnowledgeController {
   @Returns(z.array(entryView))
   async pending(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<EntryView[]> {
     await this.bases.get(caller, id);
-    return (await this.entries(caller, { knowledgeId: id, status: 'pending', take: MAX_FILES_SHOWN })).items;
+    return (
+      await this.entries(caller, { knowledgeId: id, status: 'pending', take: MAX_FILES_SHOWN })
+    ).items;
   }
 
   @Post(':id/file/add')
@@ -136,7 +150,11 @@ export class KnowledgeController {
     @Body({ schema: fileReferences }) files: FileReference[],
     @CurrentRequester() by: Requester,
   ): Promise<FilledBaseView> {
-    await this.files.add(by, id, files.map((file) => file.file_id));
+    await this.files.add(
+      by,
+      id,
+      files.map((file) => file.file_id),
+    );
     return this.get(id, by.caller);
   }
 

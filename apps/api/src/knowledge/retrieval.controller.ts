@@ -7,7 +7,12 @@ import { CurrentActor, CurrentRequester, type Requester } from '../identity/call
 import { Permit } from '../identity/permit.ts';
 import { Embeddings } from './embeddings.ts';
 import { KnowledgeFiles } from './knowledge-files.ts';
-import { type EmbeddingForm, embeddingForm, type SearchForm, searchForm } from './knowledge-forms.ts';
+import {
+  type EmbeddingForm,
+  embeddingForm,
+  type SearchForm,
+  searchForm,
+} from './knowledge-forms.ts';
 import { type SearchResult, searchResult, searchView } from './knowledge-views.ts';
 import { Retrieval } from './retrieval.ts';
 
@@ -33,7 +38,9 @@ export class RetrievalController {
       const scope = await this.retrieval.scopeOf(caller, { knowledgeIds });
       const closed = knowledgeIds.find((id) => !scope.knowledgeIds.includes(id));
       if (closed) {
-        throw new Fault('forbidden', `You have no knowledge base with the id "${closed}".`, { status: 404 });
+        throw new Fault('forbidden', `You have no knowledge base with the id "${closed}".`, {
+          status: 404,
+        });
       }
       return searchResult(await this.retrieval.search(scope, query, k ?? 5, { actor }));
     });

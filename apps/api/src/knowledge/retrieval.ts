@@ -22,7 +22,10 @@ export class Retrieval {
   ) {}
 
   /** The part of `wanted` that the reader may read now. Without it, all that they may. */
-  async scopeOf(reader: Principal, wanted?: { knowledgeIds: string[]; fileIds?: string[] }): Promise<SearchScope> {
+  async scopeOf(
+    reader: Principal,
+    wanted?: { knowledgeIds: string[]; fileIds?: string[] },
+  ): Promise<SearchScope> {
     const { prisma } = this.database;
     const knowledge = readableBy(reader);
     const [bases, files] = await Promise.all([
@@ -38,7 +41,12 @@ export class Retrieval {
     return { knowledgeIds: bases.map(({ id }) => id), files };
   }
 
-  async search(scope: SearchScope, asked: string, count: number, occasion: Occasion): Promise<Hit[]> {
+  async search(
+    scope: SearchScope,
+    asked: string,
+    count: number,
+    occasion: Occasion,
+  ): Promise<Hit[]> {
     if (scope.knowledgeIds.length + scope.files.length === 0) return [];
     const [query, candidates] = [storableText(asked), count + SPARE_CANDIDATES];
     const [byWords, vector] = await Promise.all([
@@ -51,7 +59,10 @@ export class Retrieval {
 
   /** While the embedding model is down, words are still searched. The audit has its failure. */
   private async meaningOf(query: string, occasion: Occasion): Promise<number[] | undefined> {
-    const signal = AbortSignal.any([AbortSignal.timeout(EMBEDDING_TIMEOUT_MS), ...(occasion.signal ? [occasion.signal] : [])]);
+    const signal = AbortSignal.any([
+      AbortSignal.timeout(EMBEDDING_TIMEOUT_MS),
+      ...(occasion.signal ? [occasion.signal] : []),
+    ]);
     try {
       const text = storableText(query.slice(0, MAX_EMBEDDED_LENGTH));
       return (await this.embeddings.of([text], { ...occasion, signal }))?.[0];

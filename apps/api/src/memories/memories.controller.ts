@@ -3,7 +3,12 @@ import type { JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { Returns } from '../http/returns.ts';
-import { type Caller, CurrentCaller, CurrentRequester, type Requester } from '../identity/caller.ts';
+import {
+  type Caller,
+  CurrentCaller,
+  CurrentRequester,
+  type Requester,
+} from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { Memories } from './memories.ts';
 import {
@@ -48,7 +53,10 @@ export class MemoriesController {
     @CurrentRequester() by: Requester,
   ): Promise<JsonObject[]> {
     const results = await this.memories.changeAll(by, operations);
-    return results.map((one, at) => ({ action: operations[at]!.action, memory: memoryRecord(one) }));
+    return results.map((one, at) => ({
+      action: operations[at]!.action,
+      memory: memoryRecord(one),
+    }));
   }
 
   @Post('search')
@@ -57,7 +65,9 @@ export class MemoriesController {
     @Body({ schema: searchForm }) form: z.infer<typeof searchForm>,
     @CurrentCaller() caller: Caller,
   ): Promise<MemoryView[]> {
-    return matching(await this.memories.of(caller), form).slice(0, form.limit).map(memoryRecord);
+    return matching(await this.memories.of(caller), form)
+      .slice(0, form.limit)
+      .map(memoryRecord);
   }
 
   @Post('query')

@@ -22,7 +22,10 @@ export class Memories {
 
   /** The latest first. */
   of({ id: userId }: { id: string }): Promise<Memory[]> {
-    return this.database.prisma.memory.findMany({ where: { userId }, orderBy: { updatedAt: 'desc' } });
+    return this.database.prisma.memory.findMany({
+      where: { userId },
+      orderBy: { updatedAt: 'desc' },
+    });
   }
 
   async change(by: Requester, operation: MemoryOperation): Promise<Memory> {
@@ -35,7 +38,10 @@ export class Memories {
       ...one,
       id: one.action === 'add' ? randomUUID() : (one.id ?? ''),
     }));
-    const detail = { user_id: caller.id, operations: operations.map(({ action, id }) => ({ action, id })) };
+    const detail = {
+      user_id: caller.id,
+      operations: operations.map(({ action, id }) => ({ action, id })),
+    };
     return this.audit.change({ action: 'memory.update', actor, detail }, async (tx) => {
       const results: Memory[] = [];
       for (const operation of operations) results.push(await apply(tx, caller.id, operation));
@@ -45,8 +51,9 @@ export class Memories {
   }
 
   async forgetAll({ caller, actor }: Requester): Promise<void> {
-    await this.audit.change({ action: 'memory.delete', actor, detail: { user_id: caller.id } }, (tx) =>
-      tx.memory.deleteMany({ where: { userId: caller.id } }),
+    await this.audit.change(
+      { action: 'memory.delete', actor, detail: { user_id: caller.id } },
+      (tx) => tx.memory.deleteMany({ where: { userId: caller.id } }),
     );
   }
 }
@@ -58,7 +65,9 @@ async function apply(
 ): Promise<Memory> {
   if (action === 'add') {
     if (!content) throw new Fault('invalid_request', 'A new memory needs `content`.');
-    return tx.memory.create({ data: { id, userId, content, type: type ?? 'context', path: tidyPath(path) } });
+    return tx.memory.create({
+      data: { id, userId, content, type: type ?? 'context', path: tidyPath(path) },
+    });
   }
   const where = { id, userId };
   if ((await tx.memory.count({ where })) === 0) {
@@ -66,6 +75,10 @@ async function apply(
   }
   if (action === 'remove') return tx.memory.delete({ where });
   const moves = action === 'move' || path != null;
-  const data = { content: content ?? undefined, type: type ?? undefined, path: moves ? tidyPath(path) : undefined };
+  const data = {
+    content: content ?? undefined,
+    type: type ?? undefined,
+    path: moves ? tidyPath(path) : undefined,
+  };
   return tx.memory.update({ where, data });
 }

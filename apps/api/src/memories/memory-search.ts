@@ -6,13 +6,36 @@ import { epochSeconds } from '../http/time.ts';
 import type { MemoryFilter, MemoryView } from './memory-forms.ts';
 
 /** A memory in Open WebUI's shape. */
-export function memoryRecord({ id, userId, type, path, content, createdAt, updatedAt }: Memory): MemoryView {
-  return { id, user_id: userId, type, path, content, meta: null, created_at: epochSeconds(createdAt), updated_at: epochSeconds(updatedAt) };
+export function memoryRecord({
+  id,
+  userId,
+  type,
+  path,
+  content,
+  createdAt,
+  updatedAt,
+}: Memory): MemoryView {
+  return {
+    id,
+    user_id: userId,
+    type,
+    path,
+    content,
+    meta: null,
+    created_at: epochSeconds(createdAt),
+    updated_at: epochSeconds(updatedAt),
+  };
 }
 
 /** Without empty parts or the spaces around them. Null if nothing is left. */
 export function tidyPath(path: string | null | undefined): string | null {
-  return (path ?? '').split('/').map((part) => part.trim()).filter(Boolean).join('/') || null;
+  return (
+    (path ?? '')
+      .split('/')
+      .map((part) => part.trim())
+      .filter(Boolean)
+      .join('/') || null
+  );
 }
 
 /** A path takes in those beneath it. With a query, the best come first. */
@@ -24,7 +47,9 @@ export function matching(memories: Memory[], filter: MemoryFilter): Memory[] {
     .filter((memory) => !id || memory.id === id)
     .filter((memory) => !path || `${memory.path ?? ''}/`.startsWith(`${path}/`));
   if (!query?.trim()) return kept;
-  return ranked(kept, query, (memory) => `${memory.path ?? ''} ${memory.content}`).map(({ item }) => item);
+  return ranked(kept, query, (memory) => `${memory.path ?? ''} ${memory.content}`).map(
+    ({ item }) => item,
+  );
 }
 
 export function pathsOf(memories: Memory[]): { path: string; count: number }[] {

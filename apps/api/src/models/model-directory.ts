@@ -70,7 +70,10 @@ export class ModelDirectory {
   /** A connection's own model, for the platform's use. No preset or pipe stands in for it. */
   async providerModel(id: string): Promise<Extract<ModelTarget, { type: 'provider' }>> {
     const sources = (await this.connections.enabled()).map((one) => this.sources.provider(one));
-    const { offer, fault } = await search(sources.filter((source) => source.mayOffer(id)), id);
+    const { offer, fault } = await search(
+      sources.filter((source) => source.mayOffer(id)),
+      id,
+    );
     if (offer?.target.type === 'provider') return offer.target;
     throw fault ?? new Fault('model_not_found', `No connection lists the model "${id}".`);
   }

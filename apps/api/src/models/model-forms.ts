@@ -14,7 +14,12 @@ const knowledgeReference = z.object({
 export type KnowledgeReference = z.infer<typeof knowledgeReference>;
 
 export const modelMeta = z
-  .object({ toolIds: ids, filterIds: ids, actionIds: ids, knowledge: z.array(knowledgeReference).max(1000).nullish() })
+  .object({
+    toolIds: ids,
+    filterIds: ids,
+    actionIds: ids,
+    knowledge: z.array(knowledgeReference).max(1000).nullish(),
+  })
   .catchall(z.json());
 export const modelParams = z.object({ system: z.string().nullish() }).catchall(z.json());
 

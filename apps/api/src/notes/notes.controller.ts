@@ -4,9 +4,21 @@ import { z } from 'zod';
 import { type AccessForm, accessForm } from '../access/index.ts';
 import { type Page, pageOf, type PageQuery, pageQuery, windowOf } from '../http/pages.ts';
 import { Returns } from '../http/returns.ts';
-import { type Caller, CurrentCaller, CurrentRequester, type Requester } from '../identity/caller.ts';
+import {
+  type Caller,
+  CurrentCaller,
+  CurrentRequester,
+  type Requester,
+} from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { type NewNote, newNote, type NoteChanges, noteChanges, type NoteView, noteView } from './note-forms.ts';
+import {
+  type NewNote,
+  newNote,
+  type NoteChanges,
+  noteChanges,
+  type NoteView,
+  noteView,
+} from './note-forms.ts';
 import { noteRecord, Notes } from './notes.ts';
 
 @Controller('api/v1/notes')

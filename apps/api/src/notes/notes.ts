@@ -71,9 +71,14 @@ export class Notes {
   ) {}
 
   /** The latest first. */
-  async list(reader: Principal, { ids, all = [], any, updatedAt, ...window }: NoteFilter): Promise<Page<Note>> {
+  async list(
+    reader: Principal,
+    { ids, all = [], any, updatedAt, ...window }: NoteFilter,
+  ): Promise<Page<Note>> {
     const { note: table } = this.database.prisma;
-    const holding = (text: string): Prisma.NoteWhereInput => ({ searchText: containing(folded(text)) });
+    const holding = (text: string): Prisma.NoteWhereInput => ({
+      searchText: containing(folded(text)),
+    });
     const where = {
       id: ids && { in: ids },
       updatedAt,
@@ -81,7 +86,12 @@ export class Notes {
       AND: [readableBy(asMember(reader)), ...all.map(holding)],
     };
     const [rows, total] = await Promise.all([
-      table.findMany({ where, omit: { searchText: true }, orderBy: [{ updatedAt: 'desc' }, { id: 'asc' }], ...window }),
+      table.findMany({
+        where,
+        omit: { searchText: true },
+        orderBy: [{ updatedAt: 'desc' }, { id: 'asc' }],
+        ...window,
+      }),
       table.count({ where }),
     ]);
     return { items: rows as Note[], total };
@@ -89,7 +99,10 @@ export class Notes {
 
   async get(caller: Principal, id: string, permission: Permission = 'read'): Promise<Note> {
     const [note] = (await this.list(caller, { ids: [id] })).items;
-    if (!note) throw new Fault('forbidden', `You have no note with the id "${id.slice(0, 100)}".`, { status: 404 });
+    if (!note)
+      throw new Fault('forbidden', `You have no note with the id "${id.slice(0, 100)}".`, {
+        status: 404,
+      });
     if (may(asMember(caller), permission, note)) return note;
     throw new Fault('forbidden', 'You may read this note, but not change it.');
   }
@@ -119,7 +132,9 @@ export class Notes {
     const where = { id, updatedAt: note.updatedAt };
     try {
       const data = { ...content, grants, updatedAt };
-      return (await this.audit.change(event, (tx) => tx.note.update({ where, data }))) as unknown as Note;
+      return (await this.audit.change(event, (tx) =>
+        tx.note.update({ where, data }),
+      )) as unknown as Note;
     } catch (error) {
       if (failedWith(error, 'missing')) return this.update(by, id, changesTo);
       throw error;
@@ -142,5 +157,10 @@ function columnsOf(
   }
   const { title, data, meta } = storableJson(given);
   const searchText = folded(`${title}\n${markdownOf({ data })}`);
-  return { title, data: data as Prisma.InputJsonObject, meta: meta as Prisma.InputJsonObject, searchText };
+  return {
+    title,
+    data: data as Prisma.InputJsonObject,
+    meta: meta as Prisma.InputJsonObject,
+    searchText,
+  };
 }

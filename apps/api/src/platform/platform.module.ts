@@ -12,7 +12,16 @@ import { PlatformServer } from './platform-server.ts';
 import { Platform } from './platform.ts';
 
 @Module({
-  imports: [ChatModule, ChatsModule, FilesModule, KnowledgeModule, MemoriesModule, ModelsModule, NotesModule, PluginsModule],
+  imports: [
+    ChatModule,
+    ChatsModule,
+    FilesModule,
+    KnowledgeModule,
+    MemoriesModule,
+    ModelsModule,
+    NotesModule,
+    PluginsModule,
+  ],
   providers: [Platform, PlatformServer],
 })
 export class PlatformModule {}

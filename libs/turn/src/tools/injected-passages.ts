@@ -33,7 +33,9 @@ export async function injectPassages(
 
   const names = [...new Set(passages.map(({ source }) => source))];
   const blocks = passages.map(({ source, content }) => {
-    const [name, text] = [JSON.stringify(source), content].map((part) => part.replace(/<(?=\/?source)/gi, '&lt;'));
+    const [name, text] = [JSON.stringify(source), content].map((part) =>
+      part.replace(/<(?=\/?source)/gi, '&lt;'),
+    );
     return `<source id="${names.indexOf(source) + 1}" name=${name}>\n${text}\n</source>`;
   });
   return withLastQuestion(request, [INTRODUCTION, ...blocks].join('\n'));

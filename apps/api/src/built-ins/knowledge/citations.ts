@@ -10,7 +10,10 @@ export interface Quotation {
 }
 
 /** One `source` event for each document. The audit learns which they were, and not their text. */
-export async function cite(quotations: Quotation[], { listener, detail, signal }: Call): Promise<void> {
+export async function cite(
+  quotations: Quotation[],
+  { listener, detail, signal }: Call,
+): Promise<void> {
   const sources = [...new Map(quotations.map(({ source }) => [source.id, source])).values()];
   for (const type of ['file', 'note']) {
     const ids = sources.filter((source) => source.type === type).map(({ id }) => id);

@@ -66,7 +66,8 @@ export async function patternOf(source: string, ignoresCase: boolean): Promise<P
   } catch (error) {
     if (!(error instanceof RE2JSException)) throw error;
   }
-  if (compiled.programSize() > 1000) throw new Fault('invalid_arguments', 'The pattern is too complex.');
+  if (compiled.programSize() > 1000)
+    throw new Fault('invalid_arguments', 'The pattern is too complex.');
   return {
     indexIn(text) {
       const matcher = compiled.matcher(text);

@@ -10,17 +10,26 @@ import { type Library, Shelf } from './shelf.ts';
 
 const query = z.string().max(1000);
 const skip = offset.default(0);
-const knowledgeId = z.string().optional().transform((id) => (id ? [id] : []));
+const knowledgeId = z
+  .string()
+  .optional()
+  .transform((id) => (id ? [id] : []));
 
 function shown({ id, name, description, fileCount, updatedAt }: Base): JsonObject {
   return { id, name, description, file_count: fileCount, updated_at: epochSeconds(updatedAt) };
 }
 
 export function listingTools(library: Library): BuiltInTool[] {
-  const basesOn = async ({ reader, scope }: Shelf, filter: Window & { query?: string } = {}): Promise<Base[]> =>
+  const basesOn = async (
+    { reader, scope }: Shelf,
+    filter: Window & { query?: string } = {},
+  ): Promise<Base[]> =>
     (await library.bases.list(reader, { ...filter, ids: scope.knowledgeIds })).items;
 
-  const filesOn = async ({ reader, scope }: Pick<Shelf, 'reader' | 'scope'>, filter: Window & { query?: string }): Promise<JsonObject[]> =>
+  const filesOn = async (
+    { reader, scope }: Pick<Shelf, 'reader' | 'scope'>,
+    filter: Window & { query?: string },
+  ): Promise<JsonObject[]> =>
     (await library.entries.list(reader, { ...filter, scope })).items.map(({ file, knowledge }) => ({
       id: file.id,
       filename: file.name,
@@ -29,13 +38,21 @@ export function listingTools(library: Library): BuiltInTool[] {
       updated_at: epochSeconds(file.updatedAt),
     }));
 
-  const listBases = async (given: { query?: string; count: number; skip: number }, call: Call): Promise<JsonObject[]> => {
+  const listBases = async (
+    given: { query?: string; count: number; skip: number },
+    call: Call,
+  ): Promise<JsonObject[]> => {
     const filter = { query: given.query, take: given.count, skip: given.skip };
     return (await basesOn(await Shelf.of(library, call), filter)).map(shown);
   };
 
   return [
-    tool('list_knowledge_bases', 'List the knowledge bases that the user may read.', { count: amount(10, 200), skip }, listBases),
+    tool(
+      'list_knowledge_bases',
+      'List the knowledge bases that the user may read.',
+      { count: amount(10, 200), skip },
+      listBases,
+    ),
     tool(
       'search_knowledge_bases',
       'Find knowledge bases whose name or description contains some exact text.',
@@ -62,7 +79,10 @@ export function listingTools(library: Library): BuiltInTool[] {
         const scope = { knowledgeIds: given.knowledge_id, files: shelf.scope.files };
         return {
           knowledge_bases: (await basesOn(shelf)).map(shown),
-          files: await filesOn({ reader: shelf.reader, scope }, { take: given.count, skip: given.skip }),
+          files: await filesOn(
+            { reader: shelf.reader, scope },
+            { take: given.count, skip: given.skip },
+          ),
           notes: shelf.notes.map(({ id, title }) => ({ id, title })),
         };
       },

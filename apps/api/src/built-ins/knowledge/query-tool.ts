@@ -26,7 +26,11 @@ export function queryTool(library: Library): BuiltInTool {
     },
     async ({ query, knowledge_ids: wanted, count }, call) => {
       const { scope, notes } = (await Shelf.of(library, call)).narrowedTo(wanted);
-      const occasion = { actor: call.actor, turnId: call.sessions.scope.turnId, signal: call.signal };
+      const occasion = {
+        actor: call.actor,
+        turnId: call.sessions.scope.turnId,
+        signal: call.signal,
+      };
       const hits = await library.retrieval.search(scope, query, count, occasion);
       const found = [...fromNotes(notes, query, count), ...hits.map(quotationOf)];
       await cite(found, call);
@@ -52,7 +56,9 @@ function fromNotes(notes: Note[], query: string, count: number): Quotation[] {
     const source = { type: 'note', id: note.id, name: note.title } as const;
     return Array.from(passagesOf(markdownOf(note)), ({ text }) => ({ source, text, score: 0 }));
   });
-  const scores = new Map(ranked(passages, query, ({ text }) => text).map(({ item, score }) => [item, score]));
+  const scores = new Map(
+    ranked(passages, query, ({ text }) => text).map(({ item, score }) => [item, score]),
+  );
   return passages
     .map((passage) => ({ ...passage, score: scores.get(passage) ?? 0 }))
     .toSorted((a, b) => b.score - a.score)

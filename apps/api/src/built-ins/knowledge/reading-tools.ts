@@ -26,7 +26,11 @@ export function readingTools(library: Library): BuiltInTool[] {
         end_line: offset.optional(),
       },
       async (given, call) => {
-        const { id, name: filename, text } = await (await Shelf.of(library, call)).file(given.file_id);
+        const {
+          id,
+          name: filename,
+          text,
+        } = await (await Shelf.of(library, call)).file(given.file_id);
         const excerpt = excerptOf(text ?? '', given);
         await cite([{ source: { type: 'file', id, name: filename }, text: excerpt.content }], call);
         return { id, filename, ...excerpt };

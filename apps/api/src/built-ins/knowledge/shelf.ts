@@ -39,7 +39,10 @@ export class Shelf {
     const idsOf = (type: KnowledgeReference['type']): string[] =>
       attached.filter((one) => one.type === type).map(({ id }) => id);
     const [scope, { items: notes }] = await Promise.all([
-      library.retrieval.scopeOf(caller, { knowledgeIds: idsOf('collection'), fileIds: idsOf('file') }),
+      library.retrieval.scopeOf(caller, {
+        knowledgeIds: idsOf('collection'),
+        fileIds: idsOf('file'),
+      }),
       library.notes.list(caller, { ids: idsOf('note') }),
     ]);
     if (scope.knowledgeIds.length + scope.files.length + notes.length === 0) {
@@ -58,7 +61,11 @@ export class Shelf {
 
   async file(id: string): Promise<File> {
     const { entries, files } = this.library;
-    const { total } = await entries.list(this.reader, { scope: this.scope, fileIds: [id], take: 0 });
+    const { total } = await entries.list(this.reader, {
+      scope: this.scope,
+      fileIds: [id],
+      take: 0,
+    });
     const file = total > 0 ? await files.findShared(this.reader, id) : undefined;
     if (!file) throw outOfReach('file', id);
     return file;
@@ -72,5 +79,8 @@ export class Shelf {
 }
 
 function outOfReach(kind: string, id: string): Fault {
-  return new Fault('forbidden', `There is no ${kind} with the id "${id.slice(0, 100)}" within reach.`);
+  return new Fault(
+    'forbidden',
+    `There is no ${kind} with the id "${id.slice(0, 100)}" within reach.`,
+  );
 }

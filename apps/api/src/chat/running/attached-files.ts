@@ -49,9 +49,14 @@ export class AttachedFiles {
       (files) => new Set(Array.isArray(files) ? files.map(fileIdOf) : []),
     );
     const dropped = this.ids.filter((id) => listed.some((ids) => !ids.has(id)));
-    const edited = this.attachments.filter(({ content }) => content && !hasAttachment(request, content));
+    const edited = this.attachments.filter(
+      ({ content }) => content && !hasAttachment(request, content),
+    );
     sessions.scope.withheldFileIds = [...sessions.scope.fileIds].filter(
-      (id) => this.handledByFilter || listed.some((ids) => !ids.has(id)) || edited.some(({ content }) => content!.id === id),
+      (id) =>
+        this.handledByFilter ||
+        listed.some((ids) => !ids.has(id)) ||
+        edited.some(({ content }) => content!.id === id),
     );
     if (dropped.length === 0 && !this.handledByFilter) return request;
     const left = (request.files ?? []).filter((entry) => !dropped.includes(fileIdOf(entry)!));

@@ -8,7 +8,14 @@ import {
   type Retrieval,
   searchResult,
 } from '../../knowledge/index.ts';
-import { holds, type Invocation, MAX_ROWS, need, type Operations, withinLimit } from './invocation.ts';
+import {
+  holds,
+  type Invocation,
+  MAX_ROWS,
+  need,
+  type Operations,
+  withinLimit,
+} from './invocation.ts';
 
 function readerOf(invocation: Invocation): Caller {
   need(invocation, 'user_data', "the user's knowledge bases");
@@ -31,13 +38,19 @@ export function knowledgeOperations(
     },
 
     'knowledge.files': async ({ id }, invocation) => {
-      const { items } = await entries.list(readerOf(invocation), { knowledgeId: id, take: MAX_ROWS + 1 });
+      const { items } = await entries.list(readerOf(invocation), {
+        knowledgeId: id,
+        take: MAX_ROWS + 1,
+      });
       return withinLimit(items).map(entryRecord);
     },
 
     'knowledge.search': async ({ knowledge_ids: knowledgeIds, query, count }, invocation) => {
       const { actor, signal, capability } = invocation;
-      const scope = await retrieval.scopeOf(readerOf(invocation), knowledgeIds ? { knowledgeIds } : undefined);
+      const scope = await retrieval.scopeOf(
+        readerOf(invocation),
+        knowledgeIds ? { knowledgeIds } : undefined,
+      );
       const occasion = { actor, signal, turnId: capability.scope.turnId };
       return { ...searchResult(await retrieval.search(scope, query, count, occasion)) };
     },

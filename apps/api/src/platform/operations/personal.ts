@@ -13,7 +13,10 @@ function ownOnly(invocation: Invocation, what: string, userId?: string | null): 
   throw new Fault('forbidden', `A plugin reaches only the ${what} of the user whose turn it is.`);
 }
 
-export function personalOperations(memories: Memories, notes: Notes): Operations<'memories.' | 'notes.'> {
+export function personalOperations(
+  memories: Memories,
+  notes: Notes,
+): Operations<'memories.' | 'notes.'> {
   return {
     'memories.list': async ({ user_id }, invocation) =>
       (await memories.of(ownOnly(invocation, 'memories', user_id).caller)).map(memoryRecord),
@@ -24,13 +27,18 @@ export function personalOperations(memories: Memories, notes: Notes): Operations
     'memories.change': async ({ user_id, ...given }, invocation) => {
       const by = ownOnly(invocation, 'memories', user_id);
       const operation = memoryOperation.parse(given);
-      const exists = operation.action === 'add' || (await memories.of(by.caller)).some(({ id }) => id === operation.id);
+      const exists =
+        operation.action === 'add' ||
+        (await memories.of(by.caller)).some(({ id }) => id === operation.id);
       return exists ? memoryRecord(await memories.change(by, operation)) : null;
     },
 
     'notes.list': async ({ user_id, id }, invocation) => {
       const { caller } = ownOnly(invocation, 'notes', user_id);
-      const { items } = await notes.list(caller, { ids: id ? [id] : undefined, take: MAX_NOTES + 1 });
+      const { items } = await notes.list(caller, {
+        ids: id ? [id] : undefined,
+        take: MAX_NOTES + 1,
+      });
       return withinLimit(items, MAX_NOTES).map((note) => noteRecord(note, caller));
     },
 
@@ -38,7 +46,9 @@ export function personalOperations(memories: Memories, notes: Notes): Operations
       const by = ownOnly(invocation, 'notes', user_id);
       // Who may read a note is for its user to say.
       const form = noteChanges.pick({ title: true, data: true, meta: true }).parse(note);
-      const saved = id ? await notes.update(by, id, () => form) : await notes.create(by, newNote.parse(form));
+      const saved = id
+        ? await notes.update(by, id, () => form)
+        : await notes.create(by, newNote.parse(form));
       return noteRecord(saved, by.caller);
     },
 
