@@ -96,12 +96,20 @@ export async function searchText(
 /** A word stands for itself and for its stem in each language, so no text needs its language known. */
 async function formsOf(database: Database, words: string[]): Promise<Map<string, Forms>> {
   type Stems = { word: string; english: string[]; portuguese: string[] };
-  const rows = await database.query<Stems>(STEMS, [[...new Set(words)]]);
-  return new Map(
-    rows.map(({ word, english, portuguese }) => {
-      const distinct = new Set([word, ...english, ...portuguese].map(folded).filter(Boolean));
-      const lexemes = [...distinct].map((form) => `'${form.replace(/['\\]/g, '$&$&')}'`);
-      return [word, { lexemes, isStopWord: english.length === 0 || portuguese.length === 0 }];
-    }),
-  );
+  const distinct = [...new Set(words)];
+  const latin = distinct.filter((word) => /\p{sc=Latin}/u.test(word));
+  const forms = new Map<string, Forms>();
+  for (const { word, english, portuguese } of await database.query<Stems>(STEMS, [latin])) {
+    const isStopWord = english.length === 0 || portuguese.length === 0;
+    forms.set(word, { lexemes: lexemesOf([word, ...english, ...portuguese]), isStopWord });
+  }
+  for (const word of distinct) {
+    if (!forms.has(word)) forms.set(word, { lexemes: lexemesOf([word]), isStopWord: false });
+  }
+  return forms;
+}
+
+function lexemesOf(forms: string[]): string[] {
+  const distinct = new Set(forms.map(folded).filter(Boolean));
+  return Array.from(distinct, (form) => `'${form.replace(/['\\]/g, '$&$&')}'`);
 }
