@@ -33,9 +33,9 @@ export const programOutcome = z.object({
   stdout: z.string(),
   stderr: z.string(),
   /** The value of its last expression. */
-  result: z.string(),
+  result: z.string().max(40_000),
   failed: z.boolean(),
-  files: z.array(z.object({ name: z.string(), base64: z.string() })),
+  files: z.array(z.object({ name: z.string(), base64: z.string() })).max(20),
 });
 export type ProgramOutcome = z.infer<typeof programOutcome>;
 

@@ -1,4 +1,5 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
+import { SETTINGS, type Settings } from '@penstock/settings';
 
 import type { ToolProvider, Viewer } from '../chat/tools/tool-source.ts';
 import { ChatFiles } from '../chats/chat-files.ts';
@@ -39,13 +40,14 @@ export class BuiltIns implements ToolProvider {
     files: Files,
     uploads: Uploads,
     chatFiles: ChatFiles,
+    @Inject(SETTINGS) settings: Settings,
   ) {
     const library = { bases, entries, retrieval, notes, files };
     this.tools = {
       knowledge: [queryTool(library), ...listingTools(library), ...readingTools(library)],
       memory: memoryTools(memories),
       notes: noteTools(notes),
-      code_interpreter: [interpreterTool({ files, uploads, chatFiles })],
+      code_interpreter: [interpreterTool({ files, uploads, chatFiles, settings })],
     };
   }
 

@@ -1,7 +1,13 @@
 import path from 'node:path';
 
 import type { File } from '@penstock/db';
-import { interpreterService, type JsonObject, type ProgramOutcome } from '@penstock/protocol';
+import {
+  Fault,
+  interpreterService,
+  type JsonObject,
+  type ProgramOutcome,
+} from '@penstock/protocol';
+import { MEGABYTE, type Settings } from '@penstock/settings';
 import { z } from 'zod';
 
 import type { ChatFiles } from '../chats/chat-files.ts';
@@ -23,6 +29,7 @@ interface Parts {
   files: Files;
   uploads: Uploads;
   chatFiles: ChatFiles;
+  settings: Settings;
 }
 
 type Input = Omit<File, 'text'>;
@@ -34,6 +41,7 @@ export function interpreterTool(parts: Parts): BuiltInTool {
     { code: z.string().min(1).max(1_000_000) },
     async ({ code }, call) => {
       const inputs = await inputsOf(parts.files, call);
+      refuseOversized([...inputs.values()], parts.settings);
       const { files, failed, ...output } = await run(code, inputs, parts.files, call);
       const made = await keep(files, parts, call);
       call.detail.file_ids = [...inputs.values()].map(({ id }) => id);
@@ -59,6 +67,14 @@ async function inputsOf(files: Files, { caller, sessions }: Call): Promise<Map<s
     inputs.set(free, file);
   }
   return inputs;
+}
+
+function refuseOversized(inputs: Input[], { PENSTOCK_PLUGIN_DISK_MB: limit }: Settings): void {
+  if (inputs.reduce((sum, { size }) => sum + size, 0) <= limit * MEGABYTE) return;
+  throw new Fault(
+    'limit_exceeded',
+    `The chat's files are over ${limit} MB (PENSTOCK_PLUGIN_DISK_MB).`,
+  );
 }
 
 function run(
