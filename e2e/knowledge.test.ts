@@ -399,7 +399,7 @@ describe('a passage that a user may not read', () => {
     ]);
   });
 
-  test('is not found by a plugin's search, whatever its grants', async () => {
+  test("is not found by a plugin's search, whatever its grants", async () => {
     const [open, closed] = [handbook, board].map(({ id }) => `search("${id}", "merger passwords")`);
     const withTool = { features: { knowledge: true } };
     expect(await run(ana, open!)).toContain('`user_data` grant');
