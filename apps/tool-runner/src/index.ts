@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { type RunningWorker, startWorker, type WorkerParts } from '@penstock/plugin-runtime';
+import { toolService } from '@penstock/protocol';
 
 import { BuildsController } from './builds.controller.ts';
 import { DocumentsController } from './documents.controller.ts';
@@ -12,5 +13,5 @@ import { ToolsController } from './tools.controller.ts';
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {
-  return startWorker(ToolRunnerModule, parts);
+  return startWorker(ToolRunnerModule, parts, toolService);
 }

@@ -9,6 +9,7 @@ import {
   pipeService,
   platformService,
   providerService,
+  residentService,
   type Service,
   toolService,
 } from '@penstock/protocol';
@@ -19,6 +20,7 @@ export interface Identity {
   pool: string;
 }
 
+/** The first of each is the one that hosts its plugins, if it has any. */
 const SERVED = {
   'filter-worker': [filterService],
   'tool-runner': [toolService, buildService, documentService, interpreterService],
@@ -41,9 +43,11 @@ export function permissionsOf({ role, pool }: Identity): {
   subscribe: string[];
 } {
   if (role === 'api') {
-    const served = ['turns', activityService.name, platformService.name, ingestionService.name].map(
-      (name) => serviceSubject({ name }, '*'),
+    const residents = [filterService, toolService, pipeService].map(
+      (of) => residentService(of).name,
     );
+    const own = [activityService, platformService, ingestionService].map(({ name }) => name);
+    const served = ['turns', ...own, ...residents].map((name) => serviceSubject({ name }, '*'));
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
   }
   if (role === 'jobs') {
@@ -55,7 +59,11 @@ export function permissionsOf({ role, pool }: Identity): {
   const reports =
     role === 'provider-worker'
       ? []
-      : [serviceSubject(activityService, DEFAULT_POOL), serviceSubject(platformService, '*')];
+      : [
+          serviceSubject(activityService, DEFAULT_POOL),
+          serviceSubject(platformService, '*'),
+          serviceSubject(residentService(SERVED[role][0]!), pool),
+        ];
   const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
   return {
     publish: [inboxesOf('api'), ...reports, ...builds],

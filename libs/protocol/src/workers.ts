@@ -42,6 +42,8 @@ export const hostingMethods = {
   },
   metadata: { params: metadataPatch },
   checkValves,
+  /** Loads a plugin of any type in a process that is then discarded. */
+  describe: { params: nothing, result: description },
 } satisfies Methods;
 
 export const hookRun = z.object({
@@ -81,8 +83,6 @@ export const toolService = {
   client: apiMethods,
   server: {
     ...hostingMethods,
-    /** Loads a plugin of any type in a process that is then discarded. */
-    describe: { params: nothing, result: description },
     tool: { params: toolParams, item: output, result: z.string() },
     action: { params: actionParams, item: output, result: z.unknown() },
     observe: { params: jsonObject, result: nothing },
@@ -118,19 +118,6 @@ export const pipeService = {
     ...hostingMethods,
     models: { params: nothing, result: modelList },
     pipe: { params: pipeParams, item: output, result: nothing },
-  },
-} satisfies Service;
-
-export const connection = z.object({ url: z.string(), key: z.string() });
-export type Connection = z.infer<typeof connection>;
-
-export const providerService = {
-  name: 'providers',
-  client: {},
-  server: {
-    models: { params: connection, result: modelList },
-    /** Ends without a fault only if the provider finished its answer. */
-    complete: { params: z.object({ connection, body: jsonObject }), item: output, result: nothing },
   },
 } satisfies Service;
 

@@ -25,6 +25,8 @@ export interface Launch {
   egress: string[];
   /** A port of the worker's own on 127.0.0.1, which needs no grant and is not reported. */
   door?: number;
+  /** Opens these devices to the command, and allows what else CUDA needs. */
+  gpu?: { devices: string[] };
   limits: Limits;
   /** Called for every attempt to connect, before it is made or refused. */
   onConnection?(event: Connection): void;

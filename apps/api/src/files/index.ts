@@ -9,4 +9,5 @@ export {
   inlineImage,
   searchablesIn,
 } from './attachments.ts';
+export { imageAt, Images, isPicture, showsUploads } from './images.ts';
 export { Uploads } from './uploads.ts';

@@ -3,10 +3,9 @@ import type { Actor } from '@penstock/audit';
 import { Fault, type FaultCode } from '@penstock/protocol';
 
 import { may } from '../access/index.ts';
-import { Connections } from '../connections/connections.ts';
 import type { Caller } from '../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../plugins/index.ts';
-import { type ModelSource, ModelSources, type ModelTarget, type Offer } from './model-sources.ts';
+import { type ModelSource, ModelSources, type Offer, type Route } from './model-sources.ts';
 import type { Preset } from './preset.ts';
 import { Presets } from './presets.ts';
 import { resolved, type ResolvedModel } from './resolved-model.ts';
@@ -19,7 +18,6 @@ const OUTAGES = new Set<FaultCode>(['no_worker', 'worker_lost', 'audit_unavailab
 export class ModelDirectory {
   constructor(
     private readonly presets: Presets,
-    private readonly connections: Connections,
     private readonly catalogue: PluginCatalogue,
     private readonly sources: ModelSources,
   ) {}
@@ -68,8 +66,8 @@ export class ModelDirectory {
   }
 
   /** A connection's own model, for the platform's use. No preset or pipe stands in for it. */
-  async providerModel(id: string): Promise<Extract<ModelTarget, { type: 'provider' }>> {
-    const sources = (await this.connections.enabled()).map((one) => this.sources.provider(one));
+  async providerModel(id: string): Promise<Route> {
+    const sources = await this.sources.providers();
     const { offer, fault } = await search(
       sources.filter((source) => source.mayOffer(id)),
       id,
@@ -90,13 +88,10 @@ export class ModelDirectory {
   ): Promise<{ functions: InstalledPlugin[]; sources: ModelSource[] }> {
     const [functions, providers] = await Promise.all([
       this.catalogue.activeFunctions(),
-      this.connections.enabled(),
+      this.sources.providers(),
     ]);
     const pipes = functions.filter(({ description }) => description.type === 'pipe');
-    const sources = [
-      ...pipes.map((pipe) => this.sources.pipe(pipe, actor)),
-      ...providers.map((provider) => this.sources.provider(provider)),
-    ];
+    const sources = [...pipes.map((pipe) => this.sources.pipe(pipe, actor)), ...providers];
     return { functions, sources };
   }
 }

@@ -2,6 +2,7 @@ import type { JsonObject } from '@penstock/protocol';
 
 import { withoutNulls } from '../http/json.ts';
 import { buttonsOf, type InstalledPlugin, switchOf } from '../plugins/index.ts';
+import { member } from '../secrets/index.ts';
 import type { ModelTarget, Offer } from './model-sources.ts';
 import { infoOf, type Preset } from './preset.ts';
 
@@ -15,6 +16,8 @@ export interface ResolvedModel {
   params: JsonObject;
   /** The topmost preset's. */
   meta: Preset['meta'];
+  /** False if a preset says that the model cannot see images. */
+  hasVision: boolean;
   toolIds: string[];
   filterIds: string[];
   actions: InstalledPlugin[];
@@ -59,6 +62,7 @@ export function resolved(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
     ),
     meta: top?.meta ?? {},
+    hasVision: !layers.some(({ meta }) => member(meta.capabilities, 'vision') === false),
     toolIds: top?.meta.toolIds ?? [],
     filterIds,
     actions,

@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { Database, type Prisma } from '@penstock/db';
 import { manifest } from '@penstock/plugin-source';
 import {
@@ -8,6 +8,7 @@ import {
   type PluginKind,
 } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
+import { SETTINGS, type Settings } from '@penstock/settings';
 import { z } from 'zod';
 
 import { grant } from '../access/index.ts';
@@ -43,6 +44,7 @@ export class PluginCatalogue {
   constructor(
     private readonly database: Database,
     private readonly vault: Vault,
+    @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
   async find(kind: PluginKind, id: string): Promise<InstalledPlugin | undefined> {
@@ -173,7 +175,11 @@ export class PluginCatalogue {
       lock: version.lockHash,
       manifest: manifest.parse(version.manifest),
       description,
-      policy: effectivePolicy(plugin.policyChoices.value, description),
+      policy: effectivePolicy(
+        plugin.policyChoices.value,
+        description,
+        this.settings.PENSTOCK_POOLS,
+      ),
       priority: Number(schema.valueOf('priority', valves)) || 0,
       targets: targets ? [targets].flat() : [],
     };

@@ -19,7 +19,7 @@ import { type InstalledPlugin, pluginEventOf } from './installed-plugin.ts';
 import { PluginCatalogue, type Runnable } from './plugin-catalogue.ts';
 import { ValveSchema } from './valves/valve-schema.ts';
 
-const HOSTS: Record<Description['type'], HostingService> = {
+export const HOSTS: Record<Description['type'], HostingService> = {
   tool: toolService,
   action: toolService,
   event: toolService,
@@ -47,14 +47,13 @@ export class PluginInspector {
 
   /** The only place that shows a traceback: whoever asks has the source in hand. */
   async describe(draft: Runnable, source: string, author: Actor | null): Promise<Description> {
-    // A pool such as `gpu` need have no tool-runner.
-    const policy = { ...draft.policy, pool: DEFAULT_POOL };
-    const bound = this.catalogue.bindTo({ ...draft, policy }, {}, async () => source);
+    const host = await this.hostIn(draft.policy.pool);
+    const bound = this.catalogue.bindTo(draft, {}, async () => source);
     const detail = draft.trial && { trial: true };
     try {
       return await this.ask(
         'plugin.describe',
-        toolService,
+        host,
         bound,
         author,
         (session) => session.call('describe', null),
@@ -106,6 +105,15 @@ export class PluginInspector {
       (session) => session.call('observe', event),
       detail,
     );
+  }
+
+  /** Any worker can describe any plugin, and a pool such as `gpu` need not have each kind. */
+  private async hostIn(pool: string): Promise<HostingService> {
+    const hosts: HostingService[] = [toolService, pipeService, filterService];
+    for (const host of pool === DEFAULT_POOL ? [] : hosts) {
+      if (await this.bus.isServed(host, pool)) return host;
+    }
+    return toolService;
   }
 
   private ask<Service extends HostingService, Answer>(

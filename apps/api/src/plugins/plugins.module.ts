@@ -15,6 +15,7 @@ import { Policies } from './policy/policies.ts';
 import { PolicyController } from './policy/policy.controller.ts';
 import { Builds } from './requirements/builds.ts';
 import { RequirementsController } from './requirements/requirements.controller.ts';
+import { Residents } from './residents.ts';
 import { ReviewRule } from './source/review-rule.ts';
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
@@ -29,6 +30,7 @@ import { Valves } from './valves/valves.ts';
     RequirementsController,
   ],
   providers: [
+    Residents,
     Builds,
     ActivityIntake,
     EgressAdvice,

@@ -40,23 +40,32 @@ export const NO_TURN: Omit<Surroundings['handlers'], 'unconfined'> = {
   runTool: outsideTurn,
 };
 
-/** Opens a session with one worker, for plugins that share a pool. It can fetch only their code. */
+/** Lets a worker fetch these plugins' code, and no other. */
+export function codeOf(
+  plugins: BoundPlugin[],
+): Pick<Handlers<typeof apiMethods>, 'source' | 'lock'> {
+  const ownerOf = (field: 'hash' | 'lock', hash: string): BoundPlugin => {
+    const plugin = plugins.find(({ binding }) => binding[field] === hash);
+    if (!plugin) throw new Fault('forbidden', 'That code is not part of this session.');
+    return plugin;
+  };
+  return {
+    source: ({ hash }) => ownerOf('hash', hash).source(),
+    lock: ({ hash }) => ownerOf('lock', hash).lock(),
+  };
+}
+
+/** Opens a session with one worker, for plugins that share a pool. */
 export function openPlugins<S extends HostingService>(
   bus: Bus,
   service: S,
   plugins: BoundPlugin[],
   { turn, handlers }: Surroundings,
 ): ClientSession<S> {
-  const ownerOf = (field: 'hash' | 'lock', hash: string): BoundPlugin => {
-    const plugin = plugins.find(({ binding }) => binding[field] === hash);
-    if (!plugin) throw new Fault('forbidden', 'That code is not part of this session.');
-    return plugin;
-  };
   const pool = plugins[0]!.binding.policy.pool;
   const session = bus.open<HostingService>(service, pool, {
     ...handlers,
-    source: ({ hash }) => ownerOf('hash', hash).source(),
-    lock: ({ hash }) => ownerOf('lock', hash).lock(),
+    ...codeOf(plugins),
   });
   session.note('begin', {
     turn,

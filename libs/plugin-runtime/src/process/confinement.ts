@@ -4,21 +4,30 @@ import path from 'node:path';
 
 import { Fault, type PluginBinding } from '@penstock/protocol';
 import type { HostCommand } from '@penstock/python-host';
-import type { Confined, Connection, Exit, Limit, Sandbox } from '@penstock/sandbox';
-import type { Settings } from '@penstock/settings';
+import {
+  type Confined,
+  type Connection,
+  type Exit,
+  gpuDevices,
+  type Limit,
+  type Sandbox,
+} from '@penstock/sandbox';
+import type { Pool, Settings } from '@penstock/settings';
 
 export interface Confinement {
   binding: PluginBinding;
   host: HostCommand;
   sandbox: Sandbox;
   settings: Settings;
+  /** The worker's own, if it is one of `PENSTOCK_POOLS`. */
+  pool?: Pool;
   /** The port of the worker's door to the platform. */
   door: number;
 }
 
 /** Starts a plugin's host in the sandbox that its policy describes. */
 export function confine(
-  { binding, host, sandbox, settings, door }: Confinement,
+  { binding, host, sandbox, settings, pool, door }: Confinement,
   onConnection: (attempt: Connection) => void,
 ): Confined {
   const { kind, id, installation, policy } = binding;
@@ -26,15 +35,17 @@ export function confine(
   const dataDir = path.join(settings.PENSTOCK_DATA_DIR, 'plugins', name);
   const confined = sandbox.launch({
     ...host,
-    env: policy.env,
+    readable: [...host.readable, ...(pool?.modelsDir ? [pool.modelsDir] : [])],
+    env: { ...(pool?.modelsDir && { MODELS_DIR: pool.modelsDir }), ...policy.env },
+    gpu: pool?.gpu ? { devices: gpuDevices() } : undefined,
     dataDir,
     egress: policy.egress,
     door,
     limits: {
       memoryMb: policy.memory_mb,
       processes: settings.PENSTOCK_PLUGIN_PROCESSES,
-      diskMb: settings.PENSTOCK_PLUGIN_DISK_MB,
-      cpuCores: settings.PENSTOCK_PLUGIN_CPU_CORES,
+      diskMb: pool?.diskMb ?? settings.PENSTOCK_PLUGIN_DISK_MB,
+      cpuCores: pool?.cpuCores ?? settings.PENSTOCK_PLUGIN_CPU_CORES,
     },
     onConnection,
   });
@@ -48,11 +59,13 @@ export function confine(
 
 export function faultOfExit(
   { code, signal, limit }: Exit,
-  { binding, settings }: Confinement,
+  { binding, settings, pool }: Confinement,
 ): Fault {
   const excess: Record<Limit, string> = {
     memory: `${binding.policy.memory_mb} MB of memory (memory_mb)`,
-    disk: `${settings.PENSTOCK_PLUGIN_DISK_MB} MB of disk (PENSTOCK_PLUGIN_DISK_MB)`,
+    disk: pool?.diskMb
+      ? `${pool.diskMb} MB of disk (its pool's disk_mb)`
+      : `${settings.PENSTOCK_PLUGIN_DISK_MB} MB of disk (PENSTOCK_PLUGIN_DISK_MB)`,
     processes: `its share of processes and threads (PENSTOCK_PLUGIN_PROCESSES)`,
     cpu: 'its share of CPU time',
   };

@@ -98,8 +98,18 @@ export class Sessions {
     return session;
   }
 
-  withProvider(pool: string): ClientSession<typeof providerService> {
-    return this.open(providerService, pool, {});
+  async withProvider<Result>(
+    pool: string,
+    work: (session: ClientSession<typeof providerService>) => Promise<Result>,
+  ): Promise<Result> {
+    const session = this.open(providerService, pool, {});
+    try {
+      const result = await work(session);
+      session.release();
+      return result;
+    } finally {
+      session.close();
+    }
   }
 
   /** A session with a worker that hosts no plugin. */
@@ -112,6 +122,10 @@ export class Sessions {
     const session = this.services.bus.open(service, pool, handlers);
     this.opened.push(session);
     return session;
+  }
+
+  get settings(): Settings {
+    return this.services.settings;
   }
 
   /** A plugin may send back all that it was given, and too much would end its process for everyone. */

@@ -1,5 +1,6 @@
 import { DEFAULT_POOL, type Description, type Policy, policy } from '@penstock/protocol';
 import { egressGrant } from '@penstock/sandbox';
+import type { Pools } from '@penstock/settings';
 import { z } from 'zod';
 
 /** The fields that an administrator has set. The others follow the defaults. */
@@ -18,6 +19,7 @@ export const policyForm: z.ZodType<PolicyForm> = z.strictObject(
 export function effectivePolicy(
   choices: PolicyChoices,
   plugin?: Pick<Description, 'type' | 'toggle'>,
+  pools?: Pools,
 ): Policy {
   return {
     timeout_seconds: plugin?.type === 'pipe' ? 300 : 60,
@@ -31,6 +33,7 @@ export function effectivePolicy(
     activation: plugin?.type === 'filter' && plugin.toggle ? 'default_on' : 'always',
     outlet: 'hold',
     on_error: 'block',
+    ...pools?.get(choices.pool ?? DEFAULT_POOL)?.defaults,
     ...choices,
   };
 }
