@@ -61,6 +61,8 @@ describe('every route', () => {
       '.* /api/v1/(users|groups|pipelines|workers|tasks|auths/add|audit/replay).*|.* /openai/.*',
       ADMINS,
     ],
+    ['.* /api/v1/(knowledge/reindex|retrieval/embedding.*|builtins/.*)', ADMINS],
+    ['.* /api/v1/(knowledge|retrieval|memories|notes|builtins).*', USERS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
     [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|builds|lock))`, ADMINS],
     [`.* ${PLUGIN}/id/{id}/(kill|revive|owner|sbom|versions/{version}/(approve|reject))`, ADMINS],

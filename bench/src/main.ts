@@ -4,6 +4,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 
 import { measureAuditSearch } from './audit-search.ts';
 import { measureIsolation } from './isolation.ts';
+import { measureKnowledgeSearch } from './knowledge-search.ts';
 import { measure } from './measure.ts';
 import { HEADER, report } from './report.ts';
 import { startScriptServer } from './script-server.ts';
@@ -24,6 +25,9 @@ interface Options {
 const trials = {
   async isolation(names: TargetName[]): Promise<void> {
     for (const name of names) if (name !== 'relay') await measureIsolation(name);
+  },
+  async 'knowledge-search'(names: TargetName[]): Promise<void> {
+    for (const name of names) if (name !== 'relay') await measureKnowledgeSearch(name);
   },
   'audit-search': measureAuditSearch,
 };

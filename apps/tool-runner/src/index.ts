@@ -4,9 +4,12 @@ import { toolService } from '@penstock/protocol';
 
 import { BuildsController } from './builds.controller.ts';
 import { DocumentsController } from './documents.controller.ts';
+import { InterpreterController } from './interpreter.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
-@Module({ controllers: [ToolsController, BuildsController, DocumentsController] })
+@Module({
+  controllers: [ToolsController, BuildsController, DocumentsController, InterpreterController],
+})
 class ToolRunnerModule {}
 
 export function startToolRunner(parts: WorkerParts): Promise<RunningWorker> {

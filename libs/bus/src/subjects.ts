@@ -4,6 +4,8 @@ import {
   documentService,
   DEFAULT_POOL,
   filterService,
+  ingestionService,
+  interpreterService,
   pipeService,
   platformService,
   providerService,
@@ -21,7 +23,7 @@ export interface Identity {
 /** The first of each is the one that hosts its plugins, if it has any. */
 const SERVED = {
   'filter-worker': [filterService],
-  'tool-runner': [toolService, buildService, documentService],
+  'tool-runner': [toolService, buildService, documentService, interpreterService],
   'pipe-worker': [pipeService, providerService],
   'provider-worker': [providerService],
 } satisfies Record<string, Service[]>;
@@ -57,13 +59,13 @@ export function permissionsOf({ role, pool }: Identity): {
     const residents = [filterService, toolService, pipeService].map(
       (of) => residentService(of).name,
     );
-    const served = ['turns', activityService.name, platformService.name, ...residents].map((name) =>
-      serviceSubject({ name }, '*'),
-    );
+    const own = [activityService, platformService, ingestionService].map(({ name }) => name);
+    const served = ['turns', ...own, ...residents].map((name) => serviceSubject({ name }, '*'));
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ALL_PRESENCE, ...served] };
   }
   if (role === 'jobs') {
-    const publish = [serviceSubject(buildService, '*'), inboxesOf('tool-runner')];
+    const asked = [serviceSubject(buildService, '*'), serviceSubject(ingestionService, '*')];
+    const publish = [...asked, inboxesOf('tool-runner'), inboxesOf('api')];
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
   const served = SERVED[role].flatMap((service) =>

@@ -5,8 +5,21 @@ import { sharingFields } from '../access/index.ts';
 const modelId = z.string().min(1).max(512);
 const ids = z.array(z.string().max(512)).nullish();
 
+/** Clients send whole records here, text and all, and everyone who may use the model could read them. */
+const knowledgeReference = z.object({
+  id: z.string().max(512).catch(''),
+  type: z.enum(['collection', 'file', 'note']).catch('collection'),
+  name: z.string().optional().catch(undefined),
+});
+export type KnowledgeReference = z.infer<typeof knowledgeReference>;
+
 export const modelMeta = z
-  .object({ toolIds: ids, filterIds: ids, actionIds: ids })
+  .object({
+    toolIds: ids,
+    filterIds: ids,
+    actionIds: ids,
+    knowledge: z.array(knowledgeReference).max(1000).nullish(),
+  })
   .catchall(z.json());
 export const modelParams = z.object({ system: z.string().nullish() }).catchall(z.json());
 

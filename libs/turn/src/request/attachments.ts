@@ -1,6 +1,6 @@
 import type { ChatRequest, Message } from '@penstock/protocol';
 
-import { withText } from './messages.ts';
+import { textOf, withText } from './messages.ts';
 
 export interface AttachedText {
   id: string;
@@ -16,13 +16,13 @@ const CLOSING = '</attachment>';
  */
 export function withAttachments(request: ChatRequest, files: AttachedText[]): ChatRequest {
   if (files.length === 0) return request;
-  const blocks = files.map(({ id, name, text }) => {
-    const [label, content] = [JSON.stringify(name), text].map((part) =>
-      part.replace(/<(?=\/?attachment)/g, '&lt;'),
-    );
-    return `${opening(id)} name=${label}>\n${content}\n${CLOSING}`;
-  });
-  return withLastQuestion(request, blocks.join('\n\n'));
+  return withLastQuestion(request, files.map(blockOf).join('\n\n'));
+}
+
+/** Whether a file's text is still there as it was added. */
+export function hasAttachment({ messages }: ChatRequest, file: AttachedText): boolean {
+  const block = blockOf(file);
+  return messages.some((message) => textOf(message).includes(block));
 }
 
 /** Takes files' text out again, for a plugin that has dealt with them. */
@@ -47,6 +47,13 @@ export function withLastQuestion(request: ChatRequest, addition: string): ChatRe
       ? [...request.messages, { role: 'user', content: addition }]
       : request.messages.with(last, withText(request.messages[last]!, addition, 'after'));
   return { ...request, messages };
+}
+
+function blockOf({ id, name, text }: AttachedText): string {
+  const [label, content] = [JSON.stringify(name), text].map((part) =>
+    part.replace(/<(?=\/?attachment)/g, '&lt;'),
+  );
+  return `${opening(id)} name=${label}>\n${content}\n${CLOSING}`;
 }
 
 function opening(id: string): string {
