@@ -16,9 +16,12 @@ import { GovernanceModule } from './governance/governance.module.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
+import { KnowledgeModule } from './knowledge/index.ts';
 import { Counters } from './limits/counters.ts';
 import { McpModule } from './mcp/mcp.module.ts';
+import { MemoriesModule } from './memories/index.ts';
 import { ModelsModule } from './models/models.module.ts';
+import { NotesModule } from './notes/index.ts';
 import { PlatformModule } from './platform/platform.module.ts';
 import { PluginsModule } from './plugins/plugins.module.ts';
 import { UsersModule } from './users/users.module.ts';
@@ -45,6 +48,9 @@ export interface Infrastructure {
     ChatModule,
     ChatsModule,
     FilesModule,
+    KnowledgeModule,
+    MemoriesModule,
+    NotesModule,
     ActionsModule,
     McpModule,
     PlatformModule,

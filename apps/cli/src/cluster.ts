@@ -27,7 +27,7 @@ export async function runCluster(
   const pooled = [...settings.PENSTOCK_POOLS.keys()].flatMap((pool) =>
     workerNames.map((role) => ({ role, pool })),
   );
-  const { postgres, nats, redis, urlsFor } = await localServers(
+  const { daemons: servers, urlsFor } = await localServers(
     path.join(settings.PENSTOCK_DATA_DIR, 'cluster'),
     [...serviceNames.map(identityOf), ...pooled],
   );
@@ -41,7 +41,6 @@ export async function runCluster(
         ...(identity.role !== 'jobs' && { PENSTOCK_METRICS_PORT: '' }),
       },
     });
-  const servers = [postgres, nats, redis];
   const workers = [...workerNames, 'jobs' as const].map(identityOf).map(daemonOf);
   const pools = pooled.map(daemonOf);
   const api = daemonOf(identityOf('api'));

@@ -12,6 +12,7 @@ import { Listings } from '@penstock/tool-server-registry';
 import { startAuditStream } from './audit/audit-stream.ts';
 import { applyRetention } from './audit/retention.ts';
 import { buildRequirements } from './build-requirements.ts';
+import { ingestKnowledge } from './ingest-knowledge.ts';
 
 export interface JobsParts {
   settings: Settings;
@@ -32,6 +33,7 @@ export async function startJobs(parts: JobsParts): Promise<{ close(): Promise<vo
 
   const workers = await queue.work({
     'build-requirements': ({ build }, stopping) => buildRequirements(parts, build, stopping),
+    'ingest-knowledge': (_, stopping) => ingestKnowledge({ ...parts, audit }, stopping),
     'refresh-tool-servers': (_, stopping) => listings.refreshDue(stopping),
     'audit-heartbeat': () => audit.record({ action: 'audit.heartbeat', actor: null }, 'success'),
     'inventory-review': () => reviews.runIfDue(settings.PENSTOCK_REVIEW_DAYS),

@@ -23,6 +23,10 @@ export class Environments {
     return this.toolchains.python.documents;
   }
 
+  get interpreter(): PluginEnvironments['interpreter'] {
+    return this.toolchains.python.interpreter;
+  }
+
   build(requirements: string[], step: BuildStep): Promise<string | null> {
     const language = requirements.some(isNpmRequirement) ? 'typescript' : 'python';
     return this.toolchains[language].build(requirements, step);

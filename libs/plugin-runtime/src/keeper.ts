@@ -22,14 +22,24 @@ export interface KeeperParts {
 
 /** Keeps a pool's plugins loaded on this worker. It asks, so that no change can be missed. */
 export class Keeper {
-  /** Resolves once each plugin has loaded, or has failed to. */
-  readonly warm: Promise<void>;
   private readonly stopping = new AbortController();
   private readonly failed = new LRUCache<string, true>({ max: 1000, ttl: PAUSE_AFTER_FAILURE_MS });
   private complaint?: string;
 
-  constructor(private readonly parts: KeeperParts) {
-    this.warm = new Promise((resolve) => void this.keep(resolve));
+  constructor(private readonly parts: KeeperParts) {}
+
+  /** Resolves once each plugin has loaded, or has failed to, and goes on until it is stopped. */
+  keepWarm(): Promise<void> {
+    return new Promise((resolve) => void this.keep(resolve));
+  }
+
+  /** With no API to ask there are no turns either, so this gives up at once. */
+  async warmOnce(): Promise<void> {
+    try {
+      while (await this.loadNext(false));
+    } catch (error) {
+      log.debug({ reason: Fault.from(error).message }, 'No plugin was loaded ahead');
+    }
   }
 
   stop(): void {
@@ -40,7 +50,7 @@ export class Keeper {
     const { signal } = this.stopping;
     while (!signal.aborted) {
       try {
-        while (await this.loadNext());
+        while (await this.loadNext(true));
         this.complaint = undefined;
         if (!signal.aborted) onWarm();
       } catch (error) {
@@ -50,7 +60,7 @@ export class Keeper {
     }
   }
 
-  private async loadNext(): Promise<boolean> {
+  private async loadNext(keeps: boolean): Promise<boolean> {
     const { bus, service, pool, runtime } = this.parts;
     const { processes } = runtime;
     this.stopping.signal.throwIfAborted();
@@ -60,7 +70,7 @@ export class Keeper {
       ...hosting.handlers,
       choose: () => {
         const bindings = hosting.plugins.map(({ binding }) => binding);
-        processes.keepOnly(bindings);
+        if (keeps) processes.keepOnly(bindings);
         const position = bindings.findIndex(
           (one) => !processes.isPrepared(one) && !this.failed.has(preparationOf(one)),
         );

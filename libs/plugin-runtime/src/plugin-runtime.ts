@@ -44,6 +44,11 @@ export class PluginRuntime {
     return new Hosting(session, this.processes, this.facilities.environments, this.door);
   }
 
+  /** Hears when some plugin comes to have no free slot, and when all have one again. */
+  onCrowding(listener: (crowded: boolean) => void): void {
+    this.processes.occupancy.onCrowding = listener;
+  }
+
   async close(): Promise<void> {
     this.warrants.stop();
     await this.processes.close();

@@ -53,8 +53,8 @@ export class McpStandIn {
   }
 
   private async listen(): Promise<void> {
- this.http = await startHttpStandIn((request, response) => this.handle(request, response));
- }
+    this.http = await startHttpStandIn((request, response) => this.handle(request, response));
+  }
 
   private async handle(request: Heard, response: ServerResponse): Promise<unknown> {
     await this.guard?.(request, response);

@@ -1,8 +1,10 @@
+/* oxlint-disable typescript/explicit-function-return-type -- as in tests */
 import { randomUUID } from 'node:crypto';
 
 import type { ServerBinding, ServerReport } from '@penstock/protocol';
 import type { Sandbox } from '@penstock/sandbox';
 import { readSettings } from '@penstock/settings';
+import type { Loose } from '@penstock/testing/standalone';
 import { afterAll } from 'vitest';
 
 import { ToolServers } from '../src/index.ts';
@@ -18,7 +20,7 @@ interface CallOptions {
   as?: Partial<ServerBinding>;
   turn?: string;
   signal?: AbortSignal;
-  ask?: (question: any) => unknown;
+  ask?: (question: Loose) => unknown;
 }
 
 /** Lists a server's tools, and gives a way to call them. */

@@ -12,7 +12,7 @@ import {
 import { z } from 'zod';
 
 import { TurnRegistry } from '../chat/turn-registry.ts';
-import { fileIdOf, Files, imageAt, inlineImage, isPicture } from '../files/index.ts';
+import { fileIdOf, Files, imageAt, inlineImage, isPicture, searchablesIn } from '../files/index.ts';
 import { epochSeconds } from '../http/time.ts';
 import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';
@@ -92,7 +92,10 @@ export class Answers {
     const { user_message: _, ...rest } = body;
     const system = body.messages.filter(({ role }) => role === 'system');
     const saved = await this.filesOf(chat, branch, question);
-    const files = body.files ?? saved.map(({ id: file }) => ({ id: file }));
+    const files = body.files ?? [
+      ...saved.map(({ id: file }) => ({ id: file })),
+      ...searchedIn(branch),
+    ];
     const pictures = new Set(saved.filter(isPicture).map((file) => file.id));
     const messages = [...system, ...branch.flatMap((one) => asSent(one, pictures))];
     return { ...placed, request: { ...rest, id, messages, files } };
@@ -169,6 +172,13 @@ export class Answers {
   }
 }
 
+/** The knowledge bases and notes that a branch's questions name. */
+function searchedIn(branch: SavedMessage[]): JsonObject[] {
+  return searchablesIn(
+    branch.flatMap(({ fields }) => list(fields.role === 'user' && fields.files)),
+  );
+}
+
 export class StillAnswering extends ConflictException {
   constructor() {
     super('That message is still being written.');
@@ -197,7 +207,8 @@ function questionOf(
 
   const files = body.files
     ?.flatMap((one) => fileIdOf(one) ?? [])
-    .map((id) => ({ type: 'file', id }));
+    .map((id) => ({ type: 'file', id }))
+    .concat(searchablesIn(body.files));
   const fields = ownFields({
     timestamp: epochSeconds(Date.now()),
     ...(sent ?? { ...last, files }),

@@ -24,6 +24,7 @@ export interface BoundPlugin {
 /** What the plugins of a session can see and do. */
 export interface Surroundings {
   turn: TurnContext | null;
+  traceparent?: string;
   handlers: Omit<Handlers<typeof apiMethods>, 'source' | 'lock'>;
 }
 
@@ -60,13 +61,11 @@ export function openPlugins<S extends HostingService>(
   bus: Bus,
   service: S,
   plugins: BoundPlugin[],
-  { turn, handlers }: Surroundings,
+  { turn, traceparent, handlers }: Surroundings,
 ): ClientSession<S> {
   const pool = plugins[0]!.binding.policy.pool;
-  const session = bus.open<HostingService>(service, pool, {
-    ...handlers,
-    ...codeOf(plugins),
-  });
+  const served = { ...handlers, ...codeOf(plugins) };
+  const session = bus.open<HostingService>(service, pool, served, traceparent);
   session.note('begin', {
     turn,
     plugins: plugins.map(({ binding, hooks }) => ({ ...binding, hooks })),

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Fault } from '@penstock/protocol';
 
+import { BuiltIns } from '../../built-ins/built-ins.ts';
 import { actorOf, type Caller, type Requester, type RequestHead } from '../../identity/caller.ts';
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
@@ -51,9 +52,11 @@ export class Planner {
     private readonly catalogue: PluginCatalogue,
     private readonly oauthTokens: OAuthTokens,
     private readonly remoteFilters: RemoteFilters,
+    builtIns: BuiltIns,
     servers: ServerProvider,
   ) {
     this.toolProviders = [
+      builtIns,
       pluginToolProvider(catalogue, (plugin, viewer) => this.bind(plugin, viewer)),
       servers,
     ];
