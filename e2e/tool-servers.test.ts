@@ -100,7 +100,7 @@ describe('server-everything', () => {
     });
     expect(results()).toEqual([
       'The sum of 2 and 3 is 5.',
-      expect.stringContaining('(image/png, '),
+      expect.stringContaining('(image/png)'),
       expect.stringContaining('This is a plaintext resource'),
       expect.stringContaining('completed'),
       expect.stringContaining('Name: Ann'),

@@ -1,17 +1,13 @@
 import path from 'node:path';
 
 import type { File } from '@penstock/db';
-import {
-  Fault,
-  interpreterService,
-  type JsonObject,
-  type ProgramOutcome,
-} from '@penstock/protocol';
+import { Fault, interpreterService, type ProgramOutcome } from '@penstock/protocol';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import { z } from 'zod';
 
+import { keepFiles } from '../chat/tools/made-files.ts';
 import type { ChatFiles } from '../chats/chat-files.ts';
-import { attachment, type Files, type Uploads } from '../files/index.ts';
+import { type Files, type Uploads } from '../files/index.ts';
 import { type BuiltInTool, type Call, tool } from './built-in-tool.ts';
 
 /** A name is at most 255 bytes, and must leave room for a number. */
@@ -43,7 +39,7 @@ export function interpreterTool(parts: Parts): BuiltInTool {
       const inputs = await inputsOf(parts.files, call);
       refuseOversized([...inputs.values()], parts.settings);
       const { files, failed, ...output } = await run(code, inputs, parts.files, call);
-      const made = await keep(files, parts, call);
+      const made = await keepFiles(files, parts, call);
       call.detail.file_ids = [...inputs.values()].map(({ id }) => id);
       call.detail.raised = failed;
       return { status: failed ? 'error' : 'success', ...output, files: made };
@@ -91,27 +87,4 @@ function run(
   return session
     .call('run', { code, files: [...inputs.keys()], ...limits }, { signal })
     .finally(() => session.close());
-}
-
-/** What a program made becomes the user's, and the chat's. */
-async function keep(
-  made: ProgramOutcome['files'],
-  { uploads, chatFiles }: Parts,
-  call: Call,
-): Promise<JsonObject[]> {
-  const { scope } = call.sessions;
-  const files: JsonObject[] = [];
-  for (const { name, base64 } of made) {
-    const bytes = Buffer.from(base64, 'base64');
-    scope.root.files.spend(bytes.length);
-    const { text: _, ...file } = await uploads.store(call, { name, bytes: [bytes] }, scope.turnId);
-    scope.fileIds.add(file.id);
-    await chatFiles.add(call.caller, scope.labels.chat_id!, [file.id]);
-    files.push({
-      ...attachment(file),
-      type: /^image\/(png|jpeg|gif|webp)$/.test(file.contentType) ? 'image' : 'file',
-    });
-  }
-  if (files.length > 0) await call.listener({ event: { type: 'files', data: { files } } });
-  return files.map(({ name, url }) => ({ name, url }));
 }

@@ -85,8 +85,6 @@ export class ServerTools implements ToolSource {
     const session = sessions.open(toolServerService, binding.policy.pool, {
       ask: (question, call) => QUESTIONS.has(question.type) && ask(question, call.signal),
     });
-    const ended = new AbortController();
-    session.onEnd(() => ended.abort());
     let advice: string | undefined;
     const onItem = async (report: ServerReport): Promise<void> => {
       if ('detail' in report) Object.assign(context.detail, report.detail);
@@ -97,13 +95,13 @@ export class ServerTools implements ToolSource {
 
     try {
       if (tool.writes && server.config.confirm_writes) {
-        const withdrawn = signal ? AbortSignal.any([signal, ended.signal]) : ended.signal;
+        const withdrawn = signal ? AbortSignal.any([signal, sessions.ended]) : sessions.ended;
         const isConfirmed = await ask(confirmationOf(use.name, params.arguments), withdrawn);
         if (!isConfirmed)
           throw new Fault('forbidden', 'The user did not confirm this call, so it was not made.');
       }
       const parts = await session.call('call', params, { signal, onItem });
-      return await this.parts.files.asText(parts, use.name, viewer, context);
+      return await this.parts.files.asText(parts, use.name, { ...viewer, ...context });
     } catch (error) {
       throw advice ? new Fault('forbidden', advice) : error;
     } finally {
