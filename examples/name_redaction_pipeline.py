@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy
-import onnxruntime
 from huggingface_hub import snapshot_download
 from pydantic import BaseModel, Field
 from tokenizers import Encoding, Tokenizer  # Version 1 no longer says where a token lies.
@@ -21,6 +20,7 @@ from tokenizers import Encoding, Tokenizer  # Version 1 no longer says where a t
 FILES = ["model.onnx", "tokenizer.json", "config.json"]
 WINDOW_TOKENS = 512
 OVERLAP_TOKENS = 64
+CPU_THREADS = 2
 
 Span = tuple[int, int, str]
 
@@ -31,16 +31,24 @@ class Recogniser:
     def __init__(self, name: str) -> None:
         self.name = name
         model, tokenizer, config = files_of(name)
-        self._labels: dict[str, str] = json.loads(config.read_text())["id2label"]
+        self._labels: dict[str, str] = json.loads(config.read_text()).get("id2label", {})
+        if "O" not in self._labels.values():
+            raise ValueError(f"{name} is not a model that labels named entities")
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(WINDOW_TOKENS, stride=OVERLAP_TOKENS)
 
+        # Or it would report to its maker, and the audit would show each refused connection.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = CPU_THREADS
         providers = ["CPUExecutionProvider"]
         if os.path.exists("/dev/nvidiactl"):
             onnxruntime.preload_dlls()
             providers.insert(0, "CUDAExecutionProvider")
-        self._session = onnxruntime.InferenceSession(model, providers=providers)
+        self._session = onnxruntime.InferenceSession(model, options, providers=providers)
         print(f"Loaded {name} on {self._session.get_providers()[0]}")
 
     def mask(self, text: str, kinds: list[str]) -> str:

@@ -10,7 +10,7 @@ import { preparationOf } from './process/process-pool.ts';
 import type { HostedPlugin } from './session/hosted-plugin.ts';
 
 const CHECK_MS = 2000;
-const PAUSE_AFTER_FAILURE_MS = 60_000;
+const RELOAD_AFTER_MS = 60_000;
 
 export interface KeeperParts {
   bus: Bus;
@@ -25,7 +25,8 @@ export class Keeper {
   /** Resolves once each plugin has loaded, or has failed to. */
   readonly warm: Promise<void>;
   private readonly stopping = new AbortController();
-  private readonly failed = new LRUCache<string, true>({ max: 1000, ttl: PAUSE_AFTER_FAILURE_MS });
+  /** A plugin that fails, or dies as soon as it has loaded, must not keep the worker loading it. */
+  private readonly recent = new LRUCache<string, true>({ max: 1000, ttl: RELOAD_AFTER_MS });
   private complaint?: string;
 
   constructor(private readonly parts: KeeperParts) {
@@ -62,7 +63,7 @@ export class Keeper {
         const bindings = hosting.plugins.map(({ binding }) => binding);
         processes.keepOnly(bindings);
         const position = bindings.findIndex(
-          (one) => !processes.isPrepared(one) && !this.failed.has(preparationOf(one)),
+          (one) => !processes.isPrepared(one) && !this.recent.has(preparationOf(one)),
         );
         return position < 0 ? null : position;
       },
@@ -82,9 +83,10 @@ export class Keeper {
       log.info({ plugin_id: id }, 'Loaded a plugin');
       return null;
     } catch (error) {
-      this.failed.set(preparationOf(plugin.binding), true);
       log.warn({ plugin_id: id, reason: Fault.from(error).message }, 'A plugin did not load');
       throw error;
+    } finally {
+      this.recent.set(preparationOf(plugin.binding), true);
     }
   }
 

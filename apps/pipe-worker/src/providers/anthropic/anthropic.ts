@@ -54,7 +54,7 @@ export class AnthropicProvider implements Provider {
     work: (client: Anthropic) => Promise<Result>,
   ): Promise<Result> {
     const { connection } = errand;
-    // Nothing is left to the SDK's defaults, which come from the worker's environment.
+    // Left out, the address and the key would come from the worker's environment.
     const options = {
       baseURL: connection.url.replace(/\/v1$/, ''),
       apiKey: connection.key || 'none',
