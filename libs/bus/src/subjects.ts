@@ -4,6 +4,8 @@ import {
   documentService,
   DEFAULT_POOL,
   filterService,
+  ingestionService,
+  interpreterService,
   pipeService,
   platformService,
   providerService,
@@ -21,15 +23,28 @@ export interface Identity {
 /** The first of each is the one that hosts its plugins, if it has any. */
 const SERVED = {
   'filter-worker': [filterService],
-  'tool-runner': [toolService, buildService, documentService],
+  'tool-runner': [toolService, buildService, documentService, interpreterService],
   'pipe-worker': [pipeService, providerService],
   'provider-worker': [providerService],
 } satisfies Record<string, Service[]>;
 
 export type Role = keyof typeof SERVED | 'api' | 'jobs';
 
+/** Raised by a change that the release before cannot read. Processes of two versions never meet. */
+const PROTOCOL = 'penstock.v1';
+
+/** After the pool may come one worker's id. */
 export const serviceSubject = (service: Pick<Service, 'name'>, pool: string): string =>
-  `penstock.v1.${service.name}.${pool}`;
+  `${PROTOCOL}.${service.name}.${pool}`;
+export const ALL_PRESENCE = `${PROTOCOL}.presence.*`;
+export const presenceSubject = ({ role, pool }: Identity): string =>
+  ALL_PRESENCE.replace('*', `${role}~${pool}`);
+
+export function identityIn(presence: string): Identity {
+  const [role, pool] = presence.slice(ALL_PRESENCE.length - 1).split('~');
+  return { role, pool } as Identity;
+}
+
 export const inboxSubject = (address: string, topic: string): string =>
   `penstock.inbox.${address}.${topic}`;
 
@@ -44,16 +59,18 @@ export function permissionsOf({ role, pool }: Identity): {
     const residents = [filterService, toolService, pipeService].map(
       (of) => residentService(of).name,
     );
-    const served = ['turns', activityService.name, platformService.name, ...residents].map((name) =>
-      serviceSubject({ name }, '*'),
-    );
-    return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ...served] };
+    const own = [activityService, platformService, ingestionService].map(({ name }) => name);
+    const served = ['turns', ...own, ...residents].map((name) => serviceSubject({ name }, '*'));
+    return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ALL_PRESENCE, ...served] };
   }
   if (role === 'jobs') {
-    const publish = [serviceSubject(buildService, '*'), inboxesOf('tool-runner')];
+    const asked = [serviceSubject(buildService, '*'), serviceSubject(ingestionService, '*')];
+    const publish = [...asked, inboxesOf('tool-runner'), inboxesOf('api')];
     return { publish, subscribe: [inboxesOf('jobs')] };
   }
-  const served = SERVED[role].map((service) => serviceSubject(service, pool));
+  const served = SERVED[role].flatMap((service) =>
+    [pool, `${pool}.*`].map((place) => serviceSubject(service, place)),
+  );
   const reports =
     role === 'provider-worker'
       ? []
@@ -64,7 +81,7 @@ export function permissionsOf({ role, pool }: Identity): {
         ];
   const builds = role === 'tool-runner' ? [inboxesOf('jobs')] : [];
   return {
-    publish: [inboxesOf('api'), ...reports, ...builds],
+    publish: [inboxesOf('api'), presenceSubject({ role, pool }), ...reports, ...builds],
     subscribe: [inboxesOf(`${role}.${pool}`), ...served],
   };
 }

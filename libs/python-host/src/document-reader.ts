@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import type { Readable } from 'node:stream';
 
 import type { EnvironmentCache } from '@penstock/installer';
 import { Fault } from '@penstock/protocol';
@@ -8,6 +7,7 @@ import { MEGABYTE, type Settings, shippedPath } from '@penstock/settings';
 import pLimit from 'p-limit';
 
 import { hostIn } from './prepare-host.ts';
+import { textUpTo, withinTime } from './short-run.ts';
 
 const READS_AT_ONCE = 2;
 const EXIT_UNREADABLE = 2;
@@ -47,21 +47,19 @@ export class DocumentReader {
       this.parts.settings;
     cancel.throwIfAborted();
     const reader = this.launch(document.format, folder);
-    const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    for (const signal of [deadline, cancel]) signal.addEventListener('abort', reader.kill);
-    const [text, exit] = await Promise.all([
-      textUpTo(most * MEGABYTE, reader.stdout, reader.kill),
-      reader.exited,
-      feed(reader, document),
-    ]).finally(() => {
-      for (const signal of [deadline, cancel]) signal.removeEventListener('abort', reader.kill);
-      reader.kill();
-    });
+    const { result, isOverdue } = await withinTime(reader, seconds, cancel, () =>
+      Promise.all([
+        textUpTo(most * MEGABYTE, reader.stdout, reader.kill),
+        reader.exited,
+        feed(reader, document),
+      ]),
+    );
+    const [text, exit] = result;
 
     if (text === undefined) throw beyond(`Its text is over ${most} MB (PENSTOCK_MAX_OUTPUT_MB).`);
     if (exit.code === 0) return text;
     if (exit.code === EXIT_UNREADABLE) throw new Fault('invalid_request', text);
-    if (deadline.aborted)
+    if (isOverdue)
       throw beyond(`Reading it took over ${seconds} s (PENSTOCK_EXTRACTION_TIMEOUT_SECONDS).`);
     if (exit.limit)
       throw beyond('Reading it took too much memory (PENSTOCK_EXTRACTION_MEMORY_MB).');
@@ -98,24 +96,6 @@ async function feed({ stdin, exited }: Confined, document: Document): Promise<vo
     return (drained ??= either().then(() => (drained = undefined)));
   });
   stdin.end();
-}
-
-async function textUpTo(
-  limit: number,
-  stream: Readable,
-  stop: () => void,
-): Promise<string | undefined> {
-  const pieces: Buffer[] = [];
-  let size = 0;
-  for await (const piece of stream as AsyncIterable<Buffer>) {
-    size += piece.length;
-    if (size > limit) {
-      stop();
-      return undefined;
-    }
-    pieces.push(piece);
-  }
-  return Buffer.concat(pieces).toString();
 }
 
 function beyond(message: string): Fault {

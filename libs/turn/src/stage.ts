@@ -53,6 +53,8 @@ export interface Cast {
   params: JsonObject;
   /** Under the names that the model sees. */
   tools: ToolSpec[];
+  /** The tool that finds passages for the question, where the model is not left to call it. */
+  searchTool?: string;
   /** The identifiers that outlets are told. `id` is the answer's. */
   labels: JsonObject & { id: string };
   /** `task` names a call that is made for the platform's own purposes. */

@@ -1,6 +1,7 @@
 import type { ChatRequest } from '@penstock/protocol';
 import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from '@penstock/turn';
 
+import { withBuiltIns } from '../../built-ins/offer.ts';
 import { type Attachments, showsUploads } from '../../files/index.ts';
 import type { Requester } from '../../identity/caller.ts';
 import type { PlannedFilter, Plans } from '../planning/planner.ts';
@@ -108,17 +109,21 @@ export class RunningTurn extends Turn<Conclusion> {
     sessions: Sessions,
   ): Promise<Cast> {
     const model = await plans.model(filtered.model);
-    const sources = await plans.tools(model, filtered.tool_ids ?? []);
+    const chosen = await plans.tools(model, filtered.tool_ids ?? []);
+    const { sources, attached, injected } = await withBuiltIns(chosen, filtered, model, plans);
     const parts = this.toolboxParts(sessions);
     const toolbox = new Toolbox(sources, offeredNames(filtered), parts);
+    sessions.scope.knowledge = attached;
     sessions.scope.toolIds = sources.map(({ id }) => id);
     sessions.scope.filterIds = filters.map(({ plugin }) => plugin.id);
     [this.filtered, this.toolbox] = [filtered, toolbox];
     const caller = new ModelCaller(model, { ...parts, toolbox });
     const { message_id: id, chat_id, session_id, filter_ids } = sessions.context.metadata;
+    const tools = [...toolbox.tools.values()];
     return {
       params: model.params,
-      tools: [...toolbox.tools.values()].map(({ spec }) => spec),
+      tools: tools.filter(({ source }) => source !== injected).map(({ spec }) => spec),
+      searchTool: tools.find(({ source }) => source === injected)?.spec.name,
       labels: { id: String(id), chat_id, session_id, filter_ids },
       show: (conversation) => (sessions.conversation = conversation),
       callModel: (request, listener, task) => {

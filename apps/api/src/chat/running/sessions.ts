@@ -14,6 +14,7 @@ import type { Handlers } from '@penstock/rpc';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import type { ToolUse } from '@penstock/turn';
 
+import { traceOf } from '../../http/trace.ts';
 import type { Capabilities, Scope } from '../../platform/capabilities.ts';
 import { type HostingService, openPlugins } from '../../workers/plugin-session.ts';
 import type { Performer } from '../planning/performers.ts';
@@ -35,6 +36,7 @@ export class Sessions {
   private readonly opened: { close(reason: Fault): void }[] = [];
   private readonly tokens: string[] = [];
   private ending?: Fault;
+  private stopper?: AbortController;
 
   constructor(
     private readonly services: { bus: Bus; capabilities: Capabilities; settings: Settings },
@@ -44,6 +46,17 @@ export class Sessions {
     public conversation: ChatRequest,
     private readonly onUnconfined: (plugins: Performer[]) => void,
   ) {}
+
+  private get traceparent(): string | undefined {
+    return traceOf(this.scope.http.headers).recording?.traceparent;
+  }
+
+  /** For work that has no session to end with the turn. */
+  get ended(): AbortSignal {
+    this.stopper ??= new AbortController();
+    if (this.ending) this.stopper.abort(this.ending);
+    return this.stopper.signal;
+  }
 
   withPlugins<Service extends HostingService>(
     service: Service,
@@ -66,6 +79,7 @@ export class Sessions {
     }));
     const session = openPlugins(bus, service, empowered, {
       turn: this.context,
+      traceparent: this.traceparent,
       handlers: {
         event: ({ plugin, event }) => {
           const allowed = from(plugin, event);
@@ -111,7 +125,7 @@ export class Sessions {
     handlers: Handlers<S['client']>,
   ): ClientSession<S> {
     if (this.ending) throw this.ending;
-    const session = this.services.bus.open(service, pool, handlers);
+    const session = this.services.bus.open(service, pool, handlers, this.traceparent);
     this.opened.push(session);
     return session;
   }
@@ -142,6 +156,7 @@ export class Sessions {
     if (wasStopped) capabilities.revoke(isRoot ? root.tokens : this.tokens, reason);
     else if (isRoot) capabilities.expire(root);
     this.ending ??= reason;
+    this.stopper?.abort(reason);
     for (const session of this.opened) session.close(reason);
   }
 }

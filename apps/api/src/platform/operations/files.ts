@@ -1,7 +1,7 @@
 import type { File } from '@penstock/db';
 import { Fault, type JsonObject } from '@penstock/protocol';
 
-import { ALL_USERS } from '../../access/index.ts';
+import { ALL_USERS, asMember } from '../../access/index.ts';
 import { isSaved } from '../../chats/answers.ts';
 import type { ChatFiles } from '../../chats/index.ts';
 import { fileRecord, type Files, type Uploads } from '../../files/index.ts';
@@ -39,6 +39,10 @@ export function fileOperations(
     return files.find(reachOf(invocation), id);
   };
 
+  /** A file of a knowledge base can be read, but not changed, by the base's readers. */
+  const findToRead = async (id: string, invocation: Invocation): Promise<File | undefined> =>
+    (await find(id, invocation)) ?? files.findShared(asMember(invocation.caller), id);
+
   const withText = (file: File, text?: string | null, extract?: boolean): Promise<File> | File => {
     if (text != null) return files.update({ id: file.userId }, file.id, { text, error: null });
     return extract ? uploads.extractText(file) : file;
@@ -46,7 +50,7 @@ export function fileOperations(
 
   return {
     'files.get': async ({ id }, invocation) => {
-      const file = await find(id, invocation);
+      const file = await findToRead(id, invocation);
       return file ? fileRecord(file) : null;
     },
 
@@ -58,7 +62,7 @@ export function fileOperations(
     },
 
     'files.read': async ({ id }, invocation) => {
-      const file = await find(id, invocation);
+      const file = await findToRead(id, invocation);
       if (!file) return null;
       for await (const part of files.bytes(file)) {
         invocation.signal.throwIfAborted();
