@@ -7,6 +7,7 @@ import { Inventory, InventoryReviews } from '@penstock/inventory';
 import type { JobQueue } from '@penstock/job-queue';
 import type { Vault } from '@penstock/secrets';
 import type { Settings } from '@penstock/settings';
+import { Listings } from '@penstock/tool-server-registry';
 
 import { startAuditStream } from './audit/audit-stream.ts';
 import { applyRetention } from './audit/retention.ts';
@@ -27,11 +28,13 @@ export async function startJobs(parts: JobsParts): Promise<{ close(): Promise<vo
   const audit = await AuditLog.start(database, `jobs-${randomBytes(8).toString('hex')}`);
   const chain = new Chain(database, vault);
   const stream = await startAuditStream({ settings, chain, audit, vault });
+  const listings = new Listings({ ...parts, audit });
   const reviews = new InventoryReviews(database, audit, new Inventory(database, vault));
 
   const workers = await queue.work({
     'build-requirements': ({ build }, stopping) => buildRequirements(parts, build, stopping),
     'ingest-knowledge': (_, stopping) => ingestKnowledge({ ...parts, audit }, stopping),
+    'refresh-tool-servers': (_, stopping) => listings.refreshDue(stopping),
     'audit-heartbeat': () => audit.record({ action: 'audit.heartbeat', actor: null }, 'success'),
     'inventory-review': () => reviews.runIfDue(settings.PENSTOCK_REVIEW_DAYS),
     'audit-retention': async (_, stopping) => {

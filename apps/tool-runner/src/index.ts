@@ -5,10 +5,17 @@ import { toolService } from '@penstock/protocol';
 import { BuildsController } from './builds.controller.ts';
 import { DocumentsController } from './documents.controller.ts';
 import { InterpreterController } from './interpreter.controller.ts';
+import { ToolServersController } from './tool-servers.controller.ts';
 import { ToolsController } from './tools.controller.ts';
 
 @Module({
-  controllers: [ToolsController, BuildsController, DocumentsController, InterpreterController],
+  controllers: [
+    ToolsController,
+    ToolServersController,
+    BuildsController,
+    DocumentsController,
+    InterpreterController,
+  ],
 })
 class ToolRunnerModule {}
 

@@ -11,6 +11,7 @@ import {
   type Requester,
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
+import { ServerRegistry } from '../tool-servers/registry/server-registry.ts';
 import type { InstalledPlugin, PluginKey } from './installed-plugin.ts';
 import { mayOnPlugin, PluginAccess } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
@@ -35,9 +36,17 @@ export class PluginsController {
     private readonly access: PluginAccess,
     private readonly catalogue: PluginCatalogue,
     private readonly editor: PluginEditor,
+    private readonly servers: ServerRegistry,
   ) {}
 
-  @Get(['', 'list'])
+  /** All that a chat can name in `tool_ids`, or every function. */
+  @Get()
+  async all(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+    const servers = kind === 'tool' ? await this.servers.recordsFor(caller) : [];
+    return [...(await this.list(kind, caller)), ...servers];
+  }
+
+  @Get('list')
   async list(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
     const plugins = await this.access.list(kind, caller, 'read');
     return plugins.map((plugin) => recordOf(plugin, caller));

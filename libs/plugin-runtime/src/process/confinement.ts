@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 
-import { Fault, type PluginBinding } from '@penstock/protocol';
+import { Fault, type PluginBinding, type Policy } from '@penstock/protocol';
 import type { HostCommand } from '@penstock/python-host';
 import {
   type Confined,
@@ -10,6 +10,7 @@ import {
   type Exit,
   gpuDevices,
   type Limit,
+  type Limits,
   type Sandbox,
 } from '@penstock/sandbox';
 import type { Pool, Settings } from '@penstock/settings';
@@ -41,12 +42,7 @@ export function confine(
     dataDir,
     egress: policy.egress,
     door,
-    limits: {
-      memoryMb: policy.memory_mb,
-      processes: settings.PENSTOCK_PLUGIN_PROCESSES,
-      diskMb: pool?.diskMb ?? settings.PENSTOCK_PLUGIN_DISK_MB,
-      cpuCores: pool?.cpuCores ?? settings.PENSTOCK_PLUGIN_CPU_CORES,
-    },
+    limits: limitsOf(policy, settings, pool),
     onConnection,
   });
   confined.stdin.end();
@@ -57,9 +53,26 @@ export function confine(
   return confined;
 }
 
+export function limitsOf(
+  policy: Pick<Policy, 'memory_mb'>,
+  settings: Settings,
+  pool?: Pool,
+): Limits {
+  return {
+    memoryMb: policy.memory_mb,
+    processes: settings.PENSTOCK_PLUGIN_PROCESSES,
+    diskMb: pool?.diskMb ?? settings.PENSTOCK_PLUGIN_DISK_MB,
+    cpuCores: pool?.cpuCores ?? settings.PENSTOCK_PLUGIN_CPU_CORES,
+  };
+}
+
 export function faultOfExit(
   { code, signal, limit }: Exit,
-  { binding, settings, pool }: Confinement,
+  {
+    binding,
+    settings,
+    pool,
+  }: Pick<Confinement, 'settings' | 'pool'> & { binding: { policy: Pick<Policy, 'memory_mb'> } },
 ): Fault {
   const excess: Record<Limit, string> = {
     memory: `${binding.policy.memory_mb} MB of memory (memory_mb)`,

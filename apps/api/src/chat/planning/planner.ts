@@ -9,6 +9,7 @@ import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
 import { RemoteFilters } from '../../pipelines/remote-filters.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
+import { ServerProvider } from '../../tool-servers/calling/server-provider.ts';
 import { pluginToolProvider, PluginTools } from '../tools/plugin-tools.ts';
 import type { ToolProvider, ToolSource, Viewer } from '../tools/tool-source.ts';
 import { inOrder, selectFilters } from './filter-selection.ts';
@@ -52,10 +53,12 @@ export class Planner {
     private readonly oauthTokens: OAuthTokens,
     private readonly remoteFilters: RemoteFilters,
     builtIns: BuiltIns,
+    servers: ServerProvider,
   ) {
     this.toolProviders = [
       builtIns,
       pluginToolProvider(catalogue, (plugin, viewer) => this.bind(plugin, viewer)),
+      servers,
     ];
   }
 
@@ -106,8 +109,11 @@ export class Planner {
         const tools: ToolSource[] = [];
         for (const id of new Set(chosen ?? model.toolIds)) {
           const found = await tool(id);
-          if (found) tools.push(found);
-          else if (chosen) throw new Fault('forbidden', `You have no tool with the id "${id}".`);
+          if (found && !found.unavailable) tools.push(found);
+          else if (chosen)
+            throw (
+              found?.unavailable ?? new Fault('forbidden', `You have no tool with the id "${id}".`)
+            );
         }
         return tools;
       },

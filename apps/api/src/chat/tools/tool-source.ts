@@ -1,4 +1,4 @@
-import type { JsonObject, ToolLink, ToolSpec } from '@penstock/protocol';
+import type { Fault, JsonObject, ToolLink, ToolSpec } from '@penstock/protocol';
 import type { Listener, ToolUse } from '@penstock/turn';
 
 import type { Requester, RequestHead } from '../../identity/caller.ts';
@@ -21,6 +21,8 @@ export interface ToolSource extends Author {
   readonly handlesFiles?: boolean;
   /** The ids of the tools that its calls may call, besides those of the turn. */
   readonly chains?: string[];
+  /** Why it has no tools just now. That refuses a request which names it, but not a model that has it. */
+  readonly unavailable?: Fault;
 
   /** Rejects with a `Fault`. It must end by its own deadline, and is never tried again. */
   call(use: ToolUse, context: CallContext): Promise<string>;

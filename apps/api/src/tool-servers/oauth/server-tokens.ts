@@ -1,0 +1,192 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import type { OAuthTokens } from '@modelcontextprotocol/client';
+import { Injectable } from '@nestjs/common';
+import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
+import { Database, type Transaction } from '@penstock/db';
+import { type AuthChallenge, Fault } from '@penstock/protocol';
+import { Vault } from '@penstock/secrets';
+
+import type { Viewer } from '../../chat/tools/tool-source.ts';
+import { type Held, hasExpired, heldFrom, isDue } from '../../identity/sign-on/held-tokens.ts';
+import { nameOf, type ToolServer } from '../registry/server-forms.ts';
+import { AuthorizationServers, type Issuer, OAUTH_TIMEOUT_MS } from './authorization-servers.ts';
+
+const LEASE_MS = 2 * OAUTH_TIMEOUT_MS;
+const NO_LEASE = new Date(0);
+const POLL_MS = 50;
+
+/** Whose tokens they are. */
+export interface Holder {
+  caller: { id: string };
+  actor: Actor;
+}
+
+interface Grant extends Held, Issuer {
+  /** What the user granted, and what the server has asked for since. */
+  scope?: string;
+}
+
+export const clientPath = ({ id }: ToolServer): string =>
+  `/oauth/clients/${id.slice('server:'.length)}`;
+export const signInPath = (server: ToolServer): string => `${clientPath(server)}/authorize`;
+
+/** Each user's own tokens for the MCP servers that they have signed in to. */
+@Injectable()
+export class ServerTokens {
+  constructor(
+    private readonly database: Database,
+    private readonly vault: Vault,
+    private readonly audit: AuditLog,
+    private readonly authorities: AuthorizationServers,
+  ) {}
+
+  /** Reads no row until the token is due a renewal. */
+  async accessToken(server: ToolServer, viewer: Viewer): Promise<string | undefined> {
+    const known = await this.known(server, viewer);
+    if (isDue(known.grant)) known.grant = await this.renewed(server, viewer);
+    return known.grant && !hasExpired(known.grant) ? known.grant.accessToken : undefined;
+  }
+
+  async scope(server: ToolServer, by: Holder): Promise<string | undefined> {
+    return (await this.read(keyOf(server, by)))?.grant.scope;
+  }
+
+  async keep(
+    server: ToolServer,
+    by: Holder,
+    tokens: OAuthTokens,
+    issuer: Issuer,
+    asked?: string,
+  ): Promise<void> {
+    const key = keyOf(server, by);
+    const scope = tokens.scope ?? asked;
+    const sealed = this.seal(key, { ...heldFrom(tokens), ...issuer, scope });
+    await this.audit.change(
+      { ...eventOf('sign_in', server, by), detail: { scope } },
+      async (tx) => {
+        await forget(tx, key);
+        await tx.toolServerToken.create({ data: { ...key, sealed, leasedUntil: NO_LEASE } });
+      },
+    );
+  }
+
+  async remove(server: ToolServer, by: Holder): Promise<void> {
+    await this.audit.change(eventOf('sign_out', server, by), (tx) => forget(tx, keyOf(server, by)));
+  }
+
+  /** The next call renews a token that was refused, and the next sign-in asks for a missing scope. */
+  async refused(
+    server: ToolServer,
+    viewer: Viewer,
+    token: string,
+    challenge: AuthChallenge,
+  ): Promise<string | undefined> {
+    const isInvalid = challenge.status === 401;
+    if (!isInvalid && !challenge.scope) return undefined;
+    const key = keyOf(server, viewer);
+    const stored = await this.read(key);
+    let grant = stored?.grant;
+    if (stored?.grant.accessToken === token) {
+      const scope = joinedScopes(stored.grant.scope, challenge.scope);
+      grant = { ...stored.grant, scope, ...(isInvalid && { refreshAt: 0, expiresAt: 0 }) };
+      await this.database.prisma.toolServerToken.updateMany({
+        where: { ...key, sealed: stored.sealed },
+        data: { sealed: this.seal(key, grant) },
+      });
+    }
+    (await this.known(server, viewer)).grant = grant;
+
+    const refusal = `"${nameOf(server)}" refused the user's token, and did not run the call.`;
+    if (isInvalid && grant?.refreshToken) return `${refusal} It will be renewed for the next.`;
+    return `${refusal} They must sign in again, at ${signInPath(server)}.`;
+  }
+
+  /** Signing in or out raises the epoch. A renewal does not: each replica finds it when it is due. */
+  private known(server: ToolServer, viewer: Viewer): Promise<{ grant?: Grant }> {
+    const key = keyOf(server, viewer);
+    return viewer.snapshot.read(contextOf(key), async () => ({
+      grant: (await this.read(key))?.grant,
+    }));
+  }
+
+  /** A refresh token may work only once, so one caller takes a lease and the others wait for it. */
+  private async renewed(server: ToolServer, by: Holder): Promise<Grant | undefined> {
+    const key = keyOf(server, by);
+    for (; ; await sleep(POLL_MS)) {
+      const stored = await this.read(key);
+      if (!stored || !isDue(stored.grant)) return stored?.grant;
+      const leasedUntil = new Date(Date.now() + LEASE_MS);
+      const { count } = await this.database.prisma.toolServerToken.updateMany({
+        where: { ...key, sealed: stored.sealed, leasedUntil: { lt: new Date() } },
+        data: { leasedUntil },
+      });
+      if (count === 1) return this.renew(server, by, stored.grant, leasedUntil);
+    }
+  }
+
+  private async renew(
+    server: ToolServer,
+    by: Holder,
+    old: Grant,
+    lease: Date,
+  ): Promise<Grant | undefined> {
+    const key = keyOf(server, by);
+    const release = { where: { ...key, leasedUntil: lease }, data: { leasedUntil: NO_LEASE } };
+    const event = eventOf('renew', server, by);
+    let tokens: OAuthTokens | undefined;
+    try {
+      tokens = await this.authorities.renew(server, old, old.refreshToken!);
+    } catch {
+      await this.database.prisma.toolServerToken.updateMany(release);
+      await this.audit.record(event, 'failure');
+      if (!hasExpired(old)) return old;
+      const message = `Your token for "${nameOf(server)}" could not be renewed. Try again.`;
+      throw new Fault('provider_error', message, { status: 503, retryAfter: '1' });
+    }
+    if (!tokens) {
+      await this.remove(server, by);
+      return undefined;
+    }
+
+    const { client, discovery, resource, scope } = old;
+    const grant = { ...heldFrom(tokens), client, discovery, resource, scope };
+    const data = { ...release.data, sealed: this.seal(key, grant) };
+    await this.audit.change(event, (tx) => tx.toolServerToken.updateMany({ ...release, data }));
+    return grant;
+  }
+
+  private async read(key: Key): Promise<{ grant: Grant; sealed: string } | undefined> {
+    const row = await this.database.prisma.toolServerToken.findFirst({ where: key });
+    if (!row) return undefined;
+    return { grant: this.vault.open(row.sealed, contextOf(key)) as Grant, sealed: row.sealed };
+  }
+
+  private seal(key: Key, grant: Grant): string {
+    return this.vault.seal(grant, contextOf(key));
+  }
+}
+
+type Key = Record<'installation' | 'userId', string>;
+
+function keyOf({ binding }: ToolServer, { caller }: Holder): Key {
+  return { installation: binding.installation, userId: caller.id };
+}
+
+function contextOf({ installation, userId }: Key): string {
+  return `tokens of ${userId} for the server ${installation}`;
+}
+
+function eventOf(verb: string, { id }: ToolServer, { actor }: Holder): AuditEvent {
+  return { action: `tool_server.${verb}`, actor, pluginId: id };
+}
+
+/** The tools that a token was shown go with it. */
+async function forget(tx: Transaction, where: Key): Promise<void> {
+  await tx.toolServerToken.deleteMany({ where });
+  await tx.toolListing.deleteMany({ where });
+}
+
+export function joinedScopes(...scopes: (string | null | undefined)[]): string | undefined {
+  return [...new Set(scopes.flatMap((scope) => scope?.match(/\S+/g) ?? []))].join(' ') || undefined;
+}
