@@ -1,7 +1,11 @@
+import { randomUUID } from 'node:crypto';
+
 import {
   Client,
   type ElicitRequestParams,
   type ElicitResult,
+  isSpecType,
+  type JSONRPCMessage,
   ProtocolError,
   type Progress,
   type Tool,
@@ -38,6 +42,7 @@ export class McpSession {
   private readonly client: Client;
   private readonly link: Link;
   private readonly connecting: Promise<void>;
+  private readonly progress = new Map<unknown, (progress: Progress) => void>();
   private checking: Promise<unknown> = Promise.resolve();
   private closing?: Promise<void>;
   private listChanged = false;
@@ -51,15 +56,15 @@ export class McpSession {
       report: (report) => this.tell(report),
       fail: (fault) => this.fail(fault),
     });
-    // The client calls a transport's earlier listener before its own.
-    this.link.transport.onmessage = noteUnknownBlocks;
+    this.link.transport.onmessage = (message) => this.overhear(message);
     this.client = new Client(
       { name: 'penstock', version: '1' },
       {
         capabilities: { elicitation: { form: {}, url: {} } },
         versionNegotiation: { mode: server.via === 'http' ? 'auto' : 'legacy' },
+        // This subscribes, where the server needs that. `overhear` takes the notifications.
         listChanged: {
-          tools: { autoRefresh: false, debounceMs: 0, onChanged: () => (this.listChanged = true) },
+          tools: { autoRefresh: false, debounceMs: 0, onChanged: IGNORE },
         },
         listMaxPages: MAX_PAGES,
         logger: {},
@@ -100,21 +105,25 @@ export class McpSession {
 
   async call(errand: Errand, tool: ServedTool, given: JsonObject): Promise<ResultPart[]> {
     const { name } = tool;
+    const progressToken = randomUUID();
     let latest: Progress | undefined;
+    this.progress.set(progressToken, (progress) => {
+      latest = progress;
+      errand.report({ event: statusOf(name, progress, false) });
+    });
     try {
       const result = await this.client.callTool(
-        { name, arguments: given },
+        { name, arguments: given, _meta: { progressToken } },
         {
           signal: errand.signal,
           timeout: NO_TIMEOUT,
           // Without the output schema: a call that has run is not failed for the shape of its result.
           toolDefinition: { name, inputSchema: tool.parameters as Tool['inputSchema'] },
-          onprogress: (progress) =>
-            errand.report({ event: statusOf(name, (latest = progress), false) }),
         },
       );
       return partsOf(result);
     } finally {
+      this.progress.delete(progressToken);
       if (latest) errand.report({ event: statusOf(name, latest, true) });
     }
   }
@@ -141,6 +150,15 @@ export class McpSession {
     await this.link.takeLeave?.().catch(IGNORE);
     await this.client.close();
     await this.link.transport.close();
+  }
+
+  /** Comes before the client, which would drop a notification that arrives with its call's result. */
+  private overhear(message: JSONRPCMessage): void {
+    if (!('method' in message)) noteUnknownBlocks(message);
+    else if (message.method === 'notifications/tools/list_changed') this.listChanged = true;
+    else if (isSpecType.ProgressNotification(message)) {
+      this.progress.get(message.params.progressToken)?.(message.params);
+    }
   }
 
   private tell(report: ServerReport): void {
