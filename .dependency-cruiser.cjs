@@ -8,7 +8,7 @@ const folders = ['apps', 'libs'].flatMap((parent) =>
 );
 
 function tagged(tag) {
-  const roots = [...folders, 'bench', 'e2e', 'browser'].filter((root) =>
+  const roots = [...folders, 'bench', 'e2e', 'browser', 'k8s'].filter((root) =>
     require(`./${root}/project.json`).tags.includes(tag),
   );
   if (roots.length === 0) throw new Error(`No project has the tag ${tag}.`);
@@ -23,14 +23,14 @@ const rules = [
   {
     name: 'only-the-composition-root-imports-apps',
     from: {
-      path: '^((?:apps|libs)/[^/]+|bench|e2e|browser)/',
+      path: '^((?:apps|libs)/[^/]+|bench|e2e|browser|k8s)/',
       pathNot: tagged('role:composition-root'),
     },
     to: { path: tagged('type:app'), pathNot: '^$1/' },
   },
   {
     name: 'projects-are-imported-by-alias',
-    from: { path: '^((?:apps|libs)/[^/]+|bench|e2e|browser)/' },
+    from: { path: '^((?:apps|libs)/[^/]+|bench|e2e|browser|k8s)/' },
     to: { path: '^(apps|libs)/', pathNot: '^$1/', dependencyTypesNot: ['aliased-tsconfig'] },
   },
   {

@@ -33,6 +33,7 @@ export default defineConfig({
       },
       endToEnd('embedded'),
       endToEnd('cluster'),
+      { extends: true, test: { name: 'deploy', include: ['k8s/tests/*.test.ts'] } },
     ],
   },
 });

@@ -25,7 +25,7 @@ beforeAll(async () => {
     await redis.start();
     [open, close] = [
       (known, deployment = 'ours') =>
-        new RedisQueue(known, urlsFor(jobsService).REDIS_URL, deployment),
+        new RedisQueue(known, [urlsFor(jobsService).REDIS_URL], deployment),
       () => redis.stop(),
     ];
   } else {

@@ -11,6 +11,7 @@ import {
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
+export const isCheckout = existsSync(`${root}tools/build.mjs`);
 const BUILD_STAMP = 'dist/cli/built';
 
 /** Installs the packages and generates the database client, where they are missing or stale. */

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
-// The `penstock` command in a checkout: installs and builds, then becomes the command line.
-import { buildIfStale, prepareCheckout } from './checkout.mjs';
+// The `penstock` command. In a checkout it first installs and builds whatever is missing or stale.
+import { buildIfStale, isCheckout, prepareCheckout } from './checkout.mjs';
 
-prepareCheckout();
-buildIfStale();
+if (isCheckout) {
+  prepareCheckout();
+  buildIfStale();
+}
 await import('../dist/cli/main.js');

@@ -4,6 +4,7 @@ import { Argument, program } from 'commander';
 import { runCluster } from './cluster.ts';
 import { runOnce, runUntilStopped } from './lifetime.ts';
 import { natsConfig } from './nats-config.ts';
+import { operatingCommands } from './operating.ts';
 import { pluginCommand } from './plugin/commands.ts';
 import { serve } from './serve.ts';
 
@@ -64,6 +65,7 @@ program
     console.log(JSON.stringify(await describeApi(), null, 2));
   });
 
+for (const command of operatingCommands) program.addCommand(command);
 program.addCommand(pluginCommand);
 
 await program.parseAsync();

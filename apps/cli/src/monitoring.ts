@@ -38,7 +38,7 @@ function measureProcess(): void {
   const meter = metrics.getMeter('penstock.process');
   let before = performance.eventLoopUtilization();
   meter
-    .createObservableGauge('nodejs.eventloop.utilization', {
+    .createObservableGauge('penstock.event_loop.utilization', {
       description: 'The share of time since the last scrape in which the process was busy',
     })
     .addCallback((gauge) => {
@@ -47,6 +47,6 @@ function measureProcess(): void {
       before = now;
     });
   meter
-    .createObservableGauge('process.resident_memory_bytes', { description: 'Without plugins' })
+    .createObservableGauge('penstock.resident_memory_bytes', { description: 'Without plugins' })
     .addCallback((gauge) => gauge.observe(process.memoryUsage.rss()));
 }

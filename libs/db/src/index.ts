@@ -5,3 +5,4 @@ export * from './failures.ts';
 export * from './generated/client.ts';
 export * from './postgres.ts';
 export * from './sealed-columns.ts';
+export * from './moving.ts';

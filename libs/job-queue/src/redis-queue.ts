@@ -1,5 +1,6 @@
 import { log } from '@penstock/logging';
 import { Fault, type Job, type Jobs } from '@penstock/protocol';
+import { connectRedis, type RedisClient } from '@penstock/redis';
 import { type JobsOptions, Queue, Worker } from 'bullmq';
 import pTimeout from 'p-timeout';
 
@@ -13,14 +14,19 @@ const RESCHEDULE_MS = 30_000;
 /** BullMQ, with one queue for each kind of job so that no kind can hold up another. */
 export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
   private readonly queues = new Map<string, Queue>();
+  private readonly place: { prefix: string; connection: RedisClient };
 
   constructor(
     known: Known,
-    private readonly url: string,
+    addresses: string[],
     /** Keeps deployments that share a Redis from taking each other's jobs. */
-    private readonly deployment: string,
+    deployment: string,
   ) {
     super(known);
+    const connection = connectRedis(addresses, { maxRetriesPerRequest: null });
+    connection.on('error', warn);
+    // The braces keep all keys on one node of a cluster, as BullMQ's scripts need.
+    this.place = { prefix: `{penstock:${deployment}}`, connection };
   }
 
   async add(name: string, payload: unknown): Promise<void> {
@@ -34,6 +40,7 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
 
   async close(): Promise<void> {
     await Promise.all([...this.queues.values()].map((queue) => queue.close()));
+    this.place.connection.disconnect();
   }
 
   protected async consume(name: string, job: Job, run: Run): Promise<Stop> {
@@ -58,10 +65,6 @@ export class RedisQueue<Known extends Jobs> extends JobQueue<Known> {
       clearInterval(timer);
       return pTimeout(worker.close(), PATIENCE).catch(warn);
     };
-  }
-
-  private get place(): { prefix: string; connection: { url: string } } {
-    return { prefix: `penstock:${this.deployment}`, connection: { url: this.url } };
   }
 
   private queue(name: string): Queue {

@@ -70,3 +70,10 @@ function literal(vector: number[]): string {
 function refusal(message: string): Fault {
   return new Fault('invalid_request', message);
 }
+
+/** Undefined while there is no table of vectors. */
+export async function storedDimensions({ prisma }: Database): Promise<number | undefined> {
+  const [column] = await prisma.$queryRaw<{ dimensions: number }[]>`SELECT atttypmod AS dimensions
+    FROM pg_attribute WHERE attrelid = to_regclass('passage_vectors') AND attname = 'embedding'`;
+  return column?.dimensions;
+}

@@ -12,7 +12,10 @@ import lockfile from 'proper-lockfile';
 
 import { findInterpreter } from './interpreter.ts';
 
-export type PythonSettings = Pick<Settings, 'PENSTOCK_CACHE_DIR' | 'PENSTOCK_PYTHON'>;
+export type PythonSettings = Pick<
+  Settings,
+  'PENSTOCK_CACHE_DIR' | 'PENSTOCK_PREPARED_DIR' | 'PENSTOCK_PYTHON'
+>;
 
 /** Waits up to half an hour for another process's build, and takes over from a dead one. */
 const BUILD_LOCK = {
@@ -43,7 +46,8 @@ export class Environment {
     const lock = shippedRequirements(`${name}.txt`);
     const hash = createHash('sha256').update(await readFile(lock));
     const key = hash.update(settings.PENSTOCK_PYTHON).digest('hex').slice(0, 16);
-    return new Environment(path.join(settings.PENSTOCK_CACHE_DIR, `python-${name}-${key}`), lock);
+    const parent = settings.PENSTOCK_PREPARED_DIR ?? settings.PENSTOCK_CACHE_DIR;
+    return new Environment(path.join(parent, `python-${name}-${key}`), lock);
   }
 
   program(name: string): string {

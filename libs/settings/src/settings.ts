@@ -23,6 +23,12 @@ const list = z.string().transform((text) =>
     .map((item) => item.trim())
     .filter(Boolean),
 );
+/** A password may hold a comma, so one counts only before a scheme. */
+const addresses = (protocol: RegExp): z.ZodType<string[], string> =>
+  z
+    .string()
+    .transform((text) => text.split(/\s*,\s*(?=[a-z+]+:\/\/)/))
+    .pipe(z.array(z.url({ protocol })));
 const network = z.union(
   [z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()],
   'Expected an address or a CIDR range',
@@ -45,12 +51,13 @@ const schema = z
     HOST: z.string().default('127.0.0.1'),
     PORT: z.coerce.number().int().min(0).max(65_535).default(8080),
     DATABASE_URL: z.url({ protocol: /^postgres(ql)?$/ }).optional(),
-    NATS_URL: list.pipe(z.array(z.url({ protocol: /^(nats|tls)$/ })).min(1)).optional(),
-    REDIS_URL: z.url({ protocol: /^rediss?$/ }).optional(),
+    NATS_URL: addresses(/^(nats|tls)$/).optional(),
+    REDIS_URL: addresses(/^rediss?(\+(cluster|sentinel))?$/).optional(),
     OPENAI_API_BASE_URL: z.url({ protocol: /^https?$/ }).optional(),
     OPENAI_API_KEY: z.string().optional(),
     PENSTOCK_DATA_DIR: folder.prefault('.penstock'),
     PENSTOCK_CACHE_DIR: folder.prefault(path.join(homedir(), '.cache', 'penstock')),
+    PENSTOCK_PREPARED_DIR: folder.optional(),
     PENSTOCK_PYTHON: z.string().default('python3'),
     PENSTOCK_BUILD_TIMEOUT_SECONDS: seconds.default(900),
     PENSTOCK_BUILD_MEMORY_MB: count.default(2048),

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import { log } from '@penstock/logging';
-import { Redis } from 'ioredis';
+import { connectRedis, type RedisClient } from '@penstock/redis';
 import { RateLimiterRedis } from 'rate-limiter-flexible';
 
 import { Counters, type Release } from './counters.ts';
@@ -21,14 +21,14 @@ const HOLD = `
 
 /** Counts across replicas. While Redis is away, each replica counts for itself. */
 export class RedisCounters extends Counters {
-  private readonly redis: Redis;
+  private readonly redis: RedisClient;
   private readonly prefix: string;
 
   /** `installation` keeps apart the counts of installations that share a Redis. */
-  constructor(url: string, installation: string) {
+  constructor(addresses: string[], installation: string) {
     super();
     this.prefix = `penstock:limits:${installation}`;
-    this.redis = new Redis(url, { enableOfflineQueue: false, commandTimeout: 2000 });
+    this.redis = connectRedis(addresses, { enableOfflineQueue: false, commandTimeout: 2000 });
     this.redis.on('error', warn);
     this.windows = new RateLimiterRedis({
       ...Counters.UNLIMITED,

@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+
+import { copyToPostgres, openEmbedded, openPostgres } from '@penstock/db';
+import { createVectors, storedDimensions } from '@penstock/knowledge';
+import { type Settings, StartupError } from '@penstock/settings';
+
+import type { Lifetime } from './lifetime.ts';
+
+export async function moveDatabase(settings: Settings, lifetime: Lifetime): Promise<boolean> {
+  const { DATABASE_URL: url, PENSTOCK_DATA_DIR: folder } = settings;
+  if (!url) throw new StartupError('Set DATABASE_URL to the empty database to move to.');
+  if (!existsSync(path.join(folder, 'database'))) {
+    throw new StartupError(`PENSTOCK_DATA_DIR, ${folder}, holds no embedded database.`);
+  }
+  const source = lifetime.own(await openEmbedded(folder));
+  const target = lifetime.own(await openPostgres(url));
+  const dimensions = await storedDimensions(source);
+  if (dimensions && !(await storedDimensions(target))) {
+    await target.prisma.$transaction((tx) => createVectors(tx, dimensions));
+  }
+
+  const rows = await copyToPostgres(source, url);
+  console.log(
+    `Copied ${rows} rows. Start Penstock with this DATABASE_URL, and the same secret key.`,
+  );
+  return true;
+}

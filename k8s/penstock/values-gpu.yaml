@@ -1,0 +1,17 @@
+# A pool of GPU workers for filters. The NATS Secret needs the key filter-worker.gpu.
+pools:
+  gpu: { gpu: true, models_dir: /models, memory_mb: 8192, concurrency: 2, cpu_cores: 4 }
+
+services:
+  gpu-filter-worker:
+    role: filter-worker
+    pool: gpu
+    image: cuda-worker
+    replicas: 1
+    resources:
+      requests: { cpu: '2', memory: 10Gi }
+      limits: { memory: 16Gi, nvidia.com/gpu: 1 }
+    autoscaling: { inFlight: 4 }
+    tolerations: [{ key: nvidia.com/gpu, operator: Exists, effect: NoSchedule }]
+    volumes:
+      models: { persistentVolumeClaim: { claimName: penstock-models } }

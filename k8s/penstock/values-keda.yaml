@@ -1,0 +1,7 @@
+# Scales the API and each worker on its own work in flight.
+defaults:
+  autoscaling: { kind: keda }
+
+monitoring:
+  podMonitor: true
+  prometheusUrl: http://prometheus-operated.monitoring:9090
