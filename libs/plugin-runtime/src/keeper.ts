@@ -10,7 +10,7 @@ import { preparationOf } from './process/process-pool.ts';
 import type { HostedPlugin } from './session/hosted-plugin.ts';
 
 const CHECK_MS = 2000;
-const PAUSE_AFTER_FAILURE_MS = 60_000;
+const RELOAD_AFTER_MS = 60_000;
 
 export interface KeeperParts {
   bus: Bus;
@@ -23,7 +23,8 @@ export interface KeeperParts {
 /** Keeps a pool's plugins loaded on this worker. It asks, so that no change can be missed. */
 export class Keeper {
   private readonly stopping = new AbortController();
-  private readonly failed = new LRUCache<string, true>({ max: 1000, ttl: PAUSE_AFTER_FAILURE_MS });
+  /** A plugin that fails, or dies as soon as it has loaded, must not keep the worker loading it. */
+  private readonly recent = new LRUCache<string, true>({ max: 1000, ttl: RELOAD_AFTER_MS });
   private complaint?: string;
 
   constructor(private readonly parts: KeeperParts) {}
@@ -72,7 +73,7 @@ export class Keeper {
         const bindings = hosting.plugins.map(({ binding }) => binding);
         if (keeps) processes.keepOnly(bindings);
         const position = bindings.findIndex(
-          (one) => !processes.isPrepared(one) && !this.failed.has(preparationOf(one)),
+          (one) => !processes.isPrepared(one) && !this.recent.has(preparationOf(one)),
         );
         return position < 0 ? null : position;
       },
@@ -92,9 +93,10 @@ export class Keeper {
       log.info({ plugin_id: id }, 'Loaded a plugin');
       return null;
     } catch (error) {
-      this.failed.set(preparationOf(plugin.binding), true);
       log.warn({ plugin_id: id, reason: Fault.from(error).message }, 'A plugin did not load');
       throw error;
+    } finally {
+      this.recent.set(preparationOf(plugin.binding), true);
     }
   }
 

@@ -12,4 +12,6 @@ export * from './plugins.ts';
 export * from './scratch-cache.ts';
 export * from './turn.ts';
 export { OtlpReceiver, recordsIn } from './otlp-receiver.ts';
+export * from './http-stand-in.ts';
+export * from './mcp-stand-in.ts';
 export { emptyDatabase } from './empty-database.ts';

@@ -147,7 +147,7 @@ export class Ledger {
     const over = this.runs.filter(isOver);
     this.runs = this.runs.filter((run) => !isOver(run));
     return over.map(({ intent, ending, detail, startedAt }) => {
-      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : undefined;
+      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : detail.sandbox;
       const outcome = ended(intent, {
         ...ending,
         detail: { ...detail, ...ending?.detail, sandbox },
