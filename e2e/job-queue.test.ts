@@ -21,7 +21,8 @@ beforeAll(async () => {
   log.level = 'silent';
   if (inject('topology') === 'cluster') {
     const jobsService = { role: 'jobs', pool: 'default' } as const;
-    const { redis, urlsFor } = await localServers(folder, [jobsService]);
+    const { daemons, urlsFor } = await localServers(folder, [jobsService], { durable: false });
+    const redis = daemons.find(({ name }) => name === 'redis')!;
     await redis.start();
     [open, close] = [
       (known, deployment = 'ours') =>
