@@ -59,7 +59,7 @@ describe('every route', () => {
       '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models|.* /mcp',
       [...MEMBERS, 'chat key', 'delegate key'],
     ],
-    ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],
+    ['GET /api/v1/(groups|principals|users/{id})|.* /api/v1/users/user/.*', USERS],
     [
       '.* /api/v1/(users|groups|pipelines|workers|tasks|auths/add|audit/replay).*|.* /openai/.*',
       ADMINS,
