@@ -50,7 +50,10 @@ describe('every route', () => {
       [...ACCOUNTS, 'nobody'],
     ],
     ['.* /api/v1/auths(/signout)?', ACCOUNTS],
-    ['.* /api/v1/auths/(api_keys?.*|update/password)', [...MEMBERS, 'auditor']],
+    [
+      '.* /api/v1/auths/(api_keys?.*|update/password)|GET /api/v1/turns/{turn}',
+      [...MEMBERS, 'auditor'],
+    ],
     ['GET /api/v1/audit.*', ['admin', 'auditor', 'audit key']],
     [
       '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models|.* /mcp',

@@ -76,6 +76,7 @@ const schema = z
     PENSTOCK_METRICS_PORT: count.max(65_535).optional(),
     PENSTOCK_AUDIT_CONTENT: z.enum(['digest', 'redacted']).default('digest'),
     PENSTOCK_AUDIT_RETENTION_DAYS: z.coerce.number().positive().max(36_500).optional(),
+    PENSTOCK_FETCH_ICONS: onOrOff.default('on'),
     PENSTOCK_TWO_PERSON_RULE: onOrOff.default('off'),
     PENSTOCK_REVIEW_DAYS: z.coerce.number().positive().max(3650).default(90),
     PENSTOCK_MCP_SERVER: onOrOff.default('on'),

@@ -2,6 +2,7 @@ import { Body, Controller, Get, Post, Query, StreamableFile } from '@nestjs/comm
 import { type Actor, AuditLog, type ExportStatus, type Verdict } from '@penstock/audit';
 import { z } from 'zod';
 
+import { Returns } from '../http/returns.ts';
 import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { AuditCustody } from './audit-custody.ts';
@@ -14,6 +15,7 @@ import {
   AuditSearch,
   instant,
 } from './audit-search.ts';
+import { auditPageView } from './audit-views.ts';
 
 const exportQuery = auditFilter.extend({ format: z.enum(['jsonl', 'csv']).default('jsonl') });
 const replayForm = z.object({ since: instant });
@@ -28,6 +30,7 @@ export class AuditController {
   ) {}
 
   @Get()
+  @Returns(auditPageView)
   list(@Query({ schema: auditQuery }) query: AuditQuery): Promise<AuditPage> {
     return this.search.page(query);
   }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 
 import { ConflictException, Injectable } from '@nestjs/common';
 import { Database, type Prisma } from '@penstock/db';
+import { list } from '@penstock/message-events';
 import {
   type ChatRequest,
   Fault,
@@ -17,7 +18,6 @@ import { epochSeconds } from '../http/time.ts';
 import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';
 import { branchTo, messageId, ownFields, type SavedMessage } from './history.ts';
-import { list } from './message-events.ts';
 
 const LOST = { content: 'The server stopped before the answer was complete.', code: 'worker_lost' };
 
@@ -110,7 +110,7 @@ export class Answers {
       await tx.chatMessage.createMany({ data: row(answer), skipDuplicates: true });
       const { count } = await tx.chatMessage.updateMany({
         where: { chatId, id: answer.id, turnId: null },
-        data: { fields: asJson(answer.fields), turnId },
+        data: { fields: asJson({ ...answer.fields, turn: turnId }), turnId },
       });
       if (count === 0) throw new StillAnswering();
       await tx.chat.update({ where: { id: chatId }, data: { currentId: answer.id } });

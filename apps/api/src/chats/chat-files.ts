@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@penstock/db';
+import { list } from '@penstock/message-events';
 
 import { fileIdOf } from '../files/index.ts';
 import type { SavedMessage } from './history.ts';
-import { list } from './message-events.ts';
 
 /** Which files are a chat's. Its messages cannot say, since a plugin can write anything in them. */
 @Injectable()

@@ -1,11 +1,19 @@
 import { Body, Controller, Get, Param, Post, Query } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
+import { Returns } from '../http/returns.ts';
 import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { type ListQuery, listQuery, pageOf, type TagForm, tagForm } from './chat-forms.ts';
-import { chatRecord, chatSummary, tagRecords } from './chat-views.ts';
+import {
+  chatRecord,
+  chatSummary,
+  type SummaryView,
+  summaryView,
+  tagRecords,
+} from './chat-views.ts';
 import { Chats, type ChatSearch } from './chats.ts';
 
 @Controller('api/v1/chats')
@@ -17,32 +25,36 @@ export class ChatListsController {
   ) {}
 
   @Get(['', 'list'])
+  @Returns(z.array(summaryView))
   list(
     @Query({ schema: listQuery }) query: ListQuery,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject[]> {
+  ): Promise<SummaryView[]> {
     const pinned = query.include_pinned ? undefined : false;
     return this.summaries(caller, { ...pageOf(query), archived: false, pinned });
   }
 
   @Get('pinned')
-  pinned(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  @Returns(z.array(summaryView))
+  pinned(@CurrentCaller() caller: Caller): Promise<SummaryView[]> {
     return this.summaries(caller, { archived: false, pinned: true });
   }
 
   @Get('archived')
+  @Returns(z.array(summaryView))
   archived(
     @Query({ schema: listQuery }) query: ListQuery,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject[]> {
+  ): Promise<SummaryView[]> {
     return this.summaries(caller, { ...pageOf(query), archived: true });
   }
 
   @Get('search')
+  @Returns(z.array(summaryView))
   search(
     @Query({ schema: listQuery }) { text, page = 1 }: ListQuery,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject[]> {
+  ): Promise<SummaryView[]> {
     const term = /(?:^|\s)tag:(\S+)/.exec(text);
     const words = text.replace(term?.[0] ?? '', '').trim();
     return this.summaries(caller, {
@@ -57,7 +69,7 @@ export class ChatListsController {
   tagged(
     @Body({ schema: tagForm }) { name }: TagForm,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject[]> {
+  ): Promise<SummaryView[]> {
     return this.summaries(caller, { tag: name });
   }
 
@@ -78,12 +90,12 @@ export class ChatListsController {
     @Param('id') id: string,
     @Query({ schema: listQuery }) query: ListQuery,
     @CurrentActor() actor: Actor,
-  ): Promise<JsonObject[]> {
+  ): Promise<SummaryView[]> {
     await this.audit.record({ action: 'chat.list', actor, detail: { user_id: id } }, 'success');
     return this.summaries({ id }, pageOf(query));
   }
 
-  private async summaries(owner: { id: string }, search: ChatSearch): Promise<JsonObject[]> {
+  private async summaries(owner: { id: string }, search: ChatSearch): Promise<SummaryView[]> {
     return (await this.chats.list(owner, search)).map(chatSummary);
   }
 }

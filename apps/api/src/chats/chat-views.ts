@@ -1,16 +1,54 @@
 import type { Chat } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
 import { epochSeconds } from '../http/time.ts';
 import type { SavedChat } from './chats.ts';
-import { branchTo, type ChatDocument, childrenByParent } from './history.ts';
+import { branchTo, childrenByParent } from './history.ts';
 
-export function chatSummary({ id, title, createdAt, updatedAt }: Chat): JsonObject {
+export const summaryView = z.object({
+  id: z.string(),
+  title: z.string(),
+  created_at: z.number(),
+  updated_at: z.number(),
+});
+export type SummaryView = z.infer<typeof summaryView>;
+
+/** Its other fields are whatever a turn, a plugin or a client has saved. */
+const messageView = z.looseObject({
+  id: z.string(),
+  parentId: z.string().nullable(),
+  childrenIds: z.array(z.string()),
+  turn_id: z.string().optional().describe('The turn that is still writing it.'),
+});
+
+const documentView = z.looseObject({
+  id: z.string(),
+  title: z.string(),
+  history: z.object({
+    currentId: z.string().nullable(),
+    messages: z.record(z.string(), messageView),
+  }),
+  messages: z.array(messageView).describe('The branch that ends at `history.currentId`.'),
+});
+
+export const chatView = summaryView.extend({
+  user_id: z.string(),
+  chat: documentView,
+  archived: z.boolean(),
+  pinned: z.boolean(),
+  meta: z.object({ tags: z.array(z.string()) }),
+  share_id: z.null(),
+  folder_id: z.null(),
+});
+export type ChatView = z.infer<typeof chatView>;
+
+export function chatSummary({ id, title, createdAt, updatedAt }: Chat): SummaryView {
   return { id, title, created_at: epochSeconds(createdAt), updated_at: epochSeconds(updatedAt) };
 }
 
 /** A chat in Open WebUI's shape. */
-export function chatRecord(chat: SavedChat): JsonObject {
+export function chatRecord(chat: SavedChat): ChatView {
   const { userId, archived, pinned, tags } = chat;
   const unused = { share_id: null, folder_id: null };
   return {
@@ -30,7 +68,7 @@ export function documentOf({
   currentId,
   messages,
   fields: rest,
-}: SavedChat): ChatDocument {
+}: SavedChat): z.infer<typeof documentView> {
   const children = childrenByParent(messages);
   const shown = new Map(
     messages.map(({ id: own, parentId, fields, turnId }) => {

@@ -6,6 +6,7 @@ import type { Chat } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 
 import { reachOf } from '../access/index.ts';
+import { Returns } from '../http/returns.ts';
 import {
   type Caller,
   CurrentCaller,
@@ -25,7 +26,7 @@ import {
   type TagForm,
   tagForm,
 } from './chat-forms.ts';
-import { chatRecord, documentOf, tagRecords } from './chat-views.ts';
+import { chatRecord, type ChatView, chatView, documentOf, tagRecords } from './chat-views.ts';
 import { type ChatLabels, Chats, type NewChat, tagIds } from './chats.ts';
 
 @Controller('api/v1/chats')
@@ -39,10 +40,11 @@ export class ChatsController {
   ) {}
 
   @Post('new')
+  @Returns(chatView)
   create(
     @Body({ schema: chatForm }) form: ChatForm,
     @CurrentRequester() by: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     return this.add(by, form);
   }
 
@@ -67,10 +69,11 @@ export class ChatsController {
 
   /** An administrator may read another user's chat, on the record. */
   @Get(':id')
+  @Returns(chatView)
   async get(
     @Param('id') id: string,
     @CurrentRequester() { caller, actor }: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     const chat = await this.chats.get(reachOf(caller), id);
     if (chat.userId !== caller.id) {
       const detail = { chat_id: id, user_id: chat.userId };
@@ -80,11 +83,12 @@ export class ChatsController {
   }
 
   @Post(':id')
+  @Returns(chatView)
   async update(
     @Param('id') id: string,
     @Body({ schema: chatForm }) { chat }: ChatForm,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     return chatRecord(await this.chats.update(caller, id, chat));
   }
 
@@ -112,7 +116,7 @@ export class ChatsController {
   }
 
   @Post(':id/clone')
-  async clone(@Param('id') id: string, @CurrentRequester() by: Requester): Promise<JsonObject> {
+  async clone(@Param('id') id: string, @CurrentRequester() by: Requester): Promise<ChatView> {
     const chat = await this.chats.get(by.caller, id);
     const copy = { ...documentOf(chat), title: `Copy of ${chat.title}`, originalChatId: id };
     return this.add(
@@ -124,7 +128,7 @@ export class ChatsController {
   }
 
   @Post(':id/pin')
-  pin(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<JsonObject> {
+  pin(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<ChatView> {
     return this.label(caller, id, ({ pinned }) => ({ pinned: !pinned }));
   }
 
@@ -134,7 +138,7 @@ export class ChatsController {
   }
 
   @Post(':id/archive')
-  archive(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<JsonObject> {
+  archive(@Param('id') id: string, @CurrentCaller() caller: Caller): Promise<ChatView> {
     return this.label(caller, id, ({ archived }) => ({ archived: !archived }));
   }
 
@@ -173,7 +177,7 @@ export class ChatsController {
     @Param('message') message: string,
     @Body({ schema: messageForm }) { content }: MessageForm,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     await this.chats.saveMessage(caller, id, message, (saved) => {
       if (!saved) throw new NotFoundException('The chat has no such message.');
       if (saved.turnId) throw new StillAnswering();
@@ -182,12 +186,23 @@ export class ChatsController {
     return chatRecord(await this.chats.get(caller, id));
   }
 
+  /** Shows the branch that ends at this message. */
+  @Post(':id/messages/:message/show')
+  async showMessage(
+    @Param('id') id: string,
+    @Param('message') message: string,
+    @CurrentCaller() caller: Caller,
+  ): Promise<boolean> {
+    await this.chats.show(caller, id, message);
+    return true;
+  }
+
   @Delete(':id/messages/:message')
   async deleteMessage(
     @Param('id') id: string,
     @Param('message') message: string,
     @CurrentCaller() caller: Caller,
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     await this.answers.deleting(caller, () => this.chats.deleteMessage(caller, id, message));
     return chatRecord(await this.chats.get(caller, id));
   }
@@ -197,7 +212,7 @@ export class ChatsController {
     { chat }: ChatForm,
     labels?: NewChat,
     fileIds?: string[],
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     const id = randomUUID();
     const event = { action: 'chat.create', actor, detail: { chat_id: id } };
     const saved = await this.audit.attempt(event, () =>
@@ -211,7 +226,7 @@ export class ChatsController {
     caller: Caller,
     id: string,
     labels: (chat: Chat) => ChatLabels,
-  ): Promise<JsonObject> {
+  ): Promise<ChatView> {
     await this.chats.label(caller, id, labels);
     return chatRecord(await this.chats.get(caller, id));
   }

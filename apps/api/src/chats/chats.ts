@@ -143,6 +143,12 @@ export class Chats {
     return this.change(reach, chatId, write, endsTurn ? Infinity : undefined);
   }
 
+  async show(reach: Reach, id: string, currentId: string): Promise<void> {
+    const where = { id, ...ownedWithin(reach), messages: { some: { id: currentId } } };
+    const { count } = await this.database.prisma.chat.updateMany({ where, data: { currentId } });
+    if (count === 0) throw new NotFoundException('You have no chat with such a message.');
+  }
+
   /** Deletes a message with all that follows from it. */
   deleteMessage(reach: Reach, chatId: string, id: string): Promise<void> {
     return this.change(reach, chatId, async (tx, { currentId }) => {

@@ -1,3 +1,4 @@
+import { afterEvents, isKept, list } from '@penstock/message-events';
 import { Fault, isObject, type JsonObject, type PluginEvent } from '@penstock/protocol';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import { concernsText, editIn } from '@penstock/turn';
@@ -8,7 +9,7 @@ import { attachment, FileAllowance, type Uploads } from '../files/index.ts';
 import type { Requester } from '../identity/caller.ts';
 import type { ChatFiles } from './chat-files.ts';
 import { type Chats, NoSuchChat } from './chats.ts';
-import { afterEvents, isKept, labelsIn, list } from './message-events.ts';
+import { labelsIn } from './label-events.ts';
 
 export interface RecordingParts {
   chats: Chats;

@@ -2,8 +2,10 @@ import fastifyStatic from '@fastify/static';
 import { shippedPath } from '@penstock/settings';
 import type { FastifyInstance } from 'fastify';
 
+import { serveFrame } from './frame.ts';
+
 /** The console's own router takes over below these. */
-const PAGES = ['/', '/sign-in', '/setup'].concat(
+const PAGES = ['/', '/sign-in', '/setup', '/playground'].concat(
   ['c', 'turns', 'account', 'workspace', 'admin'].flatMap((area) => [`/${area}`, `/${area}/*`]),
 );
 
@@ -38,6 +40,7 @@ export async function serveConsole(fastify: FastifyInstance): Promise<void> {
     maxAge: '1y',
     suppressWarning: true,
   });
+  serveFrame(fastify);
   for (const page of PAGES) {
     fastify.get(page, (_request, reply) =>
       reply.headers(PAGE_HEADERS).sendFile('index.html', root, { cacheControl: false }),

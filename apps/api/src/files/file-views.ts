@@ -1,12 +1,29 @@
 import type { File } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
 import { epochSeconds } from '../http/time.ts';
 
 type ListedFile = Omit<File, 'text'> & Partial<Pick<File, 'text'>>;
 
+export const fileView = z.object({
+  id: z.string(),
+  user_id: z.string(),
+  hash: z.string().nullable(),
+  filename: z.string(),
+  data: z.object({
+    status: z.enum(['completed', 'failed']),
+    error: z.string().optional(),
+    content: z.string().optional(),
+  }),
+  meta: z.looseObject({ name: z.string(), content_type: z.string(), size: z.number() }),
+  created_at: z.number(),
+  updated_at: z.number(),
+});
+export type FileView = z.infer<typeof fileView>;
+
 /** A file in Open WebUI's shape. */
-export function fileRecord(file: ListedFile): JsonObject {
+export function fileRecord(file: ListedFile): FileView {
   const { id, name, hash, size, text, error } = file;
   return {
     id,

@@ -21,6 +21,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
 import { reachOf } from '../access/index.ts';
+import { INERT_HEADERS } from '../http/inert.ts';
+import { Returns } from '../http/returns.ts';
 import {
   type Caller,
   CurrentCaller,
@@ -28,7 +30,7 @@ import {
   type Requester,
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { fileRecord } from './file-views.ts';
+import { fileRecord, type FileView, fileView } from './file-views.ts';
 import { Files, tooLarge } from './files.ts';
 import { receiveForm } from './multipart.ts';
 import { Uploads } from './uploads.ts';
@@ -39,12 +41,7 @@ const textForm = z.object({ content: z.string() });
 /** A form is this much larger than its file, at most. */
 const FORM_OVERHEAD = MEGABYTE;
 
-/** Whatever a file holds, a browser must not run it as a page of this site. */
-const DOWNLOAD_HEADERS = {
-  'x-content-type-options': 'nosniff',
-  'content-security-policy': "sandbox; default-src 'none'",
-  'cache-control': 'private, no-store',
-};
+const DOWNLOAD_HEADERS = { ...INERT_HEADERS, 'cache-control': 'private, no-store' };
 
 @Controller('api/v1/files')
 @Permit('user')
@@ -57,11 +54,12 @@ export class FilesController {
   ) {}
 
   @Post()
+  @Returns(fileView.extend({ status: z.boolean() }))
   async upload(
     @Req() request: FastifyRequest,
     @Query({ schema: uploadQuery }) query: z.infer<typeof uploadQuery>,
     @CurrentRequester() by: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<FileView & { status: boolean }> {
     const limit = this.settings.PENSTOCK_MAX_UPLOAD_MB;
     const declared = Number(request.headers['content-length']);
     if (declared > limit * MEGABYTE + FORM_OVERHEAD) throw tooLarge(limit);
@@ -74,7 +72,8 @@ export class FilesController {
   }
 
   @Get()
-  async list(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  @Returns(z.array(fileView))
+  async list(@CurrentCaller() caller: Caller): Promise<FileView[]> {
     return (await this.files.list(caller)).map(fileRecord);
   }
 

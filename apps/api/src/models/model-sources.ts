@@ -26,7 +26,7 @@ export type ModelTarget =
 /** A model as a provider or a pipe offers it, before any preset. */
 export interface Offer {
   id: string;
-  entry: JsonObject;
+  entry: JsonObject & { id: string; name: string };
   target: ModelTarget;
 }
 

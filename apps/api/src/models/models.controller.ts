@@ -1,9 +1,11 @@
 import { Controller, Get, Param } from '@nestjs/common';
 import { Fault, type JsonObject } from '@penstock/protocol';
 
+import { Returns } from '../http/returns.ts';
 import { CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { ModelDirectory } from './model-directory.ts';
+import { type ModelListView, modelListView } from './model-views.ts';
 
 @Controller()
 @Permit('chat')
@@ -11,9 +13,8 @@ export class ModelsController {
   constructor(private readonly directory: ModelDirectory) {}
 
   @Get(['v1/models', 'api/models', 'api/v1/models'])
-  async list(
-    @CurrentRequester() { caller, actor }: Requester,
-  ): Promise<{ object: 'list'; data: JsonObject[] }> {
+  @Returns(modelListView)
+  async list(@CurrentRequester() { caller, actor }: Requester): Promise<ModelListView> {
     const models = await this.directory.list(caller, actor);
     return { object: 'list', data: models.map(({ entry }) => entry) };
   }

@@ -24,7 +24,9 @@ export function presetOf({ meta, params, grants, ...row }: Model): Preset {
 }
 
 /** What anyone who may use the model learns of it. That does not include its system prompt. */
-export function infoOf(preset: Preset): JsonObject {
+export function infoOf(
+  preset: Preset,
+): JsonObject & { base_model_id: string | null; meta: Preset['meta'] } {
   return {
     id: preset.id,
     user_id: preset.userId,

@@ -3,6 +3,7 @@ import type { JsonObject } from '@penstock/protocol';
 import { withoutNulls } from '../http/json.ts';
 import { buttonsOf, type InstalledPlugin, switchOf } from '../plugins/index.ts';
 import type { ModelTarget, Offer } from './model-sources.ts';
+import type { ModelView } from './model-views.ts';
 import { infoOf, type Preset } from './preset.ts';
 
 export interface ResolvedModel {
@@ -10,7 +11,7 @@ export interface ResolvedModel {
   /** The model beneath a preset, or else the same as `id`. */
   baseId: string;
   /** As listed, which is without the preset's parameters. */
-  entry: JsonObject;
+  entry: ModelView;
   /** The preset's; `system` is its system prompt. */
   params: JsonObject;
   toolIds: string[];

@@ -39,27 +39,3 @@ function functionFields({ description, policy, isGlobal }: InstalledPlugin): Jso
     holds_stream: description.outletEdits && policy.outlet === 'hold',
   };
 }
-
-/** How a model's entry offers a filter that its users may switch. */
-export function switchOf({ id, name, meta, manifest, description }: InstalledPlugin): JsonObject {
-  return {
-    id,
-    name,
-    description: meta['description'] ?? null,
-    icon: manifest['icon_url'] ?? description.icon,
-    has_user_valves: description.userValves !== null,
-  };
-}
-
-/** How a model's entry offers an action: one button, or one for each of its sub-actions. */
-export function buttonsOf(plugin: InstalledPlugin): (JsonObject & { id: string })[] {
-  const whole = switchOf(plugin);
-  const { actions = [] } = plugin.description;
-  if (actions.length === 0) return [{ ...whole, id: plugin.id }];
-  return actions.map(({ id, name = `${plugin.name} (${id})`, icon_url: icon = whole.icon }) => ({
-    ...whole,
-    id: `${plugin.id}.${id}`,
-    name,
-    icon,
-  }));
-}

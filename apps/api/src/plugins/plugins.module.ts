@@ -6,6 +6,8 @@ import { ActivityController } from './activity/activity.controller.ts';
 import { EgressAdvice } from './activity/egress-advice.ts';
 import { PluginLogs } from './activity/plugin-logs.ts';
 import { BuiltIns } from './built-ins.ts';
+import { IconsController } from './icons/icons.controller.ts';
+import { Icons } from './icons/icons.ts';
 import { PluginAccess } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import { PluginEditor } from './plugin-editor.ts';
@@ -24,6 +26,7 @@ import { Valves } from './valves/valves.ts';
   controllers: [
     PluginsController,
     ValvesController,
+    IconsController,
     PolicyController,
     ActivityController,
     RequirementsController,
@@ -40,6 +43,7 @@ import { Valves } from './valves/valves.ts';
     Policies,
     Valves,
     Versions,
+    Icons,
     ReviewRule,
     BuiltIns,
     WorkerProbe,

@@ -46,6 +46,10 @@ export function classify(address: Address): 'local' | 'private' | 'public' {
   return routable && address.range() === 'unicast' ? 'public' : 'private';
 }
 
+export function isPublicAddress(text: string): boolean {
+  return classify(ipaddr.process(text)) === 'public';
+}
+
 /** Reads a `sockaddr_in` or `sockaddr_in6`. An IPv4 address written as IPv6 comes out as IPv4. */
 export function parseSocketAddress(bytes: Buffer): { address: Address; port: number } | undefined {
   const family = bytes.length >= 16 && bytes.readUInt16LE(0);

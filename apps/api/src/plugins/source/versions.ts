@@ -10,6 +10,7 @@ import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 import { v7 as uuid } from 'uuid';
 
+import { Icons } from '../icons/icons.ts';
 import { type InstalledPlugin, sealContext } from '../installed-plugin.ts';
 import type { Runnable } from '../plugin-catalogue.ts';
 import { PluginInspector } from '../plugin-inspector.ts';
@@ -29,6 +30,7 @@ export class Versions {
     private readonly vault: Vault,
     private readonly inspector: PluginInspector,
     private readonly builds: Builds,
+    private readonly icons: Icons,
   ) {}
 
   /** Proves that the source loads, with the packages, valves and policy it would have. */
@@ -39,7 +41,12 @@ export class Versions {
     const draft = { ...plugin, hash, language: languageOf(source), source };
     const lock = await this.builds.lockFor(draft, manifest['requirements'], author);
     const description = await this.inspector.describe({ ...plugin, hash, lock }, source, author);
-    const code = { hash, lock, manifest, description };
+    const code = {
+      hash,
+      lock,
+      manifest,
+      description: await this.icons.keep(description, manifest, source),
+    };
     return this.versionOf({ ...plugin, ...code }, source, author);
   }
 

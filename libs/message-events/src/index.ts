@@ -1,7 +1,6 @@
-import { isObject, type JsonObject, type PluginEvent } from '@penstock/protocol';
-import { z } from 'zod';
-
-import type { ChatLabels } from './chats.ts';
+// What a turn's events do to a message. The API saves by this and the console draws by it, so it
+// imports no code: a page should not have to load the protocol's schemas.
+import type { JsonObject, PluginEvent } from '@penstock/protocol';
 
 /** The fields of a message that an event changes, given those that it has. */
 type Effect = (data: JsonObject, message: JsonObject) => JsonObject | undefined;
@@ -33,15 +32,9 @@ const EFFECTS = new Map<string, Effect>([
   ['tool:result', (data, message) => ({ toolUses: upserted(message.toolUses, data) })],
 ]);
 
-const titleData = z.union([z.string(), z.object({ title: z.string() }).transform((o) => o.title)]);
-const tagList = z.array(
-  z.union([z.string(), z.object({ name: z.string() }).transform(({ name }) => name)]),
-);
-const tagsData = z.union([tagList, z.object({ tags: tagList }).transform(({ tags }) => tags)]);
-
 /** Whether a reload should show it with the message. The answer's text is saved by other means. */
 export function isKept({ type, data }: PluginEvent): boolean {
-  return EFFECTS.has(type) && isObject(data);
+  return EFFECTS.has(type) && isRecord(data);
 }
 
 export function afterEvents(message: JsonObject, kept: PluginEvent[]): JsonObject {
@@ -50,16 +43,6 @@ export function afterEvents(message: JsonObject, kept: PluginEvent[]): JsonObjec
     Object.assign(edited, EFFECTS.get(type)!(data as JsonObject, edited));
   }
   return edited;
-}
-
-/** What an event changes of the chat itself. */
-export function labelsIn({ type, data }: PluginEvent): ChatLabels | undefined {
-  if (type === 'chat:title') {
-    const title = titleData.safeParse(data).data?.trim().slice(0, 1000);
-    return title ? { title } : undefined;
-  }
-  const tags = type === 'chat:tags' ? tagsData.safeParse(data).data : undefined;
-  return tags && { tags: tags.slice(0, 100).map((tag) => tag.slice(0, 100)) };
 }
 
 export function list(value: unknown): unknown[] {
@@ -75,6 +58,10 @@ function appended(items: unknown, item: JsonObject): unknown[] {
 
 function upserted(items: unknown, item: JsonObject): unknown[] {
   const known = list(items);
-  const at = known.findIndex((one) => isObject(one) && one.id === item.id);
+  const at = known.findIndex((one) => isRecord(one) && one.id === item.id);
   return at < 0 ? [...known, item] : known.with(at, { ...(known[at] as JsonObject), ...item });
+}
+
+export function isRecord(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
