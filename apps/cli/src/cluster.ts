@@ -24,26 +24,32 @@ export async function runCluster(
   lifetime: Lifetime,
 ): Promise<void> {
   const identityOf = (role: ServiceName): Identity => ({ role, pool: settings.PENSTOCK_POOL });
+  const pooled = [...settings.PENSTOCK_POOLS.keys()].flatMap((pool) =>
+    workerNames.map((role) => ({ role, pool })),
+  );
   const { postgres, nats, redis, urlsFor } = await localServers(
     path.join(settings.PENSTOCK_DATA_DIR, 'cluster'),
-    serviceNames.map(identityOf),
+    [...serviceNames.map(identityOf), ...pooled],
   );
-  const daemonOf = (name: ServiceName): Daemon =>
-    serviceDaemon(name, {
+  const daemonOf = (identity: Identity): Daemon =>
+    serviceDaemon(identity.role, {
       entry,
       env: {
         ...process.env,
-        ...urlsFor(identityOf(name)),
-        ...(name !== 'jobs' && { PENSTOCK_METRICS_PORT: '' }),
+        ...urlsFor(identity),
+        PENSTOCK_POOL: identity.pool,
+        ...(identity.role !== 'jobs' && { PENSTOCK_METRICS_PORT: '' }),
       },
     });
   const servers = [postgres, nats, redis];
-  const workers = [...workerNames, 'jobs' as const].map(daemonOf);
-  const api = daemonOf('api');
+  const workers = [...workerNames, 'jobs' as const].map(identityOf).map(daemonOf);
+  const pools = pooled.map(daemonOf);
+  const api = daemonOf(identityOf('api'));
 
   for (const server of servers)
     server.on('line', (line) => log.debug({ server: server.name }, line));
-  for (const service of [...workers, api]) service.on('line', (line) => console.log(line));
+  for (const service of [...workers, api, ...pools])
+    service.on('line', (line) => console.log(line));
 
   const stopping = new AbortController();
   const stages = [servers, workers, [api]];
@@ -51,7 +57,10 @@ export async function runCluster(
     lifetime.own({ close: () => Promise.all(stage.map((daemon) => daemon.stop())) });
     await Promise.all(stage.map((daemon) => daemon.start()));
   }
-  for (const daemon of stages.flat()) void keepRunning(daemon, stopping.signal);
+  // They may take minutes to load their models, and the cluster can be stopped meanwhile.
+  lifetime.own({ close: () => Promise.all(pools.map((daemon) => daemon.stop())) });
+  for (const daemon of pools) daemon.start().catch(() => {});
+  for (const daemon of [...stages.flat(), ...pools]) void keepRunning(daemon, stopping.signal);
   lifetime.own({ close: () => stopping.abort() });
 }
 

@@ -16,7 +16,6 @@ export class ToolsController {
     const hosting = this.runtime.host(session);
     session.serve({
       ...hosting.handlers,
-      describe: () => hosting.plugin.describe(),
       observe: (event, { signal }) => hosting.plugin.call('observe', event, { signal }),
       action: async (params, call) => {
         const { plugin } = hosting;

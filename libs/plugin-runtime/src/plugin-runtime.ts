@@ -18,7 +18,7 @@ export interface Facilities {
 /** Runs plugins for a worker, each in long-lived, sandboxed processes of its own. */
 export class PluginRuntime {
   private readonly reporter: Reporter;
-  private readonly pool: ProcessPool;
+  readonly processes: ProcessPool;
   private readonly warrants: WarrantCheck;
 
   constructor(
@@ -28,24 +28,25 @@ export class PluginRuntime {
     private readonly door: PlatformDoor,
   ) {
     this.reporter = new Reporter(bus);
-    this.pool = new ProcessPool({
+    this.processes = new ProcessPool({
       settings,
+      pool: settings.PENSTOCK_POOLS.get(settings.PENSTOCK_POOL),
       sandbox: facilities.sandbox,
       reporter: this.reporter,
       door: door.port,
     });
-    this.warrants = new WarrantCheck(bus, this.pool);
+    this.warrants = new WarrantCheck(bus, this.processes);
   }
 
   /** Takes on the plugins that a session with the API is about to name. */
   host(session: ApiSession): Hosting {
     if (!this.facilities.sandbox.enforced) session.note('unconfined', null);
-    return new Hosting(session, this.pool, this.facilities.environments, this.door);
+    return new Hosting(session, this.processes, this.facilities.environments, this.door);
   }
 
   async close(): Promise<void> {
     this.warrants.stop();
-    await this.pool.close();
+    await this.processes.close();
     this.door.close();
     await this.reporter.close();
   }

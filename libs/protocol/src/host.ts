@@ -108,6 +108,8 @@ export const hostMethods = {
   /** Another plugin's edit. */
   metadata: { params: metadataPatch },
   checkValves,
+  /** Runs a `Pipeline`'s `on_startup` and `on_valves_updated` ahead of its first call. */
+  prepare: { params: nothing, result: nothing },
   /** A manifold's `pipes`, with `self.name` prefixed to each name. */
   models: { params: nothing, result: modelList },
   /** An inlet also finds `__metadata__` as `body["metadata"]`, which is not sent back. */

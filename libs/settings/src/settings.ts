@@ -4,6 +4,8 @@ import path from 'node:path';
 import { poolName } from '@penstock/protocol';
 import { z } from 'zod';
 
+import { pools } from './pools.ts';
+
 export const MEGABYTE = 1024 * 1024;
 export const MIN_SECRET_KEY_LENGTH = 32;
 
@@ -65,6 +67,7 @@ const schema = z
     PENSTOCK_PLUGIN_IDLE_SECONDS: seconds.default(600),
     PENSTOCK_PROVIDER_POOL: poolName.default('default'),
     PENSTOCK_POOL: poolName.default('default'),
+    PENSTOCK_POOLS: pools.prefault('{}'),
     PENSTOCK_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_NEW_SECRET_KEY: z.string().min(MIN_SECRET_KEY_LENGTH).optional(),
     PENSTOCK_ADMIN_EMAIL: z
@@ -111,6 +114,8 @@ const schema = z
     PENSTOCK_MAX_CALL_DEPTH: count.default(4),
     PENSTOCK_BACKGROUND_SECONDS: seconds.default(60),
     PENSTOCK_PROVIDER_TIMEOUT_SECONDS: seconds.default(300),
+    PENSTOCK_PROVIDER_RETRIES: z.coerce.number().int().min(0).max(10).default(2),
+    PENSTOCK_PROVIDER_RETRY_SECONDS: seconds.default(5),
     PENSTOCK_QUESTION_TIMEOUT_SECONDS: seconds.default(300),
     PENSTOCK_TURN_TIMEOUT_SECONDS: seconds.default(3600),
     PENSTOCK_SHUTDOWN_GRACE_SECONDS: seconds.max(20).default(10),

@@ -8,6 +8,9 @@ export class CallSlots {
   private running = 0;
   private readonly queue = new Set<() => void>();
 
+  /** By default as many calls may wait as may run. */
+  constructor(private readonly maxWaiting?: number) {}
+
   /** Returns a promise only if the call has to wait. Each slot that is taken must be released. */
   take(concurrency: number, patienceMs: number, signal: Cancellation): Promise<void> | void {
     if (this.running < concurrency) {
@@ -17,7 +20,7 @@ export class CallSlots {
     const full = new Fault('overloaded', `It is busy with ${concurrency} calls (concurrency).`, {
       retryAfter: '1',
     });
-    if (this.queue.size >= Math.max(concurrency, MIN_QUEUE)) throw full;
+    if (this.queue.size >= (this.maxWaiting ?? Math.max(concurrency, MIN_QUEUE))) throw full;
 
     return new Promise((resolve, reject) => {
       const leave = (reason: unknown): void => {

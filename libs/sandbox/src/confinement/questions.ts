@@ -3,12 +3,13 @@ import type { Allowance } from '../limits/allowance.ts';
 import { readProcess } from '../limits/processes.ts';
 import { type Question, refuse, type Verdict } from '../supervisor/messages.ts';
 import { isWithin } from '../workspace.ts';
-import { SENDS_A_SIGNAL, STARTS_A_TASK } from './system-calls.ts';
+import { AF_UNIX, SENDS_A_SIGNAL, STARTS_A_TASK } from './system-calls.ts';
 
 interface Asker {
   allowance: Allowance;
   egress: Egress;
   writable: string[];
+  hasGpu: boolean;
 }
 
 const CONTINUE: Verdict = { verdict: 'continue' };
@@ -17,14 +18,18 @@ const CLONE_THREAD = 0x1_0000n;
 const LEAVES_THE_SANDBOX = 0x7e02_8000n;
 
 /** Decides each call that the `asked` filter holds. */
-export function judge(question: Question, { allowance, egress, writable }: Asker): Verdict {
+export function judge(question: Question, { allowance, egress, writable, hasGpu }: Asker): Verdict {
   const {
     call,
     paths,
     args: [first = 0n, second = 0n],
   } = question;
 
-  if (call === 'connect') return egress.connect(question.address);
+  if (call === 'connect') {
+    // CUDA looks for the socket of NVIDIA's Multi-Process Service, and does without one.
+    if (hasGpu && question.address[0] === AF_UNIX) return refuse('ENOENT');
+    return egress.connect(question.address);
+  }
   // A child's exit must not make its parent's held fork() fail, as it would in a shell's pipeline.
   if (call === 'rt_sigaction') return second ? { verdict: 'make-restarting' } : CONTINUE;
   if (call === 'mmap') return allowance.mayShare(Number(second)) ? CONTINUE : refuse('ENOMEM');

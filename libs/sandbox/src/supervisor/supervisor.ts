@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { log } from '@penstock/logging';
 import { shippedPath } from '@penstock/settings';
 
-import { filters } from '../confinement/system-calls.ts';
+import { filters, type Profile } from '../confinement/system-calls.ts';
 import type { Exit } from '../contract.ts';
 import { type Order, type Question, type Report, report, type Verdict } from './messages.ts';
 import { newTicket } from './ticket.ts';
@@ -35,6 +35,7 @@ export class Supervisor {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly door: string;
   private readonly wards = new Map<number, Ward>();
+  private readonly profiles = new Set<Profile>();
   private adopted = 0;
   private onReady = (): void => {};
 
@@ -67,8 +68,15 @@ export class Supervisor {
       throw new Error('Landlock is not available');
     }
     if (trusted) await writeFile((supervisor.certificateFile = `${folder}/trusted.pem`), trusted);
-    supervisor.send({ type: 'filters', ...filters(supervisor.abi) });
     return supervisor;
+  }
+
+  /** Has the filters compiled, when a launch first names them. */
+  profileFor(profile: Profile): Profile {
+    if (!this.profiles.has(profile))
+      this.send({ type: 'filters', profile, ...filters(this.abi, profile) });
+    this.profiles.add(profile);
+    return profile;
   }
 
   adopt(ward: Ward): number {

@@ -5,17 +5,18 @@ import { actorOf, type Caller, type Requester, type RequestHead } from '../../id
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
 import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
+import { RemoteFilters } from '../../pipelines/remote-filters.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
 import { pluginToolProvider, PluginTools } from '../tools/plugin-tools.ts';
 import type { ToolProvider, ToolSource, Viewer } from '../tools/tool-source.ts';
-import { selectFilters } from './filter-selection.ts';
-import type { Performer, PlannedModel } from './performers.ts';
+import { inOrder, selectFilters } from './filter-selection.ts';
+import type { Performer, PlannedFilter, PlannedModel } from './performers.ts';
 
-export type { Performer, PlannedModel };
+export type { Performer, PlannedFilter, PlannedModel };
 
 export interface PlannedFilters {
-  running: Performer[];
+  running: PlannedFilter[];
   declined: InstalledPlugin[];
 }
 
@@ -48,6 +49,7 @@ export class Planner {
     private readonly directory: ModelDirectory,
     private readonly catalogue: PluginCatalogue,
     private readonly oauthTokens: OAuthTokens,
+    private readonly remoteFilters: RemoteFilters,
   ) {
     this.toolProviders = [
       pluginToolProvider(catalogue, (plugin, viewer) => this.bind(plugin, viewer)),
@@ -91,7 +93,11 @@ export class Planner {
       filters: async (model, chosen) => {
         const functions = await snapshot.read('functions', () => this.catalogue.activeFunctions());
         const { running, declined } = selectFilters(functions, model, chosen);
-        return { running: await Promise.all(running.map(bind)), declined };
+        const [remote, own] = await Promise.all([
+          this.remoteFilters.for(model, snapshot),
+          Promise.all(running.map(bind)),
+        ]);
+        return { running: inOrder(remote, own), declined };
       },
       tools: async (model, chosen) => {
         const tools: ToolSource[] = [];
@@ -136,7 +142,7 @@ function withTrial(
   modelOfPipe: (id: string) => Promise<ResolvedModel>,
 ): Plans {
   const { id, description } = trial.plugin;
-  const isAnother = ({ plugin }: Performer): boolean => plugin.id !== id;
+  const isAnother = ({ plugin }: PlannedFilter): boolean => plugin.id !== id;
   const changes: Record<typeof description.type, Partial<Plans>> = {
     tool: {
       tool: async (wanted) => (wanted === id ? new PluginTools(trial) : plans.tool(wanted)),

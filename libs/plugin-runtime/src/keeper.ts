@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import type { Bus } from '@penstock/bus';
+import { log } from '@penstock/logging';
+import { Fault, type ResidentService } from '@penstock/protocol';
+import { LRUCache } from 'lru-cache';
+
+import type { PluginRuntime } from './plugin-runtime.ts';
+import { preparationOf } from './process/process-pool.ts';
+import type { HostedPlugin } from './session/hosted-plugin.ts';
+
+const CHECK_MS = 2000;
+const PAUSE_AFTER_FAILURE_MS = 60_000;
+
+export interface KeeperParts {
+  bus: Bus;
+  service: ResidentService;
+  pool: string;
+  loadSeconds: number;
+  runtime: PluginRuntime;
+}
+
+/** Keeps a pool's plugins loaded on this worker. It asks, so that no change can be missed. */
+export class Keeper {
+  /** Resolves once each plugin has loaded, or has failed to. */
+  readonly warm: Promise<void>;
+  private readonly stopping = new AbortController();
+  private readonly failed = new LRUCache<string, true>({ max: 1000, ttl: PAUSE_AFTER_FAILURE_MS });
+  private complaint?: string;
+
+  constructor(private readonly parts: KeeperParts) {
+    this.warm = new Promise((resolve) => void this.keep(resolve));
+  }
+
+  stop(): void {
+    this.stopping.abort();
+  }
+
+  private async keep(onWarm: () => void): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      try {
+        while (await this.loadNext());
+        this.complaint = undefined;
+        if (!signal.aborted) onWarm();
+      } catch (error) {
+        if (!signal.aborted) this.complain(Fault.from(error).message);
+      }
+      await sleep(CHECK_MS, null, { signal }).catch(() => {});
+    }
+  }
+
+  private async loadNext(): Promise<boolean> {
+    const { bus, service, pool, runtime } = this.parts;
+    const { processes } = runtime;
+    this.stopping.signal.throwIfAborted();
+    const session = bus.open(service, pool, {} as never);
+    const hosting = runtime.host(session);
+    session.serve({
+      ...hosting.handlers,
+      choose: () => {
+        const bindings = hosting.plugins.map(({ binding }) => binding);
+        processes.keepOnly(bindings);
+        const position = bindings.findIndex(
+          (one) => !processes.isPrepared(one) && !this.failed.has(preparationOf(one)),
+        );
+        return position < 0 ? null : position;
+      },
+      load: (position) => this.load(hosting.plugins[position]!),
+    });
+    try {
+      return await session.call('next', null);
+    } finally {
+      session.close();
+    }
+  }
+
+  private async load(plugin: HostedPlugin): Promise<null> {
+    const { id } = plugin.binding;
+    try {
+      await plugin.prepare(this.parts.loadSeconds);
+      log.info({ plugin_id: id }, 'Loaded a plugin');
+      return null;
+    } catch (error) {
+      this.failed.set(preparationOf(plugin.binding), true);
+      log.warn({ plugin_id: id, reason: Fault.from(error).message }, 'A plugin did not load');
+      throw error;
+    }
+  }
+
+  private complain(reason: string): void {
+    if (reason !== this.complaint) log.warn({ reason }, "The API did not name this pool's plugins");
+    this.complaint = reason;
+  }
+}
