@@ -31,6 +31,7 @@ export const chatRequest = z.looseObject({
   tool_ids: z.array(z.string().max(512)).nullish(),
   filter_ids: z.array(z.string()).nullish(),
   include_events: z.boolean().nullish(),
+  include_changes: z.boolean().nullish(),
   params: z
     .looseObject({ function_calling: z.enum(['native', 'default', 'legacy']).nullish() })
     .nullish(),

@@ -20,6 +20,8 @@ export class ApiError extends Error {
     message: string,
     /** 0 if the server gave no answer. */
     readonly status: number,
+    /** The turn that was refused. */
+    readonly turn?: string,
   ) {
     super(message);
   }
@@ -32,7 +34,8 @@ export async function send(request: Request | string, init?: RequestInit): Promi
   });
   if (response.ok) return response;
   const { detail } = (await response.json().catch(() => ({}))) as { detail?: string };
-  throw new ApiError(detail ?? `HTTP ${response.status}`, response.status);
+  const turn = response.headers.get('x-turn-id') ?? undefined;
+  throw new ApiError(detail ?? `HTTP ${response.status}`, response.status, turn);
 }
 
 /** For a call outside a component: `http.GET('/api/v1/auths')`. */

@@ -21,6 +21,7 @@ const PLATFORM_FIELDS = new Set([
   'filter_ids',
   'function_calling',
   'id',
+  'include_changes',
   'include_events',
   'metadata',
   'model_item',

@@ -17,11 +17,12 @@ import type { z } from 'zod';
 
 import type { RemoteFilter } from '../../pipelines/remote-filters.ts';
 import type { Performer, PlannedFilter } from '../planning/planner.ts';
+import type { FilterChanges } from './filter-changes.ts';
 import type { Ledger, Run } from './ledger.ts';
 import { filterFault } from './plugin-faults.ts';
 import { runRemoteHook } from './remote-hooks.ts';
 import type { Sessions } from './sessions.ts';
-import { filterSteps, having } from './steps.ts';
+import { filterSteps, having, holders } from './steps.ts';
 
 type Send<Value> = (segment: Segment, input: Value) => Promise<Result<Value>>;
 type Result<Value> = { output?: Value; runs: HookRun[] };
@@ -41,6 +42,8 @@ export interface FilterChainParts {
   abort: (reason: Fault) => void;
   /** The filters of the model that a request names. */
   filtersFor: (request: ChatRequest) => Promise<PlannedFilter[]>;
+  /** With this, each filter gets a message of its own, so that what it returns is seen here. */
+  changes?: FilterChanges;
 }
 
 /** One turn's filters, on their workers. */
@@ -85,16 +88,14 @@ export class FilterChain implements Filters {
 
   private add(filters: PlannedFilter[]): Segment[] {
     this.filters.push(...filters);
-    const outlets = having('outlet', this.filters).map(({ plugin }) => plugin);
-    const holds = outlets.some(
-      (one) => one.description.outletEdits && one.policy.outlet === 'hold',
-    );
-    this.outlets = holds ? 'hold' : outlets.length > 0 ? 'after' : 'none';
+    const hasOutlets = having('outlet', this.filters).length > 0;
+    this.outlets = holders(this.filters).length > 0 ? 'hold' : hasOutlets ? 'after' : 'none';
     if (having('stream', filters).length > 0) {
       this.stream = (chunks) =>
         this.run('stream', chunks, (segment, input) => segment.stream!(input));
     }
-    const added = byPool(filters).map((group) =>
+    const groups = this.parts.changes ? filters.flatMap((one) => byPool([one])) : byPool(filters);
+    const added = groups.map((group) =>
       Array.isArray(group) ? this.connect(group) : this.reach(group),
     );
     this.segments.push(...added);
@@ -167,15 +168,12 @@ export class FilterChain implements Filters {
         records[0]!.detail.input = evidence.of(value);
         records.at(-1)!.detail.output = result.output && evidence.of(result.output);
       }
-      records.forEach((record, position) => {
-        const run = result.runs[position];
-        if (run) record.tally(run.ms, run.fault);
-        else record.skip();
-      });
+      tallyInTurn(records, result.runs);
       const last = result.runs.at(-1)!;
       if (result.output === undefined) {
         throw filterFault(last.plugin, hook, last.fault!, this.mayBeQuoted(hook));
       }
+      this.parts.changes?.note(records[0]!, filters[0]!, value, result.output);
       value = result.output;
     }
     return value;
@@ -192,6 +190,18 @@ export class FilterChain implements Filters {
     if (hook === 'stream') segment.streamRuns = runs;
     return runs;
   }
+}
+
+/** Their records were begun together, but each filter started when the one before it had ended. */
+function tallyInTurn(records: Run[], runs: HookRun[]): void {
+  let waited = 0;
+  records.forEach((record, position) => {
+    const run = runs[position];
+    if (!run) return record.skip();
+    if (!record.ending) record.startedAt += waited;
+    record.tally(run.ms, run.fault);
+    waited += run.ms;
+  });
 }
 
 /** The worker gave no result, which counts as a fault of each filter that it was to run. */

@@ -28,7 +28,7 @@ const INTERRUPTED: FaultData = { code: 'cancelled', message: 'The turn ended whi
 
 /** A step whose intent has been committed, and which may now run. */
 export class Run {
-  readonly startedAt = performance.now();
+  startedAt = performance.now();
   /** Added to the record, however the step ends. */
   detail: JsonObject = {};
   ending?: Ending;

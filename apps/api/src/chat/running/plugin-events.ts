@@ -8,6 +8,8 @@ interface Author {
 /** Code on another server, which may emit events and has no grants. */
 export const OUTSIDER: Author = { binding: { policy: { grants: [] } } };
 
+const ABOUT_FILTERS = new Set(['filter:changes', 'filter:held']);
+
 /** The event as its audience may have it, if they may. A plugin cannot forge the platform's own. */
 export function vetted(
   author: Author | undefined,
@@ -15,7 +17,7 @@ export function vetted(
 ): PluginEvent | undefined {
   const grants = author?.binding.policy.grants;
   if (!grants || (type === 'execute' && !grants.includes('browser_script'))) return undefined;
-  return isToolEvent({ type }) ? undefined : { type, data };
+  return isToolEvent({ type }) || ABOUT_FILTERS.has(type) ? undefined : { type, data };
 }
 
 export function vetting(author: Author | undefined, listener: Listener): Listener {

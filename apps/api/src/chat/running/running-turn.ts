@@ -8,6 +8,7 @@ import { contextOf } from '../planning/turn-context.ts';
 import { admit, recordRefusal } from './admission.ts';
 import { AttachedFiles } from './attached-files.ts';
 import { FilterChain } from './filter-chain.ts';
+import { FilterChanges } from './filter-changes.ts';
 import { ModelCaller } from './model-caller.ts';
 import type { Sessions } from './sessions.ts';
 import { roundSteps } from './steps.ts';
@@ -52,6 +53,9 @@ export class RunningTurn extends Turn<Conclusion> {
     const admission = await admit(this.request.body, this.ledger, this.currentPlans);
     const { plans, model, filters, toolIds } = admission;
     const given = this.request.body;
+    const changes = given.include_changes
+      ? await this.auditingRefusal(given, async () => new FilterChanges(plans.caller, given))
+      : undefined;
     const asked = keeper ? await this.auditingRefusal(given, () => keeper.place(plans)) : given;
     const attach = async (): Promise<AttachedFiles> =>
       new AttachedFiles(await attachments.resolve(plans.caller, asked.files!), filters);
@@ -70,6 +74,7 @@ export class RunningTurn extends Turn<Conclusion> {
     await this.auditingRefusal(body, async () => sessions.refuseOversized(body));
     const chain = new FilterChain(filters, {
       sessions,
+      changes,
       ledger: this.ledger,
       abort: (reason) => this.abort(reason),
       filtersFor: (request) =>
@@ -85,7 +90,7 @@ export class RunningTurn extends Turn<Conclusion> {
       filters: files?.around(chain, sessions, () => this.toolbox!.handledFiles) ?? chain,
       cast: (filtered) =>
         this.auditingRefusal(filtered, () => this.cast(filtered, plans, chain.filters, sessions)),
-    });
+    }).finally(() => changes && audience.event(changes.event()));
   }
 
   private async auditingRefusal<Result>(

@@ -56,3 +56,11 @@ export function openingSteps(filters: PlannedFilter[], model: PlannedModel): Ste
     ...filterSteps(filters, 'outlet'),
   ];
 }
+
+/** The filters whose outlets hold the answer. */
+export function holders(filters: readonly PlannedFilter[]): PlannedFilter[] {
+  return filters.filter(
+    ({ hooks, plugin: { description, policy } }) =>
+      hooks.includes('outlet') && description.outletEdits && policy.outlet === 'hold',
+  );
+}

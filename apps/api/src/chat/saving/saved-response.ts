@@ -10,6 +10,7 @@ import type { PlannedFilter } from '../planning/planner.ts';
 import { Broadcast } from '../responses/broadcast.ts';
 import type { TurnResponse } from '../responses/turn-response.ts';
 import type { Keeper } from '../running/running-turn.ts';
+import { holders } from '../running/steps.ts';
 import type { SavingParts } from './saving-parts.ts';
 
 /**
@@ -26,6 +27,7 @@ export class SavedResponse implements TurnResponse, Keeper {
   private beginning?: Promise<void>;
   private filters: readonly PlannedFilter[] = [];
   private withheld = true;
+  private begun = false;
   private concluded = false;
   private text = '';
   private reasoning = '';
@@ -65,7 +67,14 @@ export class SavedResponse implements TurnResponse, Keeper {
   }
 
   begin(): void {
+    if (this.begun) return;
+    this.begun = true;
     this.caller.begin();
+    const filters = holders(this.filters).map(({ plugin }) => ({
+      id: plugin.id,
+      name: 'name' in plugin ? plugin.name : plugin.id,
+    }));
+    if (filters.length > 0) this.announce({ type: 'filter:held', data: { filters } });
   }
 
   chunks(chunks: Chunk[]): void {

@@ -1,0 +1,67 @@
+import { ArrowDown } from 'lucide-react';
+import { type ReactNode, type Ref, useImperativeHandle, useRef, useState } from 'react';
+import { Virtuoso } from 'react-virtuoso';
+
+import { IconButton } from '../../ui/button.tsx';
+import type { Message } from '../queries.ts';
+import { t } from '../texts.ts';
+
+export const COLUMN = 'mx-auto w-full max-w-3xl px-4';
+const NEAR_PX = 32;
+
+export interface TranscriptHandle {
+  /** Goes to the end, and stays there as it grows. */
+  follow(): void;
+}
+
+interface TranscriptProps {
+  ref: Ref<TranscriptHandle>;
+  messages: Message[];
+  row: (message: Message) => ReactNode;
+}
+
+/** Draws only the messages in view, and keeps to the end until the reader scrolls away from it. */
+export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
+  const scroller = useRef<HTMLElement>(null);
+  const place = useRef({ top: 0, follows: true });
+  const [isAway, setAway] = useState(false);
+
+  const keepUp = (): void => {
+    if (place.current.follows) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  };
+  const follow = (): void => {
+    place.current.follows = true;
+    setAway(false);
+    keepUp();
+  };
+  useImperativeHandle(ref, () => ({ follow }));
+
+  const onScroll = (): void => {
+    const { scrollTop: top, scrollHeight, clientHeight } = scroller.current!;
+    const isAtEnd = scrollHeight - top - clientHeight < NEAR_PX;
+    const follows = isAtEnd || (place.current.follows && top >= place.current.top);
+    place.current = { top, follows };
+    setAway(!follows);
+  };
+
+  return (
+    <div className="relative min-h-0 grow">
+      <Virtuoso
+        role="log"
+        aria-label={t('messages')}
+        data={messages}
+        computeItemKey={(_, { id }) => id}
+        initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
+        defaultItemHeight={160}
+        increaseViewportBy={600}
+        scrollerRef={(element) => void (scroller.current = element as HTMLElement | null)}
+        totalListHeightChanged={() => requestAnimationFrame(keepUp)}
+        onScroll={onScroll}
+        itemContent={(at, message) => <div className={`${COLUMN} pb-3 ${at === 0 ? 'pt-6' : ''}`}>{row(message)}</div>}
+      />
+      {isAway && (
+        <IconButton look="plain" icon={ArrowDown} label={t('toLatest')} onClick={follow} className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full" />
+      )}
+    </div>
+  );
+}
