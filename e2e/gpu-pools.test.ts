@@ -117,7 +117,7 @@ class Pipeline:
       policy: { pool: 'gpu' },
     });
     await expect.poll(async () => (await loadsOf(filter)).at(-1), PATIENTLY).toBe('success');
-    const worker = penstock.deployment.services.get('extra-0')!;
+    const worker = penstock.deployment.services.get('filter-worker-2')!;
     await worker.stop();
 
     const loading = penstock.witness.hold('loading');

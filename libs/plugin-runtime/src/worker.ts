@@ -5,7 +5,7 @@ import type { Provider, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { type Bus, BusServer } from '@penstock/bus';
 import { log, nestLogger } from '@penstock/logging';
-import { residentService, type Service } from '@penstock/protocol';
+import { filterService, residentService, type Service } from '@penstock/protocol';
 import { gpuDevices } from '@penstock/sandbox';
 import { type Pool, SETTINGS, type Settings, StartupError } from '@penstock/settings';
 
@@ -13,6 +13,8 @@ import { Environments } from './environments.ts';
 import { Keeper } from './keeper.ts';
 import { PlatformDoor } from './platform/platform-door.ts';
 import { type Facilities, PluginRuntime } from './plugin-runtime.ts';
+
+const WARM_UP_SECONDS = 60;
 
 export interface WorkerParts {
   settings: Settings;
@@ -35,6 +37,7 @@ export async function startWorker(
   /** The one through which it hosts plugins. */
   hosting?: Service,
 ): Promise<RunningWorker> {
+  const strategy = new BusServer(bus, settings.PENSTOCK_POOL, settings.PENSTOCK_WORKER_SESSIONS);
   const pool = hosting && settings.PENSTOCK_POOLS.get(settings.PENSTOCK_POOL);
   if (pool) checkEquipment(pool);
   const runtime =
@@ -46,23 +49,25 @@ export async function startWorker(
       { provide: Environments, useValue: facilities.environments },
     );
   }
-  const strategy = new BusServer(bus, settings.PENSTOCK_POOL);
+  runtime?.onCrowding((crowded) => strategy.setCrowded(crowded));
   const app = await NestFactory.createMicroservice(
     { module, providers },
     { strategy, logger: nestLogger, abortOnError: false },
   );
   const keeper =
-    pool &&
+    hosting &&
     runtime &&
     new Keeper({
       bus,
       runtime,
       service: residentService(hosting),
       pool: settings.PENSTOCK_POOL,
-      loadSeconds: pool.loadSeconds,
+      loadSeconds: pool?.loadSeconds ?? WARM_UP_SECONDS,
     });
-  const ready = keeper ? keeper.warm.then(() => app.listen()) : app.listen();
-  if (!keeper) await ready;
+  // Every turn passes the global filters, so none should wait for them to start.
+  if (!pool && hosting === filterService && bus.isShared) await keeper?.warmOnce();
+  const ready = pool && keeper ? keeper.keepWarm().then(() => app.listen()) : app.listen();
+  if (!pool) await ready;
 
   return {
     ready,

@@ -77,6 +77,53 @@ export const platformOperations = {
   },
   'files.delete': { params: byId, result: z.boolean() },
 
+  /** Those that the caller may read, or with `everyones` and `all_users_data`, all. */
+  'knowledge.list': {
+    params: z.object({ id: id.nullish(), everyones: z.boolean().optional() }),
+    result: records,
+  },
+  /** Without their text. */
+  'knowledge.files': { params: byId, result: records },
+  'knowledge.search': {
+    params: z.object({
+      knowledge_ids: z.array(id).max(1000).nullish(),
+      query: z.string().trim().min(1).max(10_000),
+      count: z.int().min(1).max(50),
+    }),
+    result: jsonObject,
+  },
+  /** It is private to the caller. */
+  'knowledge.create': {
+    params: z.object({
+      name: z.string().trim().min(1).max(256),
+      description: z.string().max(10_000),
+    }),
+    result: jsonObject,
+  },
+  'knowledge.addFile': { params: byId.extend({ file_id: id }), result: z.boolean() },
+
+  'memories.list': { params: z.object({ user_id: id.nullish() }), result: records },
+  'memories.query': {
+    params: z.object({ content: z.string(), k: z.int().min(1).nullish() }),
+    result: jsonObject,
+  },
+  /** With `id`, `content`, `type` and `path`, as the action needs. Null: there is no such memory. */
+  'memories.change': {
+    params: z.looseObject({
+      user_id: id.nullish(),
+      action: z.enum(['add', 'replace', 'move', 'remove']),
+    }),
+    result: record,
+  },
+
+  'notes.list': { params: z.object({ user_id: id.nullish(), id: id.nullish() }), result: records },
+  /** Without an id, it creates one. */
+  'notes.save': {
+    params: z.object({ user_id: id.nullish(), id: id.nullish(), note: jsonObject }),
+    result: jsonObject,
+  },
+  'notes.delete': { params: byId, result: z.boolean() },
+
   'models.list': { params: none, result: records },
   /** A streamed request's chunks come as items, and then the result is null. */
   'models.complete': { params: chatRequest, item: jsonObject, result: record },

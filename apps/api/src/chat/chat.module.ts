@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 
+import { BuiltInsModule } from '../built-ins/built-ins.module.ts';
 import { ChatsModule } from '../chats/index.ts';
 import { FilesModule } from '../files/index.ts';
 import { ModelsModule } from '../models/index.ts';
@@ -11,6 +12,7 @@ import { TasksModule } from '../tasks/tasks.module.ts';
 import { ChatController } from './chat.controller.ts';
 import { Conductor } from './conductor.ts';
 import { Planner } from './planning/planner.ts';
+import { StepTelemetry } from './running/telemetry.ts';
 import { TurnServices } from './running/turn.ts';
 import { SavingParts } from './saving/saving-parts.ts';
 import { TurnsModule } from './turns.module.ts';
@@ -22,12 +24,13 @@ import { TurnsModule } from './turns.module.ts';
     PluginsModule,
     ChatsModule,
     FilesModule,
+    BuiltInsModule,
     TasksModule,
     PlatformEventsModule,
     TurnsModule,
   ],
   controllers: [ChatController],
-  providers: [Capabilities, Conductor, Planner, TurnServices, SavingParts],
+  providers: [Capabilities, Conductor, Planner, StepTelemetry, TurnServices, SavingParts],
   exports: [Capabilities, Conductor, TurnServices, SavingParts],
 })
 export class ChatModule {}

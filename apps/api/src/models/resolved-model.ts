@@ -15,6 +15,8 @@ export interface ResolvedModel {
   entry: ModelView;
   /** The preset's; `system` is its system prompt. */
   params: JsonObject;
+  /** The topmost preset's. */
+  meta: Preset['meta'];
   /** False if a preset says that the model cannot see images. */
   hasVision: boolean;
   toolIds: string[];
@@ -60,6 +62,7 @@ export function resolved(
     params: Object.fromEntries(
       layers.flatMap(({ params }) => Object.entries(withoutNulls(params))),
     ),
+    meta: top?.meta ?? {},
     hasVision: !layers.some(({ meta }) => member(meta.capabilities, 'vision') === false),
     toolIds: top?.meta.toolIds ?? [],
     filterIds,

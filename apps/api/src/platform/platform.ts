@@ -10,7 +10,10 @@ import { ChatFiles, Chats } from '../chats/index.ts';
 import { Files, Uploads } from '../files/index.ts';
 import { actorOf } from '../identity/caller.ts';
 import { Credentials } from '../identity/credentials.ts';
+import { KnowledgeBases, KnowledgeFiles, Retrieval } from '../knowledge/index.ts';
+import { Memories } from '../memories/index.ts';
 import { ModelDirectory } from '../models/index.ts';
+import { Notes } from '../notes/index.ts';
 import { PluginCatalogue } from '../plugins/index.ts';
 import { pluginEventOf } from '../plugins/installed-plugin.ts';
 import type { Capability } from './capabilities.ts';
@@ -18,7 +21,9 @@ import { callOperations } from './operations/calls.ts';
 import { chatOperations } from './operations/chats.ts';
 import { fileOperations } from './operations/files.ts';
 import type { Invocation, Operations } from './operations/invocation.ts';
+import { knowledgeOperations } from './operations/knowledge.ts';
 import { peopleOperations } from './operations/people.ts';
+import { personalOperations } from './operations/personal.ts';
 import { pluginOperations } from './operations/plugins.ts';
 import { snapshotOperations } from './operations/snapshot.ts';
 
@@ -50,11 +55,18 @@ export class Platform {
     chatFiles: ChatFiles,
     files: Files,
     uploads: Uploads,
+    bases: KnowledgeBases,
+    entries: KnowledgeFiles,
+    retrieval: Retrieval,
+    memories: Memories,
+    notes: Notes,
   ) {
     this.operations = {
       ...peopleOperations(database),
       ...chatOperations(chats, answers, services.settings),
       ...fileOperations(files, uploads, chatFiles),
+      ...knowledgeOperations(bases, entries, retrieval),
+      ...personalOperations(memories, notes),
       ...callOperations(services, directory),
       ...pluginOperations(catalogue),
       ...snapshotOperations(database),

@@ -1,7 +1,13 @@
 import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Bus, type ServerSession } from '@penstock/bus';
-import { Fault, type ResidentService, residentService } from '@penstock/protocol';
+import {
+  DEFAULT_POOL,
+  Fault,
+  filterService,
+  type ResidentService,
+  residentService,
+} from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import {
@@ -14,7 +20,10 @@ import { pluginEventOf } from './installed-plugin.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import { HOSTS } from './plugin-inspector.ts';
 
-/** Tells each declared pool's workers which plugins to keep loaded. Each load is audited as a run. */
+/**
+ * Tells workers which plugins to load ahead: all of a declared pool's, or else the global filters.
+ * Each load is audited as a run.
+ */
 @Injectable()
 export class Residents implements OnModuleInit {
   constructor(
@@ -25,8 +34,9 @@ export class Residents implements OnModuleInit {
   ) {}
 
   async onModuleInit(): Promise<void> {
-    for (const pool of this.settings.PENSTOCK_POOLS.keys()) {
-      for (const host of new Set(Object.values(HOSTS))) {
+    const declared = this.settings.PENSTOCK_POOLS;
+    for (const pool of new Set([DEFAULT_POOL, ...declared.keys()])) {
+      for (const host of declared.has(pool) ? new Set(Object.values(HOSTS)) : [filterService]) {
         await this.bus.listen(residentService(host), pool, (session) =>
           this.accept(session, host, pool),
         );
@@ -74,6 +84,7 @@ export class Residents implements OnModuleInit {
       .filter(
         (one) => one.isActive && one.policy.pool === pool && HOSTS[one.description.type] === host,
       );
-    return Promise.all(own.map((plugin) => this.catalogue.bind(plugin, null)));
+    const wanted = this.settings.PENSTOCK_POOLS.has(pool) ? own : own.filter((one) => one.isGlobal);
+    return Promise.all(wanted.map((plugin) => this.catalogue.bind(plugin, null)));
   }
 }

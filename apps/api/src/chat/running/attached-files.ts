@@ -1,5 +1,5 @@
 import type { ChatRequest } from '@penstock/protocol';
-import { type Filters, withAttachments, withoutAttachments } from '@penstock/turn';
+import { type Filters, hasAttachment, withAttachments, withoutAttachments } from '@penstock/turn';
 
 import { type Attachment, fileIdOf } from '../../files/index.ts';
 import type { PlannedFilter } from '../planning/planner.ts';
@@ -49,6 +49,15 @@ export class AttachedFiles {
       (files) => new Set(Array.isArray(files) ? files.map(fileIdOf) : []),
     );
     const dropped = this.ids.filter((id) => listed.some((ids) => !ids.has(id)));
+    const edited = this.attachments.filter(
+      ({ content }) => content && !hasAttachment(request, content),
+    );
+    sessions.scope.withheldFileIds = [...sessions.scope.fileIds].filter(
+      (id) =>
+        this.handledByFilter ||
+        listed.some((ids) => !ids.has(id)) ||
+        edited.some(({ content }) => content!.id === id),
+    );
     if (dropped.length === 0 && !this.handledByFilter) return request;
     const left = (request.files ?? []).filter((entry) => !dropped.includes(fileIdOf(entry)!));
     const files = this.handledByFilter ? [] : left;
