@@ -48,3 +48,17 @@ function offerOf(plugin: InstalledPlugin, subAction?: string): Offer {
     has_user_valves: description.userValves !== null,
   };
 }
+
+/** What a chat needs to know of a tool, a tool server or a function. */
+export const choiceList = z.array(
+  z.looseObject({
+    id: z.string(),
+    name: z.string(),
+    type: z.string().optional(),
+    meta: z.looseObject({ description: z.unknown() }),
+    is_active: z.boolean(),
+    has_user_valves: z.boolean(),
+    authenticated: z.boolean().optional().describe('For a server that each user signs in to.'),
+  }),
+);
+export type ChoiceList = z.infer<typeof choiceList>;

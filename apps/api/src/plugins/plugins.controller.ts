@@ -4,6 +4,7 @@ import { BadRequestException, Body, Controller, Delete, Get, Post, Query } from 
 import type { JsonObject, PluginKind } from '@penstock/protocol';
 
 import { type AccessForm, accessForm, grantsFrom } from '../access/index.ts';
+import { Returns } from '../http/returns.ts';
 import {
   type Caller,
   CurrentCaller,
@@ -12,6 +13,7 @@ import {
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import type { InstalledPlugin, PluginKey } from './installed-plugin.ts';
+import { type ChoiceList, choiceList } from './offers.ts';
 import { mayOnPlugin, PluginAccess } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import { PluginEditor } from './plugin-editor.ts';
@@ -37,7 +39,14 @@ export class PluginsController {
     private readonly editor: PluginEditor,
   ) {}
 
-  @Get(['', 'list'])
+  /** All that a chat can name in `tool_ids`, or every function. */
+  @Get()
+  @Returns(choiceList)
+  async all(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<ChoiceList> {
+    return choiceList.parse(await this.list(kind, caller));
+  }
+
+  @Get('list')
   async list(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
     const plugins = await this.access.list(kind, caller, 'read');
     return plugins.map((plugin) => recordOf(plugin, caller));

@@ -5,4 +5,3 @@ export const labels = defineTexts({
   newChat: ['New chat', 'Nova conversa', '新对话'],
   playground: ['Playground', 'Laboratório', '试验场'],
 });
-

@@ -1,7 +1,7 @@
 import { type Answer, api } from '../api/client.ts';
 import { queryClient } from '../api/queries.ts';
 
-export type Chat = Answer<'get', '/api/v1/chats/{id}'>;
+export type Chat = Pick<Answer<'get', '/api/v1/chats/{id}'>, 'id' | 'title' | 'user_id' | 'chat'>;
 export type Message = Chat['chat']['messages'][number];
 export type Model = Answer<'get', '/api/models'>['data'][number];
 

@@ -14,7 +14,12 @@ export const chatRoutes: RouteObject[] = [
 
 export const chatDestinations: Destination[] = [
   { to: '/', label: labels('newChat'), icon: SquarePen, roles: ['admin', 'author', 'user'] },
-  { to: '/playground', label: labels('playground'), icon: FlaskConical, roles: ['admin', 'author'] },
+  {
+    to: '/playground',
+    label: labels('playground'),
+    icon: FlaskConical,
+    roles: ['admin', 'author'],
+  },
 ];
 
 const SavedChats = lazy(() => import('./sidebar/saved-chats.tsx'));

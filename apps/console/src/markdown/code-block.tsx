@@ -20,7 +20,10 @@ export function CodeBlock({ code, language = '', caption = language }: CodeBlock
         <CopyButton text={code} />
       </figcaption>
       {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it. */}
-      <pre tabIndex={0} className="code max-h-128 overflow-auto p-3 text-[0.8125rem] leading-relaxed">
+      <pre
+        tabIndex={0}
+        className="code max-h-128 overflow-auto p-3 text-[0.8125rem] leading-relaxed"
+      >
         {language && code.length <= MAX_HIGHLIGHTED ? (
           <Suspense fallback={code}>
             <Highlight code={code} language={language} />

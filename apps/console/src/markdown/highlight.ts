@@ -5,7 +5,13 @@ import { Fragment, jsx, jsxs } from 'react/jsx-runtime';
 
 const lowlight = createLowlight(common);
 
-export default function Highlight({ code, language }: { code: string; language: string }): ReactNode {
+export default function Highlight({
+  code,
+  language,
+}: {
+  code: string;
+  language: string;
+}): ReactNode {
   return useMemo(() => {
     if (!lowlight.registered(language)) return code;
     return toJsxRuntime(lowlight.highlight(language, code), { Fragment, jsx, jsxs }) as ReactNode;

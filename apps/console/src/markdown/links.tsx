@@ -9,13 +9,26 @@ export const isWebAddress = (url: string): boolean => /^https?:\/\/\S+$/i.test(u
 export const isUpload = (url: string): boolean => UPLOAD.test(url);
 
 /** Loading any other address could carry the conversation to someone, or act in the user's name. */
-export const isLocalImage = (url: string): boolean => url.startsWith('data:image/') || isUpload(url);
+export const isLocalImage = (url: string): boolean =>
+  url.startsWith('data:image/') || isUpload(url);
 
 /** What is not an address of the web, of mail or of an upload stays text. */
-export function OutsideLink({ href = '', children }: { href?: string; children?: ReactNode }): ReactNode {
+export function OutsideLink({
+  href = '',
+  children,
+}: {
+  href?: string;
+  children?: ReactNode;
+}): ReactNode {
   if (!isWebAddress(href) && !isUpload(href) && !href.startsWith('mailto:')) return children;
   return (
-    <a href={href} title={href} target="_blank" rel="noreferrer" className="text-accent underline underline-offset-2 wrap-anywhere">
+    <a
+      href={href}
+      title={href}
+      target="_blank"
+      rel="noreferrer"
+      className="text-accent underline underline-offset-2 wrap-anywhere"
+    >
       {children}
     </a>
   );

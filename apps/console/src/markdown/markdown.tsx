@@ -1,5 +1,4 @@
 import './markdown.css';
-
 import { Brain } from 'lucide-react';
 import { isValidElement, memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
@@ -20,7 +19,9 @@ const COMPONENTS: Components = {
   pre: ({ children }) => {
     if (!isValidElement<{ className?: string; children?: string }>(children)) return null;
     const { className = '', children: code = '' } = children.props;
-    return <CodeBlock code={code.replace(/\n$/, '')} language={className.replace('language-', '')} />;
+    return (
+      <CodeBlock code={code.replace(/\n$/, '')} language={className.replace('language-', '')} />
+    );
   },
   table: ({ children }) => (
     // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
@@ -40,7 +41,13 @@ const Blocks = memo(({ text }: { text: string }) => (
 ));
 
 /** Text from a model or a plugin. Its HTML is shown as text, and it loads nothing from elsewhere. */
-export function Markdown({ text, isGrowing = false }: { text: string; isGrowing?: boolean }): ReactNode {
+export function Markdown({
+  text,
+  isGrowing = false,
+}: {
+  text: string;
+  isGrowing?: boolean;
+}): ReactNode {
   const sections = sectionsOf(text, isGrowing);
   if (sections.length === 0) return null;
   return (

@@ -27,7 +27,10 @@ export function ChangeOf({ turn, step }: { turn: string; step: string }): ReactN
     return <p className="text-muted text-xs">{t(changed ? 'changedUnseen' : 'unchanged')}</p>;
   }
   return (
-    <figure aria-label={t('changed')} className="bg-panel rounded-md border px-2.5 py-2 font-mono text-xs leading-relaxed wrap-anywhere whitespace-pre-wrap">
+    <figure
+      aria-label={t('changed')}
+      className="bg-panel rounded-md border px-2.5 py-2 font-mono text-xs leading-relaxed wrap-anywhere whitespace-pre-wrap"
+    >
       <Suspense>
         <WordDiff before={before} after={after} />
       </Suspense>

@@ -1,5 +1,16 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import { Ban, CircleDot, Funnel, type LucideIcon, MessageCircleQuestion, Reply, Sparkles, Workflow, Wrench, Zap } from 'lucide-react';
+import {
+  Ban,
+  CircleDot,
+  Funnel,
+  type LucideIcon,
+  MessageCircleQuestion,
+  Reply,
+  Sparkles,
+  Workflow,
+  Wrench,
+  Zap,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 
 import { type Answer, api } from '../api/client.ts';
@@ -40,7 +51,8 @@ export function useTurn(turn: string): UseQueryResult<Turn, unknown> {
   return useQuery({
     ...api.queryOptions('get', '/api/v1/turns/{turn}', { params: { path: { turn } } }),
     staleTime: 0,
-    refetchInterval: ({ state }) => state.data?.steps.some(({ outcome }) => outcome === 'started') === true && POLL_MS,
+    refetchInterval: ({ state }) =>
+      state.data?.steps.some(({ outcome }) => outcome === 'started') === true && POLL_MS,
   });
 }
 
@@ -80,7 +92,12 @@ function Row({ step, length }: { step: Step; length: number }): ReactNode {
   const [kind, Icon] = KINDS[step.action] ?? [step.action, CircleDot];
   const name = step.model ?? step.plugin_id;
   const wasSkipped = start === null && outcome !== 'started';
-  const facts = [name && kind, step.hook !== 'pipe' && step.hook, step.task, step.tokens && t('tokens', { count: step.tokens })];
+  const facts = [
+    name && kind,
+    step.hook !== 'pipe' && step.hook,
+    step.task,
+    step.tokens && t('tokens', { count: step.tokens }),
+  ];
   return (
     <div className="grid grid-cols-[1fr_auto] items-center gap-x-4 gap-y-1.5 @2xl:grid-cols-[18rem_1fr_6rem]">
       <div className="flex min-w-0 items-center gap-2.5">
@@ -100,21 +117,34 @@ function Row({ step, length }: { step: Step; length: number }): ReactNode {
       <div className="text-muted flex items-center gap-2 text-xs tabular-nums @max-2xl:order-last @max-2xl:col-span-2">
         {start !== null && (
           <>
-            <span title={t('startsAt', { time: formatDuration(start) })} className="w-16 shrink-0 text-right">
+            <span
+              title={t('startsAt', { time: formatDuration(start) })}
+              className="w-16 shrink-0 text-right"
+            >
               +{formatDuration(Math.round(start))}
             </span>
             <span className="bg-hover relative h-1.5 grow overflow-hidden rounded-full">
               <span
-                style={{ left: `min(${(start / length) * 100}%, 100% - 4px)`, width: `${((duration ?? 0) / length) * 100}%` }}
-                className={classes('absolute inset-y-0 min-w-1 rounded-full', outcome === 'success' ? 'bg-accent' : 'bg-danger')}
+                style={{
+                  left: `min(${(start / length) * 100}%, 100% - 4px)`,
+                  width: `${((duration ?? 0) / length) * 100}%`,
+                }}
+                className={classes(
+                  'absolute inset-y-0 min-w-1 rounded-full',
+                  outcome === 'success' ? 'bg-accent' : 'bg-danger',
+                )}
               />
             </span>
-            <span className="text-ink w-16 shrink-0 text-right">{duration !== null && formatDuration(duration)}</span>
+            <span className="text-ink w-16 shrink-0 text-right">
+              {duration !== null && formatDuration(duration)}
+            </span>
           </>
         )}
       </div>
       <div className="text-right">
-        <Badge tone={wasSkipped ? 'neutral' : TONES[outcome]}>{t(wasSkipped ? 'notRun' : outcome)}</Badge>
+        <Badge tone={wasSkipped ? 'neutral' : TONES[outcome]}>
+          {t(wasSkipped ? 'notRun' : outcome)}
+        </Badge>
       </div>
     </div>
   );

@@ -67,7 +67,9 @@ export function Picker<One extends Choice>(props: PickerProps<One>): ReactNode {
           onValueChange={onSearch}
           className="placeholder:text-muted mb-1 h-9 w-full border-b px-2 outline-none"
         />
-        <Command.Empty className="text-muted p-4 text-center">{empty ?? words('noMatch')}</Command.Empty>
+        <Command.Empty className="text-muted p-4 text-center">
+          {empty ?? words('noMatch')}
+        </Command.Empty>
         <Command.List label={label} className="max-h-72 overflow-y-auto">
           {choices.map((choice) => (
             <Command.Item

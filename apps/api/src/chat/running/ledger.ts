@@ -65,6 +65,8 @@ export class Ledger {
   private runs: Run[] = [];
   private readonly commits = new Set<Promise<unknown>>();
   private readonly unconfined = new Set<string | undefined>();
+  /** Makes a time of day of `performance.now()`, alike for all steps, so that they keep their order. */
+  private readonly clockOffset = Date.now() - performance.now();
   private settled = false;
 
   constructor(
@@ -148,9 +150,11 @@ export class Ledger {
     this.runs = this.runs.filter((run) => !isOver(run));
     return over.map(({ intent, ending, detail, startedAt }) => {
       const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : undefined;
+      // A record's `time` is its intent's, which may have been committed long before.
+      const delay = Math.max(0, this.clockOffset + startedAt - Date.parse(intent.time));
       const outcome = ended(intent, {
         ...ending,
-        detail: { ...detail, ...ending?.detail, sandbox },
+        detail: { ...detail, ...ending?.detail, sandbox, delay_ms: Number(delay.toFixed(2)) },
       });
       this.services.telemetry.observe(outcome, startedAt, this.trace);
       return outcome;

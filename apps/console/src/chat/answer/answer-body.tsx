@@ -20,7 +20,13 @@ export function LiveAnswer({ turn }: { turn: LiveTurn }): ReactNode {
   return <AnswerBody message={message} isLive={!message.done} />;
 }
 
-export function AnswerBody({ message, isLive = false }: { message: Fields; isLive?: boolean }): ReactNode {
+export function AnswerBody({
+  message,
+  isLive = false,
+}: {
+  message: Fields;
+  isLive?: boolean;
+}): ReactNode {
   const [content, reasoning] = [contentOf(message), text(message.reasoning)];
   const error = text(message.error) || text(record(message.error).content);
   return (

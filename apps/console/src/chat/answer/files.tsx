@@ -46,7 +46,12 @@ export function Chip({ file, url = '', busy, onRemove }: ChipProps): ReactNode {
         )}
       </span>
       {onRemove && (
-        <button type="button" aria-label={t('removeNamed', { name })} onClick={onRemove} className="text-muted hover:text-ink -mr-1 rounded p-1">
+        <button
+          type="button"
+          aria-label={t('removeNamed', { name })}
+          onClick={onRemove}
+          className="text-muted hover:text-ink -mr-1 rounded p-1"
+        >
           <X className="size-4" />
         </button>
       )}

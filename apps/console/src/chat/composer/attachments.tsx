@@ -71,7 +71,11 @@ export function KnowledgePicker({ onChoose }: { onChoose: (base: Attachment) => 
     <Picker
       label={t('attachKnowledge')}
       trigger={<IconButton icon={Library} label={t('attachKnowledge')} />}
-      choices={(data?.items ?? []).map(({ id, name, description }) => ({ id, name, hint: description }))}
+      choices={(data?.items ?? []).map(({ id, name, description }) => ({
+        id,
+        name,
+        hint: description,
+      }))}
       empty={failure instanceof Error ? failure.message : none}
       onSearch={setQuery}
       onChoose={({ id, name }) => onChoose({ type: 'collection', id, name })}

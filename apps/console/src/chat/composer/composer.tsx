@@ -51,7 +51,12 @@ export function Composer({ setup, onSend, onStop }: ComposerProps): ReactNode {
       {files.length > 0 && (
         <div className="flex flex-wrap gap-1.5 pb-1">
           {files.map((file) => (
-            <Chip key={file.id} file={{ ...file }} busy={file.type === 'uploading'} onRemove={() => attachments.remove(file.id)} />
+            <Chip
+              key={file.id}
+              file={{ ...file }}
+              busy={file.type === 'uploading'}
+              onRemove={() => attachments.remove(file.id)}
+            />
           ))}
         </div>
       )}
@@ -86,14 +91,30 @@ export function Composer({ setup, onSend, onStop }: ComposerProps): ReactNode {
             target.value = '';
           }}
         />
-        <IconButton icon={Paperclip} label={t('attachFiles')} onClick={() => chooser.current!.click()} />
+        <IconButton
+          icon={Paperclip}
+          label={t('attachFiles')}
+          onClick={() => chooser.current!.click()}
+        />
         <KnowledgePicker onChoose={attachments.add} />
         <Switches setup={setup} />
         <ModelPicker setup={setup} />
         {onStop ? (
-          <IconButton look="plain" icon={Square} label={t('stop')} className="[&>svg]:size-3 [&>svg]:fill-current" onClick={() => void reporting(onStop)} />
+          <IconButton
+            look="plain"
+            icon={Square}
+            label={t('stop')}
+            className="[&>svg]:size-3 [&>svg]:fill-current"
+            onClick={() => void reporting(onStop)}
+          />
         ) : (
-          <IconButton look="primary" icon={ArrowUp} label={t('send')} disabled={!maySend} onClick={() => void submit()} />
+          <IconButton
+            look="primary"
+            icon={ArrowUp}
+            label={t('send')}
+            disabled={!maySend}
+            onClick={() => void submit()}
+          />
         )}
       </div>
     </div>
@@ -113,7 +134,15 @@ function ModelPicker({ setup: { models, model, chooseModel } }: { setup: Setup }
       <ChevronDown className="size-4 shrink-0" />
     </Button>
   );
-  return <Picker label={t('model')} trigger={trigger} choices={choices} chosen={model?.id} onChoose={({ id }) => chooseModel(id)} />;
+  return (
+    <Picker
+      label={t('model')}
+      trigger={trigger}
+      choices={choices}
+      chosen={model?.id}
+      onChoose={({ id }) => chooseModel(id)}
+    />
+  );
 }
 
 /** Enter, unless it has Shift or picks a character in an input method. It then types nothing. */

@@ -46,26 +46,36 @@ export function useSetup(document: Fields = {}): Setup {
   const builtIns = api.useQuery('get', '/api/v1/builtins');
 
   const offered = models.data?.data ?? [];
-  const model = offered.find(({ id }) => id === modelId) ?? offered.find(({ pipe }) => !pipe) ?? offered[0];
-  const stateOf = (kind: Option['kind'], id: string, usual = false): Pick<Option, 'kind' | 'id' | 'isOn'> => ({
+  const model =
+    offered.find(({ id }) => id === modelId) ?? offered.find(({ pipe }) => !pipe) ?? offered[0];
+  const stateOf = (
+    kind: Option['kind'],
+    id: string,
+    usual = false,
+  ): Pick<Option, 'kind' | 'id' | 'isOn'> => ({
     kind,
     id,
     isOn: Boolean(switches[`${kind}:${id}`] ?? usual),
   });
-  const toolState = (id: string): ReturnType<typeof stateOf> => stateOf('tool', id, model?.info?.meta.toolIds?.includes(id));
+  const toolState = (id: string): ReturnType<typeof stateOf> =>
+    stateOf('tool', id, model?.info?.meta.toolIds?.includes(id));
   const options: Option[] = [
-    ...(plugins.data ?? []).filter((tool) => tool.is_active).map((tool) => ({
-      ...toolState(tool.id),
-      name: tool.name,
-      description: text(tool.meta.description),
-      hasValves: tool.has_user_valves,
-      signIn: tool.authenticated === false ? signInAddress(tool.id) : undefined,
-    })),
-    ...(builtIns.data ?? []).filter((tool) => tool.is_active).map(({ id, name }) => ({
-      ...toolState(id),
-      name: t(name),
-      description: t(`${name}_hint`),
-    })),
+    ...(plugins.data ?? [])
+      .filter((tool) => tool.is_active)
+      .map((tool) => ({
+        ...toolState(tool.id),
+        name: tool.name,
+        description: text(tool.meta.description),
+        hasValves: tool.has_user_valves,
+        signIn: tool.authenticated === false ? signInAddress(tool.id) : undefined,
+      })),
+    ...(builtIns.data ?? [])
+      .filter((tool) => tool.is_active)
+      .map(({ id, name }) => ({
+        ...toolState(id),
+        name: t(name),
+        description: t(`${name}_hint`),
+      })),
     ...(model?.filters ?? []).map((filter) => ({
       ...stateOf('filter', filter.id, filter.default_on),
       name: filter.name,

@@ -2,12 +2,12 @@ import { Blocks, SlidersHorizontal } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 
 import { api } from '../../api/client.ts';
-import { PluginIcon } from '../plugin-icon.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Button, IconButton } from '../../ui/button.tsx';
 import { Switch } from '../../ui/fields.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Popover } from '../../ui/picker.tsx';
+import { PluginIcon } from '../plugin-icon.tsx';
 import type { Model } from '../queries.ts';
 import { t } from '../texts.ts';
 import type { Option, Setup } from './setup.ts';
@@ -40,7 +40,11 @@ export function Switches({ setup }: { setup: Setup }): ReactNode {
               {t('signIn')}
             </a>
           ) : (
-            <Switch aria-label={option.name} checked={option.isOn} onCheckedChange={(isOn) => setup.turn(option, isOn)} />
+            <Switch
+              aria-label={option.name}
+              checked={option.isOn}
+              onCheckedChange={(isOn) => setup.turn(option, isOn)}
+            />
           )}
         </Row>
       ));
@@ -59,7 +63,9 @@ export function Switches({ setup }: { setup: Setup }): ReactNode {
     <>
       <Popover label={t('tools')} trigger={trigger} open={isOpen} onOpenChange={setOpen}>
         {error instanceof Error && <Notice tone="danger">{error.message}</Notice>}
-        {options.length + others.length === 0 && <p className="text-muted p-4 text-center">{t('noTools')}</p>}
+        {options.length + others.length === 0 && (
+          <p className="text-muted p-4 text-center">{t('noTools')}</p>
+        )}
         <Group title={t('tools')}>{rows('tool')}</Group>
         <Group title={t('filters')}>{rows('filter')}</Group>
         <Group title={t('otherValves')}>{others}</Group>
@@ -70,7 +76,11 @@ export function Switches({ setup }: { setup: Setup }): ReactNode {
 }
 
 /** The functions that have valves for their users and no switch: pipes, actions and fixed filters. */
-function useOtherValves(model: Model | undefined, options: Option[], enabled: boolean): { id: string; name: string }[] {
+function useOtherValves(
+  model: Model | undefined,
+  options: Option[],
+  enabled: boolean,
+): { id: string; name: string }[] {
   const { data = [] } = api.useQuery('get', '/api/v1/functions', {}, { enabled });
   const pipe = model?.pipe && (model.info?.base_model_id ?? model.id);
   const own = [pipe, ...(model?.actions ?? []).map(({ id }) => id)].map((id) => id?.split('.')[0]);
@@ -78,7 +88,9 @@ function useOtherValves(model: Model | undefined, options: Option[], enabled: bo
     ({ id, type, is_active, has_user_valves }) =>
       is_active &&
       has_user_valves &&
-      (type === 'filter' ? !options.some((one) => one.kind === 'filter' && one.id === id) : own.includes(id)),
+      (type === 'filter'
+        ? !options.some((one) => one.kind === 'filter' && one.id === id)
+        : own.includes(id)),
   );
 }
 

@@ -78,21 +78,36 @@ function ChatView({ chat: { id, title, user_id, chat } }: { chat: Chat }): React
           <Notice tone="danger">
             <span className="flex items-center justify-between gap-3">
               <span className="grid grid-cols-1">
-                <span className="truncate font-medium">{t('unsent', { text: contentOf(unsent.question) })}</span>
+                <span className="truncate font-medium">
+                  {t('unsent', { text: contentOf(unsent.question) })}
+                </span>
                 {unsent.reason}
               </span>
-              <Button className="text-ink" onClick={() => ask(unsent.question)}>{words('retry')}</Button>
+              <Button className="text-ink" onClick={() => ask(unsent.question)}>
+                {words('retry')}
+              </Button>
             </span>
           </Notice>
         )}
         {commands &&
-          texts(last?.followUps).slice(0, 3).map((content, at) => (
-            <Button key={at} look="quiet" className="h-7 justify-start font-normal" onClick={() => follow({ content })}>
-              <span className="truncate">{content}</span>
-            </Button>
-          ))}
+          texts(last?.followUps)
+            .slice(0, 3)
+            .map((content, at) => (
+              <Button
+                key={at}
+                look="quiet"
+                className="h-7 justify-start font-normal"
+                onClick={() => follow({ content })}
+              >
+                <span className="truncate">{content}</span>
+              </Button>
+            ))}
         {isOwn ? (
-          <Composer setup={setup} onSend={(draft) => follow({ ...draft })} onStop={work && (() => conversation.stop())} />
+          <Composer
+            setup={setup}
+            onSend={(draft) => follow({ ...draft })}
+            onStop={work && (() => conversation.stop())}
+          />
         ) : (
           <Notice>{t('readOnly')}</Notice>
         )}

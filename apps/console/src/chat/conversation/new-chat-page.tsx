@@ -27,7 +27,9 @@ function NewChat(): ReactNode {
 
   const start = async (draft: Draft): Promise<void> => {
     const title = Array.from(draft.content.trim().split('\n')[0]!).slice(0, TITLE_LENGTH).join('');
-    const { data } = await http.POST('/api/v1/chats/new', { body: { chat: { title, ...setup.kept } } });
+    const { data } = await http.POST('/api/v1/chats/new', {
+      body: { chat: { title, ...setup.kept } },
+    });
     queryClient.setQueryData(chatQuery(data!.id).queryKey, data);
     void queryClient.invalidateQueries({ queryKey: CHAT_LIST });
     Conversation.of(data!.id).ask(newMessage('user', null, { ...draft }), setup.request);

@@ -41,7 +41,11 @@ export function Component(): ReactNode {
   };
 
   const clear = (
-    <Button icon={Eraser} disabled={Boolean(running) || exchanges.length === 0} onClick={() => setExchanges([])}>
+    <Button
+      icon={Eraser}
+      disabled={Boolean(running) || exchanges.length === 0}
+      onClick={() => setExchanges([])}
+    >
       {t('startOver')}
     </Button>
   );

@@ -66,7 +66,12 @@ export function QuestionRow(props: RowProps): ReactNode {
       <div className="flex items-center">
         <div className="flex group-focus-within:opacity-100 group-hover:opacity-100 pointer-fine:opacity-0">
           <CopyButton text={contentOf(message)} />
-          <IconButton icon={Pencil} label={words('edit')} disabled={!commands} onClick={() => setEdited(contentOf(message))} />
+          <IconButton
+            icon={Pencil}
+            label={words('edit')}
+            disabled={!commands}
+            onClick={() => setEdited(contentOf(message))}
+          />
         </div>
         <Branches {...props} />
       </div>
@@ -97,7 +102,12 @@ export function AnswerRow(props: RowProps & { model?: Model; turn?: LiveTurn }):
         <Branches {...props} />
         <CopyButton text={contentOf(message)} />
         {question?.role === 'user' && (
-          <IconButton icon={RefreshCw} label={t('regenerate')} disabled={!commands} onClick={() => commands!.ask(question)} />
+          <IconButton
+            icon={RefreshCw}
+            label={t('regenerate')}
+            disabled={!commands}
+            onClick={() => commands!.ask(question)}
+          />
         )}
         {text(message.turn) && (
           <LinkButton

@@ -57,10 +57,18 @@ export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
         scrollerRef={(element) => void (scroller.current = element as HTMLElement | null)}
         totalListHeightChanged={() => requestAnimationFrame(keepUp)}
         onScroll={onScroll}
-        itemContent={(at, message) => <div className={`${COLUMN} pb-3 ${at === 0 ? 'pt-6' : ''}`}>{row(message)}</div>}
+        itemContent={(at, message) => (
+          <div className={`${COLUMN} pb-3 ${at === 0 ? 'pt-6' : ''}`}>{row(message)}</div>
+        )}
       />
       {isAway && (
-        <IconButton look="plain" icon={ArrowDown} label={t('toLatest')} onClick={follow} className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full" />
+        <IconButton
+          look="plain"
+          icon={ArrowDown}
+          label={t('toLatest')}
+          onClick={follow}
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full"
+        />
       )}
     </div>
   );

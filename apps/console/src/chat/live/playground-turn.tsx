@@ -12,11 +12,16 @@ import { useStore } from './store.ts';
 /** Starts a turn that is not saved, and that reports what each filter changes. */
 export function playgroundTurn(request: Fields, path = '/api/chat/completions'): LiveTurn {
   const body = { chat_id: `local:${uuid()}`, ...request, include_changes: true };
-  const turn: LiveTurn = new LiveTurn(path, body, {}, {
-    onEvent: ({ type, data }) => {
-      if (type === 'filter:changes') keepChanges(turn.id!, record(data).changes as Change[]);
+  const turn: LiveTurn = new LiveTurn(
+    path,
+    body,
+    {},
+    {
+      onEvent: ({ type, data }) => {
+        if (type === 'filter:changes') keepChanges(turn.id!, record(data).changes as Change[]);
+      },
     },
-  });
+  );
   return turn;
 }
 

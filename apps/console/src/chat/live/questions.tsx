@@ -36,7 +36,11 @@ export function Questions({ turn }: { turn: LiveTurn }): ReactNode {
           <Elicitation schema={record(data.schema)} buttons={cancel} onAnswer={reply} />
         </Suspense>
       ) : (
-        <Form<'value'> submit={t('send')} buttons={cancel} onSubmit={async ({ value }) => reply(value)}>
+        <Form<'value'>
+          submit={t('send')}
+          buttons={cancel}
+          onSubmit={async ({ value }) => reply(value)}
+        >
           <Control label={title} data={data} />
         </Form>
       )}

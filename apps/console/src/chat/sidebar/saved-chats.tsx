@@ -62,7 +62,11 @@ export default function SavedChats(): ReactNode {
         }}
       </Loaded>
       {query.hasNextPage && (
-        <Button look="quiet" busy={query.isFetchingNextPage} onClick={() => void query.fetchNextPage()}>
+        <Button
+          look="quiet"
+          busy={query.isFetchingNextPage}
+          onClick={() => void query.fetchNextPage()}
+        >
           {words('more')}
         </Button>
       )}
@@ -85,7 +89,11 @@ function Row({ chat: { id, title } }: { chat: Summary }): ReactNode {
   );
   return (
     <li className="group hover:bg-hover has-aria-[current=page]:bg-hover flex rounded-md">
-      <NavLink to={`/c/${id}`} title={title} className="min-w-0 grow truncate rounded-md pl-2 leading-8">
+      <NavLink
+        to={`/c/${id}`}
+        title={title}
+        className="min-w-0 grow truncate rounded-md pl-2 leading-8"
+      >
         {title}
       </NavLink>
       <Menu trigger={trigger}>
@@ -97,7 +105,11 @@ function Row({ chat: { id, title } }: { chat: Summary }): ReactNode {
         </MenuItem>
       </Menu>
       {dialog === 'rename' && (
-        <FormDialog<'title'> title={t('rename')} onClose={close} onSubmit={(chat) => http.POST('/api/v1/chats/{id}', { params, body: { chat } })}>
+        <FormDialog<'title'>
+          title={t('rename')}
+          onClose={close}
+          onSubmit={(chat) => http.POST('/api/v1/chats/{id}', { params, body: { chat } })}
+        >
           <Field label={t('title')}>
             <Input name="title" defaultValue={title} required maxLength={1000} />
           </Field>
