@@ -154,7 +154,7 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
   await dialog.getByRole('button', { name: 'Confirm' }).click();
   await lastAnswer(page).locator('summary', { hasText: 'open_gate' }).click();
   await expect(lastAnswer(page)).toContainText(/"gate": 3.*opened at north/s);
-  await expect(lastAnswer(page).getByText(MARKUP, { exact: true })).toHaveCount(1);
+  await expect(lastAnswer(page).getByRole('status')).toHaveText(MARKUP);
   await expect(lastAnswer(page).getByRole('link', { name: /^Chart/ })).toHaveAttribute(
     'href',
     pixel,

@@ -20,7 +20,7 @@ test('the printed link leads to a first answer, with under 350 KB of script', as
   await page.getByLabel('E-mail address').fill('first@example.com');
   await page.getByLabel('Password').fill('a first long password');
   await expectAccessible(page);
-  await page.keyboard.press('Enter');
+  await page.getByLabel('Password').press('Enter');
   await expect(page.getByRole('heading')).toHaveText('Hello, <img src=x onerror=alert(1)>');
   await expectAccessible(page);
 

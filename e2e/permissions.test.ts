@@ -49,6 +49,9 @@ describe('every route', () => {
       'GET /(health|ready|api/config|oauth/oidc/.*)|POST /api/v1/auths/sign(in|up)',
       [...ACCOUNTS, 'nobody'],
     ],
+    ['GET /oauth/clients/.*/callback', [...ACCOUNTS, 'nobody']],
+    ['.* /oauth/clients/.*', [...MEMBERS, 'auditor']],
+    ['.* /api/v1/configs/tool_servers.*', ADMINS],
     ['.* /api/v1/auths(/signout)?', ACCOUNTS],
     [
       '.* /api/v1/auths/(api_keys?.*|update/password)|GET /api/v1/turns/{turn}',

@@ -11,6 +11,7 @@ import {
   providerService,
   residentService,
   type Service,
+  toolServerService,
   toolService,
 } from '@penstock/protocol';
 
@@ -23,7 +24,13 @@ export interface Identity {
 /** The first of each is the one that hosts its plugins, if it has any. */
 const SERVED = {
   'filter-worker': [filterService],
-  'tool-runner': [toolService, buildService, documentService, interpreterService],
+  'tool-runner': [
+    toolService,
+    toolServerService,
+    buildService,
+    documentService,
+    interpreterService,
+  ],
   'pipe-worker': [pipeService, providerService],
   'provider-worker': [providerService],
 } satisfies Record<string, Service[]>;
@@ -64,7 +71,9 @@ export function permissionsOf({ role, pool }: Identity): {
     return { publish: ['penstock.>'], subscribe: [inboxesOf('api'), ALL_PRESENCE, ...served] };
   }
   if (role === 'jobs') {
-    const asked = [serviceSubject(buildService, '*'), serviceSubject(ingestionService, '*')];
+    const asked = [buildService, ingestionService, toolServerService].map((service) =>
+      serviceSubject(service, '*'),
+    );
     const publish = [...asked, inboxesOf('tool-runner'), inboxesOf('api')];
     return { publish, subscribe: [inboxesOf('jobs')] };
   }

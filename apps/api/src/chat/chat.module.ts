@@ -9,6 +9,7 @@ import { PlatformEventsModule } from '../platform-events/platform-events.module.
 import { Capabilities } from '../platform/capabilities.ts';
 import { PluginsModule } from '../plugins/index.ts';
 import { TasksModule } from '../tasks/tasks.module.ts';
+import { ToolServersModule } from '../tool-servers/tool-servers.module.ts';
 import { ChatController } from './chat.controller.ts';
 import { Conductor } from './conductor.ts';
 import { Planner } from './planning/planner.ts';
@@ -27,6 +28,7 @@ import { TurnsModule } from './turns.module.ts';
     BuiltInsModule,
     TasksModule,
     PlatformEventsModule,
+    ToolServersModule,
     TurnsModule,
   ],
   controllers: [ChatController],

@@ -12,6 +12,7 @@ import {
   type Requester,
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
+import { ServerRegistry } from '../tool-servers/registry/server-registry.ts';
 import type { InstalledPlugin, PluginKey } from './installed-plugin.ts';
 import { type ChoiceList, choiceList } from './offers.ts';
 import { mayOnPlugin, PluginAccess } from './plugin-access.ts';
@@ -37,13 +38,15 @@ export class PluginsController {
     private readonly access: PluginAccess,
     private readonly catalogue: PluginCatalogue,
     private readonly editor: PluginEditor,
+    private readonly servers: ServerRegistry,
   ) {}
 
   /** All that a chat can name in `tool_ids`, or every function. */
   @Get()
   @Returns(choiceList)
   async all(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<ChoiceList> {
-    return choiceList.parse(await this.list(kind, caller));
+    const servers = kind === 'tool' ? await this.servers.recordsFor(caller) : [];
+    return choiceList.parse([...(await this.list(kind, caller)), ...servers]);
   }
 
   @Get('list')

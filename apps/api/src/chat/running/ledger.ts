@@ -149,7 +149,7 @@ export class Ledger {
     const over = this.runs.filter(isOver);
     this.runs = this.runs.filter((run) => !isOver(run));
     return over.map(({ intent, ending, detail, startedAt }) => {
-      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : undefined;
+      const sandbox = this.unconfined.has(intent.pluginId) ? 'off' : detail.sandbox;
       // A record's `time` is its intent's, which may have been committed long before.
       const delay = Math.max(0, this.clockOffset + startedAt - Date.parse(intent.time));
       const outcome = ended(intent, {

@@ -11,7 +11,7 @@ import { SignOn, TICKET_SECONDS } from './sign-on.ts';
 const ROOT = '/oauth/oidc';
 const TICKET_COOKIE = 'penstock_sign_on';
 
-const loginQuery = z.object({
+export const loginQuery = z.object({
   // Browsers read `//host` and `/\host` as another site.
   next: z
     .string()

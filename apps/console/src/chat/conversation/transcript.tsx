@@ -1,5 +1,5 @@
 import { ArrowDown } from 'lucide-react';
-import { type ReactNode, type Ref, useImperativeHandle, useRef, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type Ref, useImperativeHandle, useRef, useState } from 'react';
 import { Virtuoso } from 'react-virtuoso';
 
 import { IconButton } from '../../ui/button.tsx';
@@ -44,6 +44,15 @@ export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
     setAway(!follows);
   };
 
+  // The browser would glide there, and be stopped by each message that is measured on the way.
+  const jump = (event: KeyboardEvent): void => {
+    if (event.target !== scroller.current || !['Home', 'End'].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === 'End') return follow();
+    place.current.follows = false;
+    scroller.current.scrollTo({ top: 0 });
+  };
+
   return (
     <div className="relative min-h-0 grow">
       <Virtuoso
@@ -57,6 +66,7 @@ export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
         scrollerRef={(element) => void (scroller.current = element as HTMLElement | null)}
         totalListHeightChanged={() => requestAnimationFrame(keepUp)}
         onScroll={onScroll}
+        onKeyDown={jump}
         itemContent={(at, message) => (
           <div className={`${COLUMN} pb-3 ${at === 0 ? 'pt-6' : ''}`}>{row(message)}</div>
         )}
