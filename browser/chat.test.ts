@@ -67,13 +67,11 @@ test('a user stops, regenerates, edits, reloads mid-answer, and finds the chat a
 
   // Before the model's first word, and then after it.
   penstock.model.script(say(hang), say({ reasoning_content: 'Hm.' }, 'Half of', hang));
-  await page
-    .locator('input[type=file]')
-    .setInputFiles({
-      name: 'log.txt',
-      mimeType: 'text/plain',
-      buffer: Buffer.from('Gate 3 leaks'),
-    });
+  await page.locator('input[type=file]').setInputFiles({
+    name: 'log.txt',
+    mimeType: 'text/plain',
+    buffer: Buffer.from('Gate 3 leaks'),
+  });
   await ask(page, 'First question');
   await expect.poll(() => penstock.model.requests.length).toBe(1);
   expect(JSON.stringify(penstock.model.requests[0]!.body)).toContain('Gate 3 leaks');

@@ -15,7 +15,7 @@ test('the printed link leads to a first answer, with under 350 KB of script', as
     sizes.set(response.url(), Number(response.headers()['content-length']));
   });
 
-  await page.goto(/\/setup\?token=[\w-]+/.exec(penstock.logs())![0]);
+  await page.goto(/\/setup\?token=\S+/.exec(penstock.logs())![0]);
   await page.getByLabel('Name').fill('<img src=x onerror=alert(1)>');
   await page.getByLabel('E-mail address').fill('first@example.com');
   await page.getByLabel('Password').fill('a first long password');

@@ -8,6 +8,7 @@ export const t = defineTexts({
   attachFiles: ['Attach files', 'Anexar arquivos', '添加文件'],
   attachKnowledge: ['Attach a knowledge base', 'Anexar uma base de conhecimento', '添加知识库'],
   chats: ['Chats', 'Conversas', '对话'],
+  chooseModel: ['Choose a model', 'Escolha um modelo', '选择模型'],
   code: ['Code', 'Código', '代码'],
   code_interpreter: ['Code interpreter', 'Interpretador de código', '代码解释器'],
   code_interpreter_hint: [

@@ -80,7 +80,10 @@ export function Picker<One extends Choice>(props: PickerProps<One>): ReactNode {
                 setOpen(false);
                 onChoose(choice);
               }}
-              className={classes(MENU_ROW, 'data-[selected=true]:bg-hover py-1.5')}
+              className={classes(
+                MENU_ROW,
+                'data-[selected=true]:bg-hover py-1.5 data-disabled:opacity-100',
+              )}
             >
               <span className="grid grow">
                 <span className="truncate">{choice.name}</span>

@@ -6,7 +6,7 @@ import { Markdown, Reasoning } from '../../markdown/markdown.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { contentOf, type Fields, record, records, text, texts } from '../fields.ts';
 import type { LiveTurn } from '../live/live-turn.ts';
-import { useStore } from '../live/store.ts';
+import { Store, useStore } from '../live/store.ts';
 import { t } from '../texts.ts';
 import { Citations } from './citations.tsx';
 import { Embed } from './embed.tsx';
@@ -14,19 +14,12 @@ import { Files } from './files.tsx';
 import { CodeRun, Statuses, ToolUse } from './steps.tsx';
 
 const NOTE = 'text-muted flex items-center gap-1.5 [&>svg]:size-4 [&>svg]:shrink-0';
+const NOTHING = new Store<Fields | undefined>(undefined);
 
-export function LiveAnswer({ turn }: { turn: LiveTurn }): ReactNode {
-  const message = useStore(turn.message);
-  return <AnswerBody message={message} isLive={!message.done} />;
-}
-
-export function AnswerBody({
-  message,
-  isLive = false,
-}: {
-  message: Fields;
-  isLive?: boolean;
-}): ReactNode {
+/** One component for both, so that what the reader has opened stays open once the turn is saved. */
+export function AnswerBody({ saved = {}, turn }: { saved?: Fields; turn?: LiveTurn }): ReactNode {
+  const message = useStore(turn?.message ?? NOTHING) ?? saved;
+  const isLive = turn !== undefined && !message.done;
   const [content, reasoning] = [contentOf(message), text(message.reasoning)];
   const error = text(message.error) || text(record(message.error).content);
   return (

@@ -33,7 +33,7 @@ export function Composer({ setup, onSend, onStop }: ComposerProps): ReactNode {
 
   const files = attachments.entries;
   const isComplete = content.trim() !== '' && files.every(({ type }) => type !== 'uploading');
-  const maySend = isComplete && setup.isReady && !onStop && !isSending;
+  const maySend = isComplete && setup.model && !setup.isLoading && !onStop && !isSending;
   const submit = async (): Promise<void> => {
     if (!maySend) return;
     setSending(true);
@@ -130,7 +130,7 @@ function ModelPicker({ setup: { models, model, chooseModel } }: { setup: Setup }
   const trigger = (
     <Button look="quiet" className="mr-1 ml-auto min-w-0 shrink px-2">
       <span className="sr-only">{t('model')}</span>
-      <span className="truncate">{model?.name ?? (models.isPending ? '…' : t('noModels'))}</span>
+      <span className="truncate">{model?.name ?? (models.isPending ? '…' : t('chooseModel'))}</span>
       <ChevronDown className="size-4 shrink-0" />
     </Button>
   );

@@ -27,8 +27,8 @@ export interface Setup {
   options: Option[];
   /** Why the tools could not be listed. */
   error: unknown;
-  /** False until the lists are there that `request` is made from. */
-  isReady: boolean;
+  /** Until the lists are there that `request` is made from. */
+  isLoading: boolean;
   chooseModel: (id: string) => void;
   turn: (option: Option, isOn: boolean) => void;
   /** As a chat's document keeps it. */
@@ -39,15 +39,17 @@ export interface Setup {
 /** Only what the user has switched is kept, so the rest follows the model's own defaults. */
 export function useSetup(document: Fields = {}): Setup {
   const key = `penstock.model.${useSession().id}`;
-  const [modelId, setModelId] = useState(texts(document.models)[0] ?? localStorage.getItem(key));
+  const [named] = texts(document.models);
+  const [modelId, setModelId] = useState(named ?? localStorage.getItem(key));
   const [switches, setSwitches] = useState(record(document.switches));
   const models = useQuery(modelsQuery);
   const plugins = api.useQuery('get', '/api/v1/tools');
   const builtIns = api.useQuery('get', '/api/v1/builtins');
 
   const offered = models.data?.data ?? [];
-  const model =
-    offered.find(({ id }) => id === modelId) ?? offered.find(({ pipe }) => !pipe) ?? offered[0];
+  // A chat whose model has gone is not handed to another one unasked.
+  const fallback = named ? undefined : (offered.find(({ pipe }) => !pipe) ?? offered[0]);
+  const model = offered.find(({ id }) => id === modelId) ?? fallback;
   const stateOf = (
     kind: Option['kind'],
     id: string,
@@ -92,7 +94,7 @@ export function useSetup(document: Fields = {}): Setup {
     model,
     options,
     error: plugins.error ?? builtIns.error,
-    isReady: Boolean(model) && !plugins.isPending && !builtIns.isPending,
+    isLoading: [models, plugins, builtIns].some(({ isPending }) => isPending),
     chooseModel: (id) => {
       localStorage.setItem(key, id);
       setModelId(id);

@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { useParams } from 'react-router';
+import { toast } from 'sonner';
 
 import { http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
@@ -43,6 +44,7 @@ function ChatView({ chat: { id, title, user_id, chat } }: { chat: Chat }): React
   }, [conversation, isOwn, last, work]);
 
   const ask = (question: Message): void => {
+    if (!setup.model) return void toast.info(t('chooseModel'));
     const { models, switches = {} } = chat;
     if (JSON.stringify({ models, switches }) !== JSON.stringify(setup.kept)) {
       const change = { params: { path: { id } }, body: { chat: setup.kept } };
@@ -53,7 +55,7 @@ function ChatView({ chat: { id, title, user_id, chat } }: { chat: Chat }): React
   };
   const follow = (fields: Fields): void => ask(newMessage('user', last?.id ?? null, fields));
   const commands: Commands | undefined =
-    isOwn && !work && setup.isReady
+    isOwn && !work && !setup.isLoading
       ? {
           ask,
           press: (action, answer) => conversation.press(action, answer),

@@ -5,7 +5,7 @@ import { words } from '../../i18n/words.ts';
 import { Button, IconButton, LinkButton } from '../../ui/button.tsx';
 import { CopyButton } from '../../ui/copy-button.tsx';
 import { Textarea } from '../../ui/fields.tsx';
-import { AnswerBody, LiveAnswer } from '../answer/answer-body.tsx';
+import { AnswerBody } from '../answer/answer-body.tsx';
 import { Files } from '../answer/files.tsx';
 import { isSubmission } from '../composer/composer.tsx';
 import { contentOf, type Fields, text } from '../fields.ts';
@@ -97,7 +97,7 @@ export function AnswerRow(props: RowProps & { model?: Model; turn?: LiveTurn }):
   return (
     <article aria-label={t('answerOf', { name })} className="grid grid-cols-1 gap-1.5">
       <p className="text-muted truncate text-xs font-medium">{name}</p>
-      {turn ? <LiveAnswer turn={turn} /> : <AnswerBody message={message} />}
+      <AnswerBody saved={message} turn={turn} />
       <div className={`-ml-2 flex flex-wrap items-center ${turn ? 'invisible' : ''}`}>
         <Branches {...props} />
         <CopyButton text={contentOf(message)} />

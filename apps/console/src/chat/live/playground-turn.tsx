@@ -3,7 +3,7 @@ import { v4 as uuid } from 'uuid';
 
 import { type Change, keepChanges } from '../../turns/changes.tsx';
 import { TurnTimeline } from '../../turns/timeline.tsx';
-import { LiveAnswer } from '../answer/answer-body.tsx';
+import { AnswerBody } from '../answer/answer-body.tsx';
 import { type Fields, record } from '../fields.ts';
 import { LiveTurn } from './live-turn.ts';
 import { Questions } from './questions.tsx';
@@ -30,7 +30,7 @@ export function PlaygroundAnswer({ turn }: { turn: LiveTurn }): ReactNode {
   const { done } = useStore(turn.message);
   return (
     <div className="grid grid-cols-1 gap-4">
-      <LiveAnswer turn={turn} />
+      <AnswerBody turn={turn} />
       <Questions turn={turn} />
       {done === true && turn.id && <TurnTimeline id={turn.id} />}
     </div>

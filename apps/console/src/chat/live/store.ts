@@ -19,6 +19,6 @@ export class Store<Value> {
   }
 }
 
-export function useStore<Value>(store: Store<Value>): Value {
+export function useStore<Value>(store: Pick<Store<Value>, 'subscribe' | 'get'>): Value {
   return useSyncExternalStore(store.subscribe, store.get);
 }
