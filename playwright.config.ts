@@ -3,7 +3,7 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testDir: 'browser',
-  testMatch: '*.test.ts',
+  testMatch: process.env.MEASURE ? '*.measure.ts' : '*.test.ts',
   workers: 2,
   timeout: 90_000,
   expect: { timeout: 20_000 },

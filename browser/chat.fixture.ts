@@ -13,7 +13,7 @@ export function lastAnswer(page: Page): Locator {
 }
 
 /** Questions and answers by turns, each answer with prose, a list, and code or a table. */
-export function longChat(length: number): object {
+export function longChat(length: number): { title: string; messages: { content: string }[] } {
   const code =
     '```python\ndef flow(head: float) -> float:\n    return 0.6 * (2 * 9.81 * head) ** 0.5\n```';
   const table = '| Gate | Flow |\n| --- | --- |\n| North | 12 |\n| South | 31 |';

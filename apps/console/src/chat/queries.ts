@@ -11,7 +11,12 @@ export const modelsQuery = api.queryOptions('get', '/api/models');
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- It carries the route's types.
 export const chatQuery = (id: string) =>
-  api.queryOptions('get', '/api/v1/chats/{id}', { params: { path: { id } } });
+  api.queryOptions(
+    'get',
+    '/api/v1/chats/{id}',
+    { params: { path: { id } } },
+    { refetchOnReconnect: true },
+  );
 
 export function refreshChat(id: string): Promise<void> {
   void queryClient.invalidateQueries({ queryKey: CHAT_LIST });

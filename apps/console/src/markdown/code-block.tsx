@@ -19,7 +19,6 @@ export function CodeBlock({ code, language = '', caption = language }: CodeBlock
         <span className="truncate">{caption}</span>
         <CopyButton text={code} />
       </figcaption>
-      {/* oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it. */}
       <pre
         tabIndex={0}
         className="code max-h-128 overflow-auto p-3 text-[0.8125rem] leading-relaxed"

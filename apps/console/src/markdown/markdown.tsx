@@ -24,7 +24,6 @@ const COMPONENTS: Components = {
     );
   },
   table: ({ children }) => (
-    // oxlint-disable-next-line jsx-a11y/no-noninteractive-tabindex -- So that a keyboard can scroll it.
     <div tabIndex={0} className="overflow-x-auto rounded-lg border">
       <table>{children}</table>
     </div>

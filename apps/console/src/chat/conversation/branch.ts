@@ -4,7 +4,7 @@ import type { Chat, Message } from '../queries.ts';
 /** A chat's messages, with those of the turn in progress. */
 export class Tree {
   /** From the first message to the one that is shown last. */
-  readonly branch: Message[] = [];
+  readonly branch: Message[];
   private readonly messages: Map<string | null, Message>;
   private readonly children = new Map<string | null, string[]>();
 
@@ -17,9 +17,8 @@ export class Tree {
       this.children.set(parentId, [...this.childrenOf(parentId), id]);
     }
     const last = work?.question ? work.answer.id : currentId;
-    for (let at = this.messages.get(last); at; at = this.messages.get(at.parentId)) {
-      this.branch.unshift(at);
-    }
+    const path = walk(last, (id) => this.get(id)?.parentId);
+    this.branch = path.flatMap((id) => this.get(id) ?? []).toReversed();
   }
 
   get(id: string | null): Message | undefined {
@@ -32,8 +31,14 @@ export class Tree {
 
   /** The end of the latest branch that goes through this message. */
   leafBelow(id: string): string {
-    let leaf = id;
-    while (this.childrenOf(leaf).length > 0) leaf = this.childrenOf(leaf).at(-1)!;
-    return leaf;
+    return walk(id, (parent) => this.childrenOf(parent).at(-1)).at(-1)!;
   }
+}
+
+/** It ends even if a plugin has linked messages in a circle. */
+function walk(start: string | null, next: (id: string) => string | null | undefined): string[] {
+  const visited = new Set<string>();
+  for (let id: ReturnType<typeof next> = start; id && !visited.has(id); id = next(id))
+    visited.add(id);
+  return [...visited];
 }

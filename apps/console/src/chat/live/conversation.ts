@@ -83,7 +83,7 @@ export class Conversation {
     // Until the model's first word, only the saved chat can tell the turn's id.
     while (work && this.work.get() === work) {
       if (!work.turn.id) await refreshChat(this.id);
-      const turn = work.turn.id ?? this.saved?.history.messages[work.answer.id]?.turn_id;
+      const turn = work.turn.id ?? this.runningTurnOf(work.answer);
       if (turn) return stopTurn(turn);
       await pause(RETRY_MS / 4);
     }
@@ -100,6 +100,10 @@ export class Conversation {
     await http.POST('/api/v1/chats/{id}/messages/{message}/show', { params: { path } });
   }
 
+  private runningTurnOf({ id }: Message): string | undefined {
+    return this.saved?.history.messages[id]?.turn_id;
+  }
+
   private async follow(
     path: string,
     body: object | undefined,
@@ -107,6 +111,8 @@ export class Conversation {
   ): Promise<Error | undefined> {
     const settle = async (): Promise<void> => {
       await refreshChat(this.id);
+      // The stream broke while the turn goes on. Once this lets go of it, the page joins it again.
+      if (this.runningTurnOf(about.answer)) await pause(RETRY_MS);
       if (this.work.get()?.turn === turn) this.work.set(undefined);
     };
     const turn: LiveTurn = new LiveTurn(path, body, about.answer, {
@@ -115,8 +121,6 @@ export class Conversation {
     });
     this.work.set({ ...about, turn });
     const error = await turn.ended;
-    // If the turn is still running, the page joins it again.
-    if (error && !wasStopped(error) && (!body || isOffline(error))) await pause(RETRY_MS);
     await settle();
     return error;
   }
@@ -133,10 +137,6 @@ async function stopTurn(turn: string): Promise<void> {
   } catch (error) {
     if (!(error instanceof ApiError && error.status === 404)) throw error;
   }
-}
-
-function isOffline(error: Error): boolean {
-  return error instanceof ApiError && error.status === 0;
 }
 
 function pause(ms: number): Promise<void> {
