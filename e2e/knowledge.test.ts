@@ -220,6 +220,23 @@ describe('built-in tools', () => {
     await expect(toolsFor({ tool_ids: ['builtin:notes'] })).rejects.toMatchObject({ status: 403 });
   });
 
+  test('are given to an MCP client only if it names them', async () => {
+    const call = {
+      jsonrpc: '2.0',
+      id: 1,
+      method: 'tools/call',
+      params: { name: `builtin_knowledge_${QUERY}`, arguments: { query: 'passwords' } },
+    };
+    const answerAt = async (path: string) =>
+      JSON.stringify(
+        (await ana.request('POST', path, call, { accept: 'application/json, text/event-stream' }))
+          .body,
+      );
+
+    expect(await answerAt('/mcp')).not.toContain('IT desk');
+    expect(await answerAt('/mcp?tool_ids=builtin:knowledge')).toContain('IT desk');
+  });
+
   test('cite the passages that they find, and are audited', async () => {
     const file = handbook.files['leave.md'].id;
     const { id, result, events } = await ask(ana, QUERY, {
