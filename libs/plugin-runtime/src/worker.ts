@@ -15,6 +15,7 @@ import { PlatformDoor } from './platform/platform-door.ts';
 import { type Facilities, PluginRuntime } from './plugin-runtime.ts';
 
 const WARM_UP_SECONDS = 60;
+export const SANDBOX = Symbol('Sandbox');
 
 export interface WorkerParts {
   settings: Settings;
@@ -46,6 +47,7 @@ export async function startWorker(
   if (facilities) {
     providers.push(
       { provide: PluginRuntime, useValue: runtime },
+      { provide: SANDBOX, useValue: facilities.sandbox },
       { provide: Environments, useValue: facilities.environments },
     );
   }

@@ -14,3 +14,4 @@ export * from './residents.ts';
 export * from './time.ts';
 export * from './workers.ts';
 export * from './language.ts';
+export * from './tool-servers.ts';

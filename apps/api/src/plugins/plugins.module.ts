@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 
+import { ServerRegistryModule } from '../tool-servers/registry/server-registry.module.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 import { ActivityIntake } from './activity/activity-intake.ts';
 import { ActivityController } from './activity/activity.controller.ts';
@@ -22,6 +23,7 @@ import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
 
 @Module({
+  imports: [ServerRegistryModule],
   controllers: [
     PluginsController,
     ValvesController,
