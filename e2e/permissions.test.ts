@@ -53,7 +53,10 @@ describe('every route', () => {
     ['.* /oauth/clients/.*', [...MEMBERS, 'auditor']],
     ['.* /api/v1/configs/tool_servers.*', ADMINS],
     ['.* /api/v1/auths(/signout)?', ACCOUNTS],
-    ['.* /api/v1/auths/(api_keys?.*|update/password)', [...MEMBERS, 'auditor']],
+    [
+      '.* /api/v1/auths/(api_keys?.*|update/password)|GET /api/v1/turns/{turn}',
+      [...MEMBERS, 'auditor'],
+    ],
     ['GET /api/v1/audit.*', ['admin', 'auditor', 'audit key']],
     [
       '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models|.* /mcp',

@@ -4,6 +4,7 @@ import { withoutNulls } from '../http/json.ts';
 import { buttonsOf, type InstalledPlugin, switchOf } from '../plugins/index.ts';
 import { member } from '../secrets/index.ts';
 import type { ModelTarget, Offer } from './model-sources.ts';
+import type { ModelView } from './model-views.ts';
 import { infoOf, type Preset } from './preset.ts';
 
 export interface ResolvedModel {
@@ -11,7 +12,7 @@ export interface ResolvedModel {
   /** The model beneath a preset, or else the same as `id`. */
   baseId: string;
   /** As listed, which is without the preset's parameters. */
-  entry: JsonObject;
+  entry: ModelView;
   /** The preset's; `system` is its system prompt. */
   params: JsonObject;
   /** The topmost preset's. */

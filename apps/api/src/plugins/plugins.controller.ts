@@ -4,6 +4,7 @@ import { BadRequestException, Body, Controller, Delete, Get, Post, Query } from 
 import type { JsonObject, PluginKind } from '@penstock/protocol';
 
 import { type AccessForm, accessForm, grantsFrom } from '../access/index.ts';
+import { Returns } from '../http/returns.ts';
 import {
   type Caller,
   CurrentCaller,
@@ -13,6 +14,7 @@ import {
 import { Permit } from '../identity/permit.ts';
 import { ServerRegistry } from '../tool-servers/registry/server-registry.ts';
 import type { InstalledPlugin, PluginKey } from './installed-plugin.ts';
+import { type ChoiceList, choiceList } from './offers.ts';
 import { mayOnPlugin, PluginAccess } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import { PluginEditor } from './plugin-editor.ts';
@@ -41,9 +43,10 @@ export class PluginsController {
 
   /** All that a chat can name in `tool_ids`, or every function. */
   @Get()
-  async all(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  @Returns(choiceList)
+  async all(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<ChoiceList> {
     const servers = kind === 'tool' ? await this.servers.recordsFor(caller) : [];
-    return [...(await this.list(kind, caller)), ...servers];
+    return choiceList.parse([...(await this.list(kind, caller)), ...servers]);
   }
 
   @Get('list')
