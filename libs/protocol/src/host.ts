@@ -50,6 +50,12 @@ export const checkValves = {
   result: jsonObject,
 };
 
+export const valveOptions = {
+  /** Calls these methods of the valves' class. Gives each one's list, by its name. */
+  params: z.object({ scope: valveScope, methods: z.array(z.string()), user: jsonObject }),
+  result: z.record(z.string(), z.array(z.unknown())),
+};
+
 export const modelList = z.array(z.looseObject({ id: z.string(), name: z.string() }));
 export type ModelList = z.infer<typeof modelList>;
 
@@ -108,6 +114,7 @@ export const hostMethods = {
   /** Another plugin's edit. */
   metadata: { params: metadataPatch },
   checkValves,
+  valveOptions,
   /** Runs a `Pipeline`'s `on_startup` and `on_valves_updated` ahead of its first call. */
   prepare: { params: nothing, result: nothing },
   /** A manifold's `pipes`, with `self.name` prefixed to each name. */

@@ -10,6 +10,7 @@ import {
   pipeParams,
   toolParams,
   turnMethods,
+  valveOptions,
 } from './host.ts';
 import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
 
@@ -42,6 +43,7 @@ export const hostingMethods = {
   },
   metadata: { params: metadataPatch },
   checkValves,
+  valveOptions,
   /** Loads a plugin of any type in a process that is then discarded. */
   describe: { params: nothing, result: description },
 } satisfies Methods;

@@ -12,6 +12,7 @@ import { CustodyController } from './custody.controller.ts';
 import { Custody } from './custody.ts';
 import { GovernanceController } from './governance.controller.ts';
 import { Approvals } from './review/approvals.ts';
+import { CheckController } from './review/check.controller.ts';
 import { History } from './review/history.ts';
 import { Trials } from './review/trials.ts';
 import { VersionsController } from './review/versions.controller.ts';
@@ -19,7 +20,7 @@ import { RevocationWatch } from './revocation-watch.ts';
 
 @Module({
   imports: [PluginsModule, ChatModule, TurnsModule, ActionsModule],
-  controllers: [GovernanceController, VersionsController, CustodyController],
+  controllers: [CheckController, GovernanceController, VersionsController, CustodyController],
   providers: [
     Approvals,
     Custody,

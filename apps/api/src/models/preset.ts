@@ -1,8 +1,8 @@
 import type { Model } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { type JsonObject, jsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { type Grant, grant, may, sharingOf } from '../access/index.ts';
+import { type Grant, grant, may, sharingOf, sharingView } from '../access/index.ts';
 import { epochSeconds } from '../http/time.ts';
 import type { Caller } from '../identity/caller.ts';
 import { modelMeta, modelParams } from './model-forms.ts';
@@ -23,10 +23,26 @@ export function presetOf({ meta, params, grants, ...row }: Model): Preset {
   };
 }
 
+const infoView = z.object({
+  id: z.string(),
+  user_id: z.string(),
+  base_model_id: z.string().nullable(),
+  name: z.string(),
+  meta: modelMeta,
+  is_active: z.boolean(),
+  created_at: z.int(),
+  updated_at: z.int(),
+});
+
+export const presetView = infoView.extend({
+  ...sharingView.shape,
+  params: jsonObject,
+  write_access: z.boolean(),
+});
+export type PresetView = z.infer<typeof presetView>;
+
 /** What anyone who may use the model learns of it. That does not include its system prompt. */
-export function infoOf(
-  preset: Preset,
-): JsonObject & { base_model_id: string | null; meta: Preset['meta'] } {
+export function infoOf(preset: Preset): z.infer<typeof infoView> {
   return {
     id: preset.id,
     user_id: preset.userId,
@@ -39,7 +55,7 @@ export function infoOf(
   };
 }
 
-export function recordOf(preset: Preset, caller: Caller): JsonObject {
+export function recordOf(preset: Preset, caller: Caller): PresetView {
   const mayWrite = may(caller, 'write', preset);
   return {
     ...infoOf(preset),

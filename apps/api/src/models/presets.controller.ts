@@ -3,6 +3,8 @@ import type { Actor } from '@penstock/audit';
 import type { JsonObject } from '@penstock/protocol';
 
 import { may } from '../access/index.ts';
+import { type Page, pageOf } from '../http/pages.ts';
+import { Returns } from '../http/returns.ts';
 import {
   type Caller,
   CurrentActor,
@@ -23,7 +25,7 @@ import {
   type NewModelForm,
   newModelForm,
 } from './model-forms.ts';
-import { recordOf } from './preset.ts';
+import { type PresetView, presetView, recordOf } from './preset.ts';
 import { Presets } from './presets.ts';
 
 @Controller('api/v1/models')
@@ -32,14 +34,15 @@ export class PresetsController {
   constructor(private readonly presets: Presets) {}
 
   @Get('list')
-  async list(@CurrentCaller() caller: Caller): Promise<{ items: JsonObject[]; total: number }> {
+  @Returns(pageOf(presetView))
+  async list(@CurrentCaller() caller: Caller): Promise<Page<PresetView>> {
     const items = await this.export(caller);
     return { items, total: items.length };
   }
 
   @Get('export')
   @Permit('admin')
-  async export(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  async export(@CurrentCaller() caller: Caller): Promise<PresetView[]> {
     const readable = (await this.presets.all()).filter((preset) => may(caller, 'read', preset));
     return readable.map((preset) => recordOf(preset, caller));
   }

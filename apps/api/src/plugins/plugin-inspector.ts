@@ -14,6 +14,7 @@ import {
   type ValveScope,
 } from '@penstock/protocol';
 
+import type { Requester } from '../identity/caller.ts';
 import { type BoundPlugin, type HostingService, withPlugin } from '../workers/plugin-session.ts';
 import { type InstalledPlugin, pluginEventOf } from './installed-plugin.ts';
 import { PluginCatalogue, type Runnable } from './plugin-catalogue.ts';
@@ -83,6 +84,19 @@ export class PluginInspector {
       bound,
       actor,
       (session) => session.call('checkValves', { scope, values }),
+    );
+  }
+
+  /** Calls the methods of a valves class that list its selects' options. */
+  async valveOptions(
+    plugin: InstalledPlugin,
+    scope: ValveScope,
+    methods: string[],
+    { caller, actor }: Requester,
+  ): Promise<JsonObject> {
+    const bound = await this.catalogue.bind(plugin, null);
+    return this.ask('plugin.list_options', HOSTS[plugin.description.type], bound, actor, (session) =>
+      session.call('valveOptions', { scope, methods, user: caller.profile }),
     );
   }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 
 import { BadRequestException, Body, Controller, Delete, Get, Post, Query } from '@nestjs/common';
 import type { JsonObject, PluginKind } from '@penstock/protocol';
+import { z } from 'zod';
 
 import { type AccessForm, accessForm, grantsFrom } from '../access/index.ts';
 import { Returns } from '../http/returns.ts';
@@ -27,7 +28,7 @@ import {
   pluginChanges,
 } from './plugin-forms.ts';
 import { Key, Kind, PLUGIN_ROOTS } from './plugin-routes.ts';
-import { recordOf } from './plugin-views.ts';
+import { type PluginView, pluginView, recordOf, type SourceView, sourceView } from './plugin-views.ts';
 import { proposedGrants } from './policy/proposals.ts';
 import { ValveSchema } from './valves/valve-schema.ts';
 
@@ -50,7 +51,8 @@ export class PluginsController {
   }
 
   @Get('list')
-  async list(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<JsonObject[]> {
+  @Returns(z.array(pluginView))
+  async list(@Kind() kind: PluginKind, @CurrentCaller() caller: Caller): Promise<PluginView[]> {
     const plugins = await this.access.list(kind, caller, 'read');
     return plugins.map((plugin) => recordOf(plugin, caller));
   }
@@ -72,12 +74,13 @@ export class PluginsController {
   }
 
   @Post('create')
+  @Returns(sourceView)
   @Permit('author')
   async create(
     @Kind() kind: PluginKind,
     @Body({ schema: newPluginForm }) form: NewPluginForm,
     @CurrentRequester() { caller, actor }: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<SourceView> {
     const plugin = await this.editor.create(kind, form, actor);
     const { content: _, ...record } = await this.withSource(plugin, caller);
     return record;
@@ -85,19 +88,21 @@ export class PluginsController {
 
   /** A source may hold keys, so those who may only use a tool do not get it. */
   @Get('id/:id')
-  async get(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<JsonObject> {
+  @Returns(sourceView)
+  async get(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<SourceView> {
     const plugin = await this.access.get(key, by, key.kind === 'tool' ? 'read' : 'code');
     const mayReadSource = key.kind === 'function' || mayOnPlugin(by.caller, 'write', plugin);
     return mayReadSource ? this.withSource(plugin, by.caller) : recordOf(plugin, by.caller);
   }
 
   @Post('id/:id/update')
+  @Returns(sourceView)
   @Permit('author')
   async update(
     @Key() key: PluginKey,
     @Body({ schema: pluginChanges }) changes: PluginChanges,
     @CurrentRequester() by: Requester,
-  ): Promise<JsonObject> {
+  ): Promise<SourceView> {
     const plugin = await this.access.get(key, by, 'code', 'update');
     // Only code waits for approval, so anything else takes the right to change the plugin itself.
     const isReshared = !isDeepStrictEqual(grantsFrom(changes) ?? plugin.grants, plugin.grants);
@@ -138,7 +143,7 @@ export class PluginsController {
     return true;
   }
 
-  private async withSource(plugin: InstalledPlugin, caller: Caller): Promise<JsonObject> {
+  private async withSource(plugin: InstalledPlugin, caller: Caller): Promise<SourceView> {
     const content = await this.catalogue.source(plugin);
     return {
       ...recordOf(plugin, caller),

@@ -52,6 +52,8 @@ export class Host {
       begin: (params) => void (turn = this.plugin && new Turn(this.plugin, session, params)),
       metadata: (patch) => turn?.metadata.apply(patch),
       checkValves: inTurn(({ plugin }, { scope, values }) => plugin.valves[scope].check(values)),
+      // A zod schema has no methods to name.
+      valveOptions: () => ({}),
       hook: inTurn(runHook),
       stream: inTurn(runStream),
       tool: inTurn(runTool),

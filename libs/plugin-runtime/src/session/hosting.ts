@@ -36,6 +36,7 @@ export class Hosting implements Outside {
     },
     metadata: (patch) => this.spread(patch),
     checkValves: (params, { signal }) => this.plugin.call('checkValves', params, { signal }),
+    valveOptions: (params, { signal }) => this.plugin.call('valveOptions', params, { signal }),
     describe: () => this.plugin.describe(),
   };
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from penstock_host.calls import actions, filters, pipes, tools
+from penstock_host.calls import actions, filters, pipes, tools, valve_options
 from penstock_host.calls.capability import CAPABILITY, OWN_VALVES
 from penstock_host.calls.pipelines import Lifecycle
 from penstock_host.calls.turn import Turn
@@ -62,6 +62,8 @@ class SessionHandler:
             return turn.plugin.valves[params["scope"]].check(params["values"])
         CAPABILITY.set(turn.capability)
         OWN_VALVES.set((turn.plugin.id, turn.valves))
+        if method == "valveOptions":
+            return await valve_options.list_options(turn, params)
         if lifecycle and not turn.has_begun:
             await lifecycle.prepare(turn.valves)
         if method == "prepare":

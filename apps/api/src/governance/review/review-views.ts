@@ -31,6 +31,10 @@ export const queuedVersion = versionSummary.extend({
 });
 export type QueuedVersion = z.infer<typeof queuedVersion>;
 
+export const findings = z.array(
+  z.object({ line: z.int(), category: z.string(), rule: z.string(), message: z.string() }),
+);
+
 const { type } = description.shape;
 
 export const versionDetail = versionSummary.extend({
@@ -41,9 +45,7 @@ export const versionDetail = versionSummary.extend({
   /** The live version, to which `diff` refers. */
   against: z.object({ id: z.string(), type, lock_hash: z.string().nullable() }).nullable(),
   diff: z.string().nullable(),
-  findings: z.array(
-    z.object({ line: z.int(), category: z.string(), rule: z.string(), message: z.string() }),
-  ),
+  findings,
   warnings: z.array(z.string()),
   access: asks,
   /** With whom the plugin is shared. */

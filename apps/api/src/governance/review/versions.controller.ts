@@ -15,7 +15,7 @@ import { z } from 'zod';
 import { Returns } from '../../http/returns.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
-import type { LogLine } from '../../plugins/activity/plugin-logs.ts';
+import { type LogLine, logView } from '../../plugins/activity/plugin-logs.ts';
 import type { PluginKey } from '../../plugins/installed-plugin.ts';
 import { PluginEditor } from '../../plugins/plugin-editor.ts';
 import { Key, keyOf, PLUGIN_ROOTS } from '../../plugins/plugin-routes.ts';
@@ -134,6 +134,7 @@ export class VersionsController {
   }
 
   @Get(':version/logs')
+  @Returns(logView)
   async logs(
     @Address() address: VersionAddress,
     @CurrentRequester() by: Requester,

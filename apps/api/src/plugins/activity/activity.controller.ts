@@ -1,13 +1,14 @@
 import { Controller, Get, Query } from '@nestjs/common';
 import { z } from 'zod';
 
+import { Returns } from '../../http/returns.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
 import type { PluginKey } from '../installed-plugin.ts';
 import { PluginAccess } from '../plugin-access.ts';
 import { Key, PLUGIN_ROOTS } from '../plugin-routes.ts';
-import { EgressAdvice, type EgressOverview } from './egress-advice.ts';
-import { type LogLine, PluginLogs } from './plugin-logs.ts';
+import { EgressAdvice, type EgressOverview, egressOverview } from './egress-advice.ts';
+import { type LogLine, logView, PluginLogs } from './plugin-logs.ts';
 
 const logQuery = z.object({ after: z.coerce.number().int().min(0).default(0) });
 
@@ -20,6 +21,7 @@ export class ActivityController {
   ) {}
 
   @Get('logs')
+  @Returns(logView)
   @Permit('user')
   async readLogs(
     @Key() key: PluginKey,
@@ -30,6 +32,7 @@ export class ActivityController {
   }
 
   @Get('egress')
+  @Returns(egressOverview)
   @Permit('admin')
   async egress(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<EgressOverview> {
     return this.advice.overview(await this.access.get(key, by, 'write'));

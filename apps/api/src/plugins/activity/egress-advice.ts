@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Statement } from '@penstock/db';
+import { z } from 'zod';
 
 import type { InstalledPlugin } from '../installed-plugin.ts';
 import { PluginCatalogue } from '../plugin-catalogue.ts';
@@ -11,11 +12,12 @@ interface Denial {
   last_time: Date;
 }
 
-export interface EgressOverview {
-  granted: string[];
-  proposed: string[];
-  denied: Denial[];
-}
+export const egressOverview = z.object({
+  granted: z.array(z.string()),
+  proposed: z.array(z.string()),
+  denied: z.array(z.object({ grant: z.string(), count: z.int(), last_time: z.string() })),
+});
+export type EgressOverview = z.infer<typeof egressOverview>;
 
 const LATEST_DENIALS: Statement = {
   name: 'latest-denials',
@@ -44,7 +46,7 @@ export class EgressAdvice {
     return {
       granted: policy.egress,
       proposed: proposedGrants(plugin, source),
-      denied: denials.filter(({ grant }) => !policy.egress.includes(grant)),
+      denied: denials.filter(({ grant }) => !policy.egress.includes(grant)).map((denial) => ({ ...denial, last_time: denial.last_time.toISOString() })),
     };
   }
 }

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@penstock/db';
 import { outputContext } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
+import { z } from 'zod';
 
 import type { PluginKey } from '../installed-plugin.ts';
 
@@ -14,14 +15,16 @@ interface Printed {
   text: string;
 }
 
-export interface LogLine {
-  id: number;
-  time: string;
-  plugin_version: string;
-  turn_id: string | null;
-  user_id: string | null;
-  text: string;
-}
+const logLine = z.object({
+  id: z.int(),
+  time: z.string(),
+  plugin_version: z.string(),
+  turn_id: z.string().nullable(),
+  user_id: z.string().nullable(),
+  text: z.string(),
+});
+export type LogLine = z.infer<typeof logLine>;
+export const logView = z.object({ items: z.array(logLine) });
 
 /** The latest lines that each plugin has printed. They can quote users, so they are encrypted. */
 @Injectable()

@@ -1,6 +1,6 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
-import type { JsonObject, Policy } from '@penstock/protocol';
+import type { Policy } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
@@ -25,7 +25,7 @@ export class Policies {
     private readonly rule: ReviewRule,
   ) {}
 
-  async read(key: PluginKey, by: Requester): Promise<Revision<JsonObject>> {
+  async read(key: PluginKey, by: Requester): Promise<Revision<Policy>> {
     const { policy, policyChoices: stored } = await this.access.get(key, by, 'write');
     return { value: viewOf(policy), seal: stored.seal };
   }
@@ -36,7 +36,7 @@ export class Policies {
     form: PolicyForm,
     ifMatch: string | undefined,
     by: Requester,
-  ): Promise<Revision<JsonObject>> {
+  ): Promise<Revision<Policy>> {
     return revise(async () => {
       const plugin = await this.access.get(key, by, 'write');
       const stored = plugin.policyChoices;
@@ -65,6 +65,6 @@ export class Policies {
   }
 }
 
-function viewOf(policy: Policy): JsonObject {
-  return { ...policy, env: masked(policy.env, ENVIRONMENT) };
+function viewOf(policy: Policy): Policy {
+  return { ...policy, env: masked(policy.env, ENVIRONMENT) as Policy['env'] };
 }

@@ -1,7 +1,8 @@
 import { Body, Controller, Get, Post, Res } from '@nestjs/common';
-import type { JsonObject } from '@penstock/protocol';
+import { type Policy, policy } from '@penstock/protocol';
 import type { FastifyReply } from 'fastify';
 
+import { Returns } from '../../http/returns.ts';
 import { IfMatch, tagged } from '../../http/revisions.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
@@ -16,22 +17,24 @@ export class PolicyController {
   constructor(private readonly policies: Policies) {}
 
   @Get()
+  @Returns(policy)
   async read(
     @Key() key: PluginKey,
     @CurrentRequester() by: Requester,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<JsonObject> {
+  ): Promise<Policy> {
     return tagged(reply, await this.policies.read(key, by));
   }
 
   @Post()
+  @Returns(policy)
   async update(
     @Key() key: PluginKey,
     @Body({ schema: policyForm }) form: PolicyForm,
     @IfMatch() ifMatch: string | undefined,
     @CurrentRequester() by: Requester,
     @Res({ passthrough: true }) reply: FastifyReply,
-  ): Promise<JsonObject> {
+  ): Promise<Policy> {
     return tagged(reply, await this.policies.update(key, form, ifMatch, by));
   }
 }

@@ -1,6 +1,9 @@
 import { Controller, Get } from '@nestjs/common';
+import { BuildStatus } from '@penstock/db';
 import { faultData, type JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
+import { Returns } from '../../http/returns.ts';
 import { epochSeconds } from '../../http/time.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
@@ -9,6 +12,17 @@ import { PluginAccess } from '../plugin-access.ts';
 import { PluginCatalogue } from '../plugin-catalogue.ts';
 import { Key, PLUGIN_ROOTS } from '../plugin-routes.ts';
 import { Builds } from './builds.ts';
+
+const buildView = z.object({
+  id: z.string(),
+  status: z.enum(BuildStatus),
+  requirements: z.array(z.string()),
+  log: z.string(),
+  error: z.string().nullable(),
+  lock_hash: z.string().nullable(),
+  created_at: z.int(),
+  updated_at: z.int(),
+});
 
 @Controller(PLUGIN_ROOTS.map((root) => `${root}/id/:id`))
 @Permit('admin')
@@ -19,9 +33,12 @@ export class RequirementsController {
     private readonly builds: Builds,
   ) {}
 
-  /** Also for a plugin that is not there yet, since its first save waits for its first build. */
+  /** For administrators, also of a plugin that is not there yet: a first save waits for its build. */
   @Get('builds')
-  async list(@Key() key: PluginKey): Promise<JsonObject[]> {
+  @Permit('author')
+  @Returns(z.array(buildView))
+  async list(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<z.infer<typeof buildView>[]> {
+    if (by.caller.role !== 'admin') await this.access.get(key, by, 'code');
     return (await this.builds.latest(key)).map((build) => ({
       id: build.id,
       status: build.status,

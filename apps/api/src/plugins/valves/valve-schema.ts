@@ -23,14 +23,20 @@ export class ValveSchema {
     this.fields = fieldsOf(member(schema?.['$defs'], name) ?? schema);
   }
 
-  /** For forms: the schema, without the secrets among its defaults and examples. */
-  spec(): JsonObject | null {
+  /** The methods that selects name in place of a list of options. */
+  optionMethods(): string[] {
+    const named = Object.values(this.fields).map((field) => member(member(field, 'input'), 'options'));
+    return [...new Set(named.filter((options) => typeof options === 'string'))];
+  }
+
+  /** For forms: the schema with those methods' `options`, and without secrets as defaults or examples. */
+  spec(options: JsonObject = {}): JsonObject | null {
     const { schema } = this;
     if (!schema) return null;
     const definitions = isObject(schema['$defs']) && {
-      $defs: mapValues(schema['$defs'], (model) => this.withoutSecrets(model)),
+      $defs: mapValues(schema['$defs'], (model) => this.forForms(model, options)),
     };
-    return { ...this.withoutSecrets(schema), ...definitions };
+    return { ...this.forForms(schema, options), ...definitions };
   }
 
   /** Values that an earlier version left behind are not shown: nothing says which are secret. */
@@ -81,18 +87,27 @@ export class ValveSchema {
     return keys.find((key) => member(this.fields[key], FIELD_NAME) === name) ?? name;
   }
 
-  private withoutSecrets(model: unknown): JsonObject {
+  private forForms(model: unknown, options: JsonObject): JsonObject {
     if (!isObject(model)) return {};
     if (!model['properties']) return model;
     const shape = Shape.of(model, this.schema);
     const properties = mapValues(fieldsOf(model), (field, name) => {
       if (!isObject(field)) return field;
-      return mapValues(field, (value, keyword) =>
+      const shown = mapValues(field, (value, keyword) =>
         keyword === 'default' || keyword === 'examples' ? masked(value, shape.field(name)) : value,
       );
+      const { input } = field;
+      const listed = isObject(input) && typeof input['options'] === 'string' && member(options, input['options']);
+      if (listed) shown['input'] = { ...input, options: listed };
+      if (takesText(field) && shape.field(name).isSecret(PLACEHOLDER)) shown['writeOnly'] = true;
+      return shown;
     });
     return { ...model, properties };
   }
+}
+
+function takesText(field: JsonObject): boolean {
+  return [field, field['anyOf']].flat().some((branch) => member(branch, 'type') === 'string');
 }
 
 function fieldsOf(model: unknown): JsonObject {

@@ -10,6 +10,7 @@ import {
 import { type JsonObject, jsonObject } from '@penstock/protocol';
 import type { FastifyReply } from 'fastify';
 
+import { Returns } from '../../http/returns.ts';
 import { IfMatch, tagged } from '../../http/revisions.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
@@ -32,6 +33,7 @@ export class ValvesController {
   constructor(private readonly valves: Valves) {}
 
   @Get()
+  @Returns(jsonObject)
   async read(
     @Address() address: ValveAddress,
     @CurrentRequester() by: Requester,
@@ -41,6 +43,7 @@ export class ValvesController {
   }
 
   @Get('spec')
+  @Returns(jsonObject.nullable())
   spec(
     @Address() address: ValveAddress,
     @CurrentRequester() by: Requester,

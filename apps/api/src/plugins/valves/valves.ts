@@ -1,7 +1,7 @@
 import { Injectable, UnauthorizedException } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import type { Prisma, Transaction } from '@penstock/db';
-import type { JsonObject, ValveScope } from '@penstock/protocol';
+import { Fault, type JsonObject, type ValveScope } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
@@ -12,7 +12,7 @@ import {
   type PluginKey,
   sealContext,
 } from '../installed-plugin.ts';
-import { PluginAccess } from '../plugin-access.ts';
+import { mayOnPlugin, PluginAccess } from '../plugin-access.ts';
 import { PluginCatalogue } from '../plugin-catalogue.ts';
 import { PluginInspector } from '../plugin-inspector.ts';
 import { ValveSchema } from './valve-schema.ts';
@@ -45,7 +45,18 @@ export class Valves {
   ) {}
 
   async spec(address: ValveAddress, by: Requester): Promise<JsonObject | null> {
-    return (await this.find(address, by)).schema.spec();
+    const { plugin, schema } = await this.find(address, by);
+    const methods = schema.optionMethods();
+    const mayRun =
+      plugin.isApproved && !plugin.isKilled && (plugin.isActive || mayOnPlugin(by.caller, 'write', plugin));
+    if (methods.length === 0 || !mayRun) return schema.spec();
+    try {
+      return schema.spec(await this.inspector.valveOptions(plugin, address.scope, methods, by));
+    } catch (error) {
+      // The form must still open, since a valve may be what is wrong. The audit has the failure.
+      if (error instanceof Fault) return schema.spec();
+      throw error;
+    }
   }
 
   async read(address: ValveAddress, by: Requester): Promise<Revision<JsonObject>> {

@@ -44,6 +44,9 @@ class ValveSet:
                 schema["required"].remove(key)
         return schema
 
+    def method(self, name: str) -> Any:
+        return getattr(self._model, name, None)
+
     def build(self, values: JsonObject) -> BaseModel | None:
         """Validates only when the values change. Each caller gets a copy that it may edit."""
         if self._model is None:
