@@ -9,7 +9,8 @@ npm pack --silent --pack-destination "$out"
 tar -xzf "$out"/penstock-*.tgz -C "$out" --strip-components 1
 rm "$out"/penstock-*.tgz
 
-# Prisma's command line is an optional peer of its client, and a third of the size.
 cp package-lock.json "$out"
 cd "$out"
-npm ci --omit=dev --omit=peer --ignore-scripts --no-audit --no-fund
+# `npm ci --omit=dev` would keep those that are also optional peers, such as Prisma's command line.
+npm pkg delete devDependencies overrides
+npm install --omit=dev --omit=peer --ignore-scripts --no-audit --no-fund
