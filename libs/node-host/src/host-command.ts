@@ -4,8 +4,10 @@ import path from 'node:path';
 import type { HostCommand } from '@penstock/installer';
 import { shippedPath } from '@penstock/settings';
 
-/** Where Node's installation keeps its shared libraries, if it has any. */
-export const NODE_LIBRARIES = [path.join(process.execPath, '../../lib')].filter(existsSync);
+/** Node does not start if its installation has these and it cannot read them. */
+export const NODE_LIBRARIES = ['lib', 'ssl/openssl.cnf']
+  .map((part) => path.join(process.execPath, '../..', part))
+  .filter(existsSync);
 
 /** Runs a plugin on the worker's own Node. `packages` is the folder of its `node_modules`. */
 export function nodeHost(memoryMb: number, ...packages: string[]): HostCommand {
