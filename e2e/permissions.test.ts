@@ -72,7 +72,10 @@ describe('every route', () => {
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
     [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|lock))`, ADMINS],
     [`.* ${PLUGIN}/id/{id}/(kill|revive|owner|sbom|versions/{version}/(approve|reject))`, ADMINS],
-    [`.* ${PLUGIN}/(create|check|id/{id}/(update|builds|versions.*))|GET /api/v1/governance/queue`, AUTHORS],
+    [
+      `.* ${PLUGIN}/(create|check|id/{id}/(update|builds|versions.*))|GET /api/v1/governance/queue`,
+      AUTHORS,
+    ],
     ['.* /api/v1/governance/.*', ADMINS],
     [`.* ${PLUGIN}.*|.* /api/v1/(chats|files|models).*`, USERS],
   ];

@@ -39,13 +39,19 @@ test("a valve form's schema marks secrets, and has the options that a method lis
 
   const { properties } = await penstock.admin.get(`${filter.path}/valves/spec`);
   expect(properties.region.input.options).toBe('regions');
-  expect([properties.api_key.writeOnly, properties.max_tokens.writeOnly]).toEqual([true, undefined]);
+  expect([properties.api_key.writeOnly, properties.max_tokens.writeOnly]).toEqual([
+    true,
+    undefined,
+  ]);
 
   await penstock.admin.post(`${filter.path}/kill`, {});
   const killed = await penstock.admin.get(`${filter.path}/valves/user/spec`);
   expect(killed.properties.desk.input.options).toBe('desks');
   const runs = await penstock.audit({ action: 'plugin.list_options' });
-  expect(runs.map(({ outcome }) => outcome).filter((one) => one !== 'started')).toEqual(['success', 'failure']);
+  expect(runs.map(({ outcome }) => outcome).filter((one) => one !== 'started')).toEqual([
+    'success',
+    'failure',
+  ]);
 });
 
 test('an author has a draft checked, and sees the builds of their own plugins only', async () => {
@@ -69,8 +75,12 @@ test("a user finds people to share with, but neither their addresses nor others'
     penstock.addUser({ name: 'Turbine Rui', email: 'rui@plant.example' }),
     penstock.addUser({ name: 'Turbine Newcomer', role: 'pending' }),
   ]);
-  const group = await penstock.admin.post('/api/v1/groups/create', { name: 'Turbine crew', description: '' });
-  const find = async (query: string, by = user) => (await by.get(`/api/v1/principals?${query}`)).items;
+  const group = await penstock.admin.post('/api/v1/groups/create', {
+    name: 'Turbine crew',
+    description: '',
+  });
+  const find = async (query: string, by = user) =>
+    (await by.get(`/api/v1/principals?${query}`)).items;
   const found = { type: 'user', id: rui.id, name: 'Turbine Rui', email: null };
 
   expect(await find('query=TURBINE')).toEqual([found]);

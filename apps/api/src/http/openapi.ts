@@ -4,6 +4,8 @@ import { productVersion } from '@penstock/settings';
 
 import { responseSchemas } from './returns.ts';
 
+type Operation = NonNullable<OpenAPIObject['paths'][string]['get']>;
+
 /** The document is built on first request, which keeps its cost out of start-up. */
 export function serveOpenApi(app: NestFastifyApplication): void {
   let document: Promise<OpenAPIObject> | undefined;
@@ -24,5 +26,18 @@ export async function describeRoutes(app: NestFastifyApplication): Promise<OpenA
     .addBearerAuth({ type: 'http', bearerFormat: 'A session token or an API key' })
     .addSecurityRequirements('bearer')
     .build();
-  return SwaggerModule.createDocument(app, outline);
+  const document = SwaggerModule.createDocument(app, outline);
+  for (const [path, item] of Object.entries(document.paths)) {
+    for (const operation of Object.values(item)) declarePathParameters(path, operation as Operation);
+  }
+  return document;
+}
+
+/** Nest knows only those that `@Param` reads, and not those of a decorator such as `@Key`. */
+function declarePathParameters(path: string, operation: Operation): void {
+  const parameters = (operation.parameters ??= []);
+  for (const name of path.match(/(?<=\{)\w+/g) ?? []) {
+    if (parameters.some((one) => 'name' in one && one.in === 'path' && one.name === name)) continue;
+    parameters.push({ name, in: 'path', required: true, schema: { type: 'string' } });
+  }
 }

@@ -72,9 +72,9 @@ export function hitMetadata({ fileId, fileName, knowledgeId, start }: Hit): Json
 
 /** Open WebUI's shape: a list for each query, and there is one query. */
 export const searchView = z.object({
-  documents: z.tuple([z.array(z.string())]),
-  metadatas: z.tuple([z.array(jsonObject)]),
-  distances: z.tuple([z.array(z.number())]),
+  documents: z.array(z.array(z.string())).length(1),
+  metadatas: z.array(z.array(jsonObject)).length(1),
+  distances: z.array(z.array(z.number())).length(1),
 });
 export type SearchResult = z.infer<typeof searchView>;
 

@@ -95,8 +95,12 @@ export class PluginInspector {
     { caller, actor }: Requester,
   ): Promise<JsonObject> {
     const bound = await this.catalogue.bind(plugin, null);
-    return this.ask('plugin.list_options', HOSTS[plugin.description.type], bound, actor, (session) =>
-      session.call('valveOptions', { scope, methods, user: caller.profile }),
+    return this.ask(
+      'plugin.list_options',
+      HOSTS[plugin.description.type],
+      bound,
+      actor,
+      (session) => session.call('valveOptions', { scope, methods, user: caller.profile }),
     );
   }
 

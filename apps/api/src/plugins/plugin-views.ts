@@ -77,6 +77,9 @@ function functionFields(plugin: InstalledPlugin): Partial<PluginView> {
     is_global: isGlobal,
     holds_stream: description.outletEdits && policy.outlet === 'hold',
     hooks: description.hooks,
-    buttons: description.type === 'action' ? buttonsOf(plugin).map(({ id, name }) => ({ id, name })) : undefined,
+    buttons:
+      description.type === 'action'
+        ? buttonsOf(plugin).map(({ id, name }) => ({ id, name }))
+        : undefined,
   };
 }

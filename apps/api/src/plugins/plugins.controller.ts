@@ -28,7 +28,13 @@ import {
   pluginChanges,
 } from './plugin-forms.ts';
 import { Key, Kind, PLUGIN_ROOTS } from './plugin-routes.ts';
-import { type PluginView, pluginView, recordOf, type SourceView, sourceView } from './plugin-views.ts';
+import {
+  type PluginView,
+  pluginView,
+  recordOf,
+  type SourceView,
+  sourceView,
+} from './plugin-views.ts';
 import { proposedGrants } from './policy/proposals.ts';
 import { ValveSchema } from './valves/valve-schema.ts';
 

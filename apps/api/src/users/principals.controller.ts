@@ -42,7 +42,10 @@ export class PrincipalsController {
     const listed = ids === undefined ? undefined : { id: { in: ids.split(',') } };
     const name = containing(query);
     const email = isAdmin ? containing(query) : query.toLowerCase();
-    const window = { orderBy: { name: 'asc' }, take: listed ? undefined : MATCHES_OF_A_TYPE } as const;
+    const window = {
+      orderBy: { name: 'asc' },
+      take: listed ? undefined : MATCHES_OF_A_TYPE,
+    } as const;
     const [groups, users] = await Promise.all([
       this.database.prisma.group.findMany({
         where: { AND: [listed ?? { name }, isAdmin ? {} : { id: { in: caller.groupIds } }] },
@@ -58,7 +61,11 @@ export class PrincipalsController {
     return {
       items: [
         ...groups.map((group) => ({ ...group, type: 'group' as const, email: null })),
-        ...users.map((user) => ({ ...user, type: 'user' as const, email: isAdmin ? user.email : null })),
+        ...users.map((user) => ({
+          ...user,
+          type: 'user' as const,
+          email: isAdmin ? user.email : null,
+        })),
       ],
     };
   }

@@ -5,5 +5,9 @@ import { UserSettings } from './user-settings.ts';
 import { UsersController } from './users.controller.ts';
 import { Users } from './users.ts';
 
-@Module({ controllers: [UsersController, PrincipalsController], providers: [Users, UserSettings], exports: [Users] })
+@Module({
+  controllers: [UsersController, PrincipalsController],
+  providers: [Users, UserSettings],
+  exports: [Users],
+})
 export class UsersModule {}

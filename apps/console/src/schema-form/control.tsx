@@ -87,7 +87,11 @@ function inputFor({ field, draft, original, onChange }: ControlProps): React.JSX
   if (control === 'lines') return <Textarea placeholder={t('onePerLine')} {...text} />;
   if (control === 'json') return <Textarea className="font-mono" placeholder="JSON" {...text} />;
   const type = INPUT_TYPES.get(schema.format ?? '');
-  return type ? <Input type={type} {...text} /> : <Textarea rows={1} className="min-h-8 resize-none" {...text} />;
+  return type ? (
+    <Input type={type} {...text} />
+  ) : (
+    <Textarea rows={1} className="min-h-8 resize-none" {...text} />
+  );
 }
 
 /** A value that is no longer offered still shows, so that it is not lost unseen. */

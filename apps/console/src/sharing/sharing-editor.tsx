@@ -75,7 +75,11 @@ export function SharingEditor({ value, onChange, readOnlyAccess }: SharingEditor
                   onChange={({ target }) => give(who, target.value)}
                 />
               )}
-              <IconButton icon={X} label={t('remove', { name: who.name })} onClick={() => give(who)} />
+              <IconButton
+                icon={X}
+                label={t('remove', { name: who.name })}
+                onClick={() => give(who)}
+              />
             </li>
           );
         })}

@@ -7,7 +7,11 @@ export const t = defineTexts({
   everyoneHint: ['Anyone who is signed in', 'Qualquer pessoa autenticada', '所有已登录的用户'],
   group: ['Group', 'Grupo', '群组'],
   private: ['Private', 'Privado', '私有'],
-  privateHint: ['Only its owner and administrators have access.', 'Só o proprietário e os administradores têm acesso.', '仅所有者和管理员可以访问。'],
+  privateHint: [
+    'Only its owner and administrators have access.',
+    'Só o proprietário e os administradores têm acesso.',
+    '仅所有者和管理员可以访问。',
+  ],
   read: ['Can use', 'Pode usar', '可使用'],
   remove: ['Remove {name}', 'Remover {name}', '移除 {name}'],
   share: ['Share', 'Compartilhar', '共享'],

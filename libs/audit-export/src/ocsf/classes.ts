@@ -28,7 +28,8 @@ const FINDINGS: Record<string, string> = {
 /** Actions on these change something that is kept, unless they are among the `USES`. */
 const ENTITIES =
   /^(api_key|chat|connections|file|group|key|knowledge|memory|model|note|password|pipeline|plugin|policy|session|settings|tasks|tool_server|user|user_valves|valves)\.|^auth\.signup$/;
-const USES = /\.(access|build|call|check_valves|describe|list|list_models|list_options|load|read|search|try)$/;
+const USES =
+  /\.(access|build|call|check_valves|describe|list|list_models|list_options|load|read|search|try)$/;
 
 export function classify(item: SealedItem): Classification {
   const { action } = item;

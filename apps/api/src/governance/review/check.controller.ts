@@ -18,7 +18,9 @@ export class CheckController {
   @Post()
   @Permit('author')
   @Returns(z.object({ findings }))
-  async check(@Body({ schema: draftForm }) { content }: z.infer<typeof draftForm>): Promise<{ findings: Finding[] }> {
+  async check(
+    @Body({ schema: draftForm }) { content }: z.infer<typeof draftForm>,
+  ): Promise<{ findings: Finding[] }> {
     admitSource(content, this.settings);
     return { findings: await review(content) };
   }

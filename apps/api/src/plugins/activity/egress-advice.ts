@@ -46,7 +46,9 @@ export class EgressAdvice {
     return {
       granted: policy.egress,
       proposed: proposedGrants(plugin, source),
-      denied: denials.filter(({ grant }) => !policy.egress.includes(grant)).map((denial) => ({ ...denial, last_time: denial.last_time.toISOString() })),
+      denied: denials
+        .filter(({ grant }) => !policy.egress.includes(grant))
+        .map((denial) => ({ ...denial, last_time: denial.last_time.toISOString() })),
     };
   }
 }

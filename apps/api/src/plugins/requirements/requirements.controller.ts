@@ -37,7 +37,10 @@ export class RequirementsController {
   @Get('builds')
   @Permit('author')
   @Returns(z.array(buildView))
-  async list(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<z.infer<typeof buildView>[]> {
+  async list(
+    @Key() key: PluginKey,
+    @CurrentRequester() by: Requester,
+  ): Promise<z.infer<typeof buildView>[]> {
     if (by.caller.role !== 'admin') await this.access.get(key, by, 'code');
     return (await this.builds.latest(key)).map((build) => ({
       id: build.id,

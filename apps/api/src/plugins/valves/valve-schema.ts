@@ -25,7 +25,9 @@ export class ValveSchema {
 
   /** The methods that selects name in place of a list of options. */
   optionMethods(): string[] {
-    const named = Object.values(this.fields).map((field) => member(member(field, 'input'), 'options'));
+    const named = Object.values(this.fields).map((field) =>
+      member(member(field, 'input'), 'options'),
+    );
     return [...new Set(named.filter((options) => typeof options === 'string'))];
   }
 
@@ -97,7 +99,10 @@ export class ValveSchema {
         keyword === 'default' || keyword === 'examples' ? masked(value, shape.field(name)) : value,
       );
       const { input } = field;
-      const listed = isObject(input) && typeof input['options'] === 'string' && member(options, input['options']);
+      const listed =
+        isObject(input) &&
+        typeof input['options'] === 'string' &&
+        member(options, input['options']);
       if (listed) shown['input'] = { ...input, options: listed };
       if (takesText(field) && shape.field(name).isSecret(PLACEHOLDER)) shown['writeOnly'] = true;
       return shown;

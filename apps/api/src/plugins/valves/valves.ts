@@ -48,7 +48,9 @@ export class Valves {
     const { plugin, schema } = await this.find(address, by);
     const methods = schema.optionMethods();
     const mayRun =
-      plugin.isApproved && !plugin.isKilled && (plugin.isActive || mayOnPlugin(by.caller, 'write', plugin));
+      plugin.isApproved &&
+      !plugin.isKilled &&
+      (plugin.isActive || mayOnPlugin(by.caller, 'write', plugin));
     if (methods.length === 0 || !mayRun) return schema.spec();
     try {
       return schema.spec(await this.inspector.valveOptions(plugin, address.scope, methods, by));
