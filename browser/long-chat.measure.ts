@@ -61,7 +61,7 @@ test('a chat of 500 messages', async ({ page, open, penstock }) => {
     scrolling: await measure(page, () => page.evaluate(SCROLL)),
     streaming: await measure(page, async () => {
       await ask(page, 'Go on');
-      await page.waitForFunction(ANSWERED, null, { polling: 500, timeout: 100_000 });
+      await expect.poll(() => page.evaluate(ANSWERED), { timeout: 100_000 }).toBe(true);
     }),
   });
 });

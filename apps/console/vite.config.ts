@@ -6,7 +6,14 @@ const api = `http://127.0.0.1:${process.env.PORT ?? 8080}`;
 
 export default defineConfig({
   plugins: [react(), tailwindcss()],
-  resolve: { tsconfigPaths: true },
+  resolve: {
+    tsconfigPaths: true,
+    // Prisma's studio brings older versions, which would leave each Radix part a copy of its own.
+    // package.json names the current ones for this.
+    dedupe: ['slot', 'primitive', 'compose-refs', 'use-controllable-state'].map(
+      (name) => `@radix-ui/react-${name}`,
+    ),
+  },
   build: {
     outDir: '../../dist/console',
     emptyOutDir: true,

@@ -199,6 +199,7 @@ export class Penstock {
       PENSTOCK_ADMIN_PASSWORD: ADMIN.password,
       OPENAI_API_BASE_URL: this.model.url,
       OPENAI_API_KEY: MODEL_KEY,
+      PENSTOCK_FETCH_ICONS: 'off',
       // So that one scripted error is one failed call.
       PENSTOCK_PROVIDER_RETRIES: '0',
       ...this.options.settings,

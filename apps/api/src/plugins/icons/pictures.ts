@@ -1,6 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { isIPv6 } from 'node:net';
 
+import pTimeout from 'p-timeout';
 import { type Dispatcher, request } from 'undici';
 
 const MAX_BYTES = 256 * 1024;
@@ -33,7 +34,9 @@ export async function downloaded(
 ): Promise<Picture | undefined> {
   const target = new URL(url);
   const { host, hostname } = target;
-  const { address } = await lookup(hostname.replace(/^\[|\]$/g, ''));
+  const { address } = await pTimeout(lookup(hostname.replace(/^\[|\]$/g, '')), {
+    milliseconds: TIMEOUT_MS,
+  });
   if (!mayReach(address)) return undefined;
   target.hostname = isIPv6(address) ? `[${address}]` : address;
   const signal = AbortSignal.timeout(TIMEOUT_MS);

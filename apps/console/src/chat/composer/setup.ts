@@ -61,6 +61,7 @@ export function useSetup(document: Fields = {}): Setup {
   });
   const toolState = (id: string): ReturnType<typeof stateOf> =>
     stateOf('tool', id, model?.info?.meta.toolIds?.includes(id));
+  const features = (builtIns.data ?? []).filter((one) => one.is_active && allows(model, one.name));
   const options: Option[] = [
     ...(plugins.data ?? [])
       .filter((tool) => tool.is_active)
@@ -71,13 +72,11 @@ export function useSetup(document: Fields = {}): Setup {
         hasValves: tool.has_user_valves,
         signIn: tool.authenticated === false ? signInAddress(tool.id) : undefined,
       })),
-    ...(builtIns.data ?? [])
-      .filter((tool) => tool.is_active)
-      .map(({ id, name }) => ({
-        ...toolState(id),
-        name: t(name),
-        description: t(`${name}_hint`),
-      })),
+    ...features.map(({ id, name }) => ({
+      ...toolState(id),
+      name: t(name),
+      description: t(`${name}_hint`),
+    })),
     ...(model?.filters ?? []).map((filter) => ({
       ...stateOf('filter', filter.id, filter.default_on),
       name: filter.name,
@@ -105,8 +104,18 @@ export function useSetup(document: Fields = {}): Setup {
       model: model?.id,
       tool_ids: plugins.data && builtIns.data && idsOf('tool'),
       filter_ids: idsOf('filter'),
+      // Plugins look for them here.
+      features: Object.fromEntries(
+        features.filter(({ id }) => toolState(id).isOn).map(({ name }) => [name, true]),
+      ),
     },
   };
+}
+
+/** A preset can rule out a built-in tool. */
+function allows(model: Model | undefined, feature: string): boolean {
+  const { builtinTools, capabilities } = model?.info?.meta ?? {};
+  return record(builtinTools)[feature] !== false && record(capabilities)[feature] !== false;
 }
 
 function signInAddress(toolId: string): string {
