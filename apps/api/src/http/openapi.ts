@@ -28,7 +28,8 @@ export async function describeRoutes(app: NestFastifyApplication): Promise<OpenA
     .build();
   const document = SwaggerModule.createDocument(app, outline);
   for (const [path, item] of Object.entries(document.paths)) {
-    for (const operation of Object.values(item)) declarePathParameters(path, operation as Operation);
+    for (const operation of Object.values(item))
+      declarePathParameters(path, operation as Operation);
   }
   return document;
 }
