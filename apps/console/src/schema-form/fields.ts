@@ -116,7 +116,7 @@ export function draftOf({ control }: FormField, value: unknown): unknown {
     return typeof value === 'string' ? value.split(/\s*,\s*/).filter(Boolean) : (value ?? []);
   }
   if (value == null) return '';
-  if (control === 'lines') return [value].flat().join('\n');
+  if (control === 'lines') return ([value].flat() as string[]).join('\n');
   return typeof value === 'string' && control !== 'json' ? value : JSON.stringify(value, null, 2);
 }
 

@@ -4,7 +4,8 @@ import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { v4 as uuid } from 'uuid';
 
-import { type Answer, api, send } from '../../api/client.ts';
+import { api } from '../../api/client.ts';
+import { uploadFile } from '../../api/upload.ts';
 import { words } from '../../i18n/words.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Picker } from '../../ui/picker.tsx';
@@ -36,11 +37,8 @@ export function useAttachments(): Attachments {
     const { name } = file;
     const place = uuid();
     add({ type: 'uploading', id: place, name });
-    const body = new FormData();
-    body.set('file', file);
     try {
-      const response = await send('/api/v1/files/', { method: 'POST', body });
-      const { id, meta, data } = (await response.json()) as Answer<'post', '/api/v1/files'>;
+      const { id, meta, data } = await uploadFile(file);
       if (data.error) toast.warning(name, { description: data.error });
       replace(place, { type: 'file', id, name, content_type: meta.content_type });
     } catch (error) {

@@ -5,12 +5,16 @@ import { type Change, keepChanges } from '../../turns/changes.tsx';
 import { TurnTimeline } from '../../turns/timeline.tsx';
 import { AnswerBody } from '../answer/answer-body.tsx';
 import { type Fields, record } from '../fields.ts';
-import { LiveTurn } from './live-turn.ts';
+import { LiveTurn, type TurnListeners } from './live-turn.ts';
 import { Questions } from './questions.tsx';
 import { useStore } from './store.ts';
 
 /** Starts a turn that is not saved, and that reports what each filter changes. */
-export function playgroundTurn(request: Fields, path = '/api/chat/completions'): LiveTurn {
+export function playgroundTurn(
+  request: Fields,
+  path = '/api/chat/completions',
+  onEvent?: TurnListeners['onEvent'],
+): LiveTurn {
   const body = { chat_id: `local:${uuid()}`, ...request, include_changes: true };
   const turn: LiveTurn = new LiveTurn(
     path,
@@ -19,6 +23,7 @@ export function playgroundTurn(request: Fields, path = '/api/chat/completions'):
     {
       onEvent: ({ type, data }) => {
         if (type === 'filter:changes') keepChanges(turn.id!, record(data).changes as Change[]);
+        onEvent?.({ type, data });
       },
     },
   );

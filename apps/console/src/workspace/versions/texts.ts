@@ -1,0 +1,81 @@
+import { defineTexts } from '../../i18n/texts.ts';
+
+export const t = defineTexts({
+  againstLive: [
+    'Changes from the live version',
+    'Mudanças em relação à versão ativa',
+    '与当前版本的差异',
+  ],
+  againstPrevious: [
+    'Changes from the version before',
+    'Mudanças em relação à versão anterior',
+    '与上一版本的差异',
+  ],
+  approve: ['Approve', 'Aprovar', '批准'],
+  approveHint: [
+    'It goes live at once, with the plugin’s present policy, valves and files.',
+    'Ela entra em vigor na hora, com a política, as válvulas e os arquivos atuais do plugin.',
+    '该版本将立即生效，并沿用插件当前的策略、参数和文件。',
+  ],
+  approveOne: ['Approve version {hash}?', 'Aprovar a versão {hash}?', '批准版本 {hash}？'],
+  approvedBy: ['Approved by {name}', 'Aprovada por {name}', '由 {name} 批准'],
+  asks: [
+    'It asks for more than its policy gives:',
+    'Ela pede mais do que a política concede:',
+    '该版本申请了现有策略之外的权限：',
+  ],
+  author: ['Author', 'Autor', '作者'],
+  grantToo: ['Also grant', 'Conceder também', '同时授予'],
+  live: ['Live', 'Ativa', '当前'],
+  newName: [
+    'It renames the plugin to {name}.',
+    'Ela renomeia o plugin para {name}.',
+    '该版本将插件重命名为 {name}。',
+  ],
+  newPackages: [
+    'Its packages differ from the live version’s.',
+    'Os pacotes diferem dos da versão ativa.',
+    '该版本的依赖包与当前版本不同。',
+  ],
+  newType: [
+    'It changes the plugin’s type from {before} to {after}.',
+    'Ela muda o tipo do plugin de {before} para {after}.',
+    '该版本将插件类型从{before}改为{after}。',
+  ],
+  pending: ['Waiting for approval', 'Aguardando aprovação', '等待批准'],
+  reason: ['Reason', 'Motivo', '原因'],
+  reject: ['Reject', 'Rejeitar', '拒绝'],
+  rejectHint: [
+    'Its author will read your reason.',
+    'O autor lerá o seu motivo.',
+    '作者将看到你填写的原因。',
+  ],
+  rejectOne: ['Reject version {hash}?', 'Rejeitar a versão {hash}?', '拒绝版本 {hash}？'],
+  rejected: ['Rejected', 'Rejeitada', '已拒绝'],
+  rejectedBy: ['Rejected by {name}', 'Rejeitada por {name}', '由 {name} 拒绝'],
+  replaced: ['Replaced', 'Substituída', '已替换'],
+  rollBack: ['Roll back to this', 'Reverter para esta', '回滚到此版本'],
+  rollBackHint: [
+    'Its code and packages are saved as a new version. Policy and valves stay as they are.',
+    'O código e os pacotes são salvos como uma nova versão. A política e as válvulas não mudam.',
+    '其代码和依赖包将保存为新版本，策略和参数保持不变。',
+  ],
+  rollBackOne: [
+    'Roll back to version {hash}?',
+    'Reverter para a versão {hash}?',
+    '回滚到版本 {hash}？',
+  ],
+  same: ['The code is the same.', 'O código é o mesmo.', '代码相同。'],
+  saved: ['Saved', 'Salva', '保存时间'],
+  show: ['Show', 'Mostrar', '显示'],
+  status: ['Status', 'Situação', '状态'],
+  superseded: ['Superseded', 'Superada', '已被取代'],
+  unusable: [
+    'It also asks for this, which an approval cannot grant:',
+    'Ela também pede isto, que a aprovação não concede:',
+    '该版本还申请了以下内容，但无法通过批准授予：',
+  ],
+  version: ['Version', 'Versão', '版本'],
+  versionOne: ['Version {hash}', 'Versão {hash}', '版本 {hash}'],
+  whole: ['The whole source', 'O código inteiro', '完整源代码'],
+});
