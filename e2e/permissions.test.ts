@@ -70,7 +70,7 @@ describe('every route', () => {
     ['.* /api/v1/(knowledge/reindex|retrieval/embedding.*|builtins/.*)', ADMINS],
     ['.* /api/v1/(knowledge|retrieval|memories|notes|builtins).*', USERS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
-    [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|builds|lock))`, ADMINS],
+    [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy(/choices)?|egress|builds|lock))`, ADMINS],
     [`.* ${PLUGIN}/id/{id}/(kill|revive|owner|sbom|versions/{version}/(approve|reject))`, ADMINS],
     [`.* ${PLUGIN}/(create|id/{id}/(update|versions.*))|GET /api/v1/governance/queue`, AUTHORS],
     ['.* /api/v1/governance/.*', ADMINS],

@@ -1,7 +1,7 @@
 import { shippedPath } from '@penstock/settings';
 import type { Loose } from '@penstock/testing/standalone';
 import { execa } from 'execa';
-import { parseAllDocuments } from 'yaml';
+import { loadAll } from 'js-yaml';
 
 const CHART = shippedPath('k8s', 'penstock');
 
@@ -22,6 +22,6 @@ export async function render(...options: string[]): Promise<string> {
 }
 
 export async function resources(kind: string, ...options: string[]): Promise<Loose[]> {
-  const all = parseAllDocuments(await render(...options)).map((document) => document.toJS());
+  const all: Loose[] = loadAll(await render(...options));
   return all.filter((resource) => resource?.kind === kind);
 }

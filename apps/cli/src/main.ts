@@ -6,6 +6,7 @@ import { runOnce, runUntilStopped } from './lifetime.ts';
 import { natsConfig } from './nats-config.ts';
 import { operatingCommands } from './operating.ts';
 import { pluginCommand } from './plugin/commands.ts';
+import { auditTailCommand, remoteCommands, remotePluginCommands } from './remote/commands.ts';
 import { serve } from './serve.ts';
 
 program
@@ -31,6 +32,7 @@ program
 program
   .command('audit')
   .description('work with the audit log')
+  .addCommand(auditTailCommand)
   .command('verify')
   .description("check the chain, using the server's database settings and key")
   .option('--json', 'print the verdict as JSON')
@@ -65,7 +67,8 @@ program
     console.log(JSON.stringify(await describeApi(), null, 2));
   });
 
-for (const command of operatingCommands) program.addCommand(command);
-program.addCommand(pluginCommand);
+for (const command of remotePluginCommands) pluginCommand.addCommand(command);
+for (const command of [pluginCommand, ...remoteCommands, ...operatingCommands])
+  program.addCommand(command);
 
 await program.parseAsync();

@@ -136,3 +136,6 @@ export function patched(metadata: TurnContext['metadata'], patch: MetadataPatch)
   const entries = Object.entries({ ...metadata, ...patch.set });
   return Object.fromEntries(entries.filter(([key]) => !patch.unset.includes(key)));
 }
+
+/** What a secret reads as. Posted back, it keeps the value. */
+export const PLACEHOLDER = '********';

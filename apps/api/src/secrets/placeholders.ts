@@ -2,14 +2,13 @@ import { unescape } from 'node:querystring';
 import { isDeepStrictEqual } from 'node:util';
 
 import { BadRequestException } from '@nestjs/common';
-import { isObject, type JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject, PLACEHOLDER } from '@penstock/protocol';
 import { credentialsIn } from '@penstock/secrets';
 
 import { mapValues } from '../http/json.ts';
 import { member, type Shape } from './shape.ts';
 
-/** What is read in place of a secret. Posted back, it stands for the secret. */
-export const PLACEHOLDER = '********';
+export { PLACEHOLDER };
 
 /** Shorter parts of a secret are not scrubbed by themselves: they are too likely to be words. */
 const MIN_PART_LENGTH = 8;

@@ -6,7 +6,7 @@ const KINDS = ['tool', 'filter', 'pipe', 'action'];
 
 /** For authors. None of these needs a server, and each is loaded only when it is used. */
 export const pluginCommand = new Command('plugin')
-  .description('write, run and check plugins, with no server')
+  .description('write, run and check plugins, and move them to and from a server')
   .showHelpAfterError();
 
 pluginCommand

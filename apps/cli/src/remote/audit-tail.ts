@@ -26,8 +26,17 @@ type Page = { items: AuditItem[]; next: string | null };
 export async function tailAudit(server: Server, options: TailOptions): Promise<boolean> {
   const { email, plugin, turn, action, outcome } = options;
   const search = (more: Record<string, string | undefined>): Promise<Page> => {
-    const fields = Object.entries({ email, plugin_id: plugin, turn_id: turn, action, outcome, ...more });
-    const query = new URLSearchParams(fields.filter((field): field is [string, string] => !!field[1]));
+    const fields = Object.entries({
+      email,
+      plugin_id: plugin,
+      turn_id: turn,
+      action,
+      outcome,
+      ...more,
+    });
+    const query = new URLSearchParams(
+      fields.filter((field): field is [string, string] => !!field[1]),
+    );
     return server.get(`/api/v1/audit?${query.toString()}`);
   };
 

@@ -19,7 +19,11 @@ type Part = Partial<Pick<Chunk, 'choices'>> & { id: string; event?: PluginEvent;
 type Message = { role: string; content: string };
 
 /** One turn for a message that is given or piped in. Otherwise a conversation, which is not saved. */
-export async function chat(server: Server, given: string | undefined, options: ChatOptions): Promise<boolean> {
+export async function chat(
+  server: Server,
+  given: string | undefined,
+  options: ChatOptions,
+): Promise<boolean> {
   const model = options.model ?? (await firstModel(server));
   const once = given ?? (process.stdin.isTTY ? undefined : await text(process.stdin));
   const messages: Message[] = [];
@@ -38,8 +42,14 @@ async function firstModel(server: Server): Promise<string> {
 }
 
 async function takeTurn(server: Server, request: object, { json }: ChatOptions): Promise<string> {
-  const body = await server.send('POST', '/v1/chat/completions', { ...request, stream: true, include_events: true });
-  const stream = Readable.toWeb(body).pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+  const body = await server.send('POST', '/v1/chat/completions', {
+    ...request,
+    stream: true,
+    include_events: true,
+  });
+  const stream = Readable.toWeb(body)
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream());
   const answer = { id: '', content: '', events: [] as PluginEvent[] };
   for await (const { data } of stream) {
     if (data === '[DONE]') {
@@ -53,7 +63,10 @@ async function takeTurn(server: Server, request: object, { json }: ChatOptions):
     if (!json) process.stdout.write(printable(words));
     if (!event) continue;
     answer.events.push(event);
-    if (event.call_id) await server.post(`/api/v1/turns/${id}/calls/${event.call_id}`, { value: await answerTo(event) });
+    if (event.call_id)
+      await server.post(`/api/v1/turns/${id}/calls/${event.call_id}`, {
+        value: await answerTo(event),
+      });
     else if (!json) mention(event);
   }
   throw new StartupError('The answer was cut short.');
@@ -70,7 +83,8 @@ async function answerTo({ type, data }: PluginEvent): Promise<unknown> {
   const { title, message, type: kind } = (data ?? {}) as Record<string, string | undefined>;
   const question = [title, message].filter(Boolean).join(' ');
   if (process.stdin.isTTY && type === 'confirmation') return askWhether(question);
-  if (process.stdin.isTTY && type === 'input') return askFor(question, kind === 'password' ? kind : 'text');
+  if (process.stdin.isTTY && type === 'input')
+    return askFor(question, kind === 'password' ? kind : 'text');
   remark(`[${type}] Declined: ${question}`);
   return false;
 }

@@ -11,22 +11,36 @@ const command = (name: string, description: string): Command =>
   new Command(name).description(description).option('--json', 'print JSON').showHelpAfterError();
 
 /** Loads only the command that is used. */
-function remotely<Module>(load: () => Promise<Module>, run: (module: Module, server: Server) => Promise<boolean>): Promise<never> {
+function remotely<Module>(
+  load: () => Promise<Module>,
+  run: (module: Module, server: Server) => Promise<boolean>,
+): Promise<never> {
   return runOnce(async () => run(await load(), await (await import('./login.ts')).chosenServer()));
 }
 
 export const remoteCommands = [
-  command('login', 'sign in to a server, with an API key or a password from the terminal or standard input')
+  command(
+    'login',
+    'sign in to a server, with an API key or a password from the terminal or standard input',
+  )
     .argument('[url]', "the server's address", 'http://localhost:8080')
     .option('--email <address>', 'sign in with a password, and not an API key')
-    .action((url: string, options: LoginOptions) => runOnce(async () => (await import('./login.ts')).logIn(url, options))),
+    .action((url: string, options: LoginOptions) =>
+      runOnce(async () => (await import('./login.ts')).logIn(url, options)),
+    ),
 
   command('chat', 'ask a model; with no message, from standard input or in a conversation')
     .argument('[message]')
     .option('-m, --model <id>', 'by default, the first that you may use')
-    .option('-t, --tool <id>', 'offer a tool; may be repeated', (id, ids: string[] = []) => [...ids, id])
+    .option('-t, --tool <id>', 'offer a tool; may be repeated', (id, ids: string[] = []) => [
+      ...ids,
+      id,
+    ])
     .action((message: string | undefined, options: ChatOptions) =>
-      remotely(() => import('./chat.ts'), ({ chat }, server) => chat(server, message, options)),
+      remotely(
+        () => import('./chat.ts'),
+        ({ chat }, server) => chat(server, message, options),
+      ),
     ),
 
   command('apply', "make the server's plugins, valves and policies match a folder")
@@ -34,18 +48,21 @@ export const remoteCommands = [
     .option('--dry-run', 'only list what would change')
     .option('--prune', 'also delete the plugins that the folder lacks, except the built-in ones')
     .action((folder: string, options: ApplyOptions) =>
-      remotely(() => import('./apply/apply.ts'), ({ apply }, server) => apply(server, folder, options)),
+      remotely(
+        () => import('./apply/apply.ts'),
+        ({ apply }, server) => apply(server, folder, options),
+      ),
     ),
 
   command('doctor', 'check that this machine can run plugins')
     .option('--server', 'check the server instead, as its administrator')
-    .action(async (options: object) => {
-      const { doctor } = await import('./doctor.ts');
-      return runOnce(() => doctor(options));
-    }),
+    .action((options: object) =>
+      runOnce(async () => (await import('./doctor.ts')).doctor(options)),
+    ),
 ];
 
-const pluginCommands = (): Promise<typeof import('./plugin-commands.ts')> => import('./plugin-commands.ts');
+const pluginCommands = (): Promise<typeof import('./plugin-commands.ts')> =>
+  import('./plugin-commands.ts');
 
 export const remotePluginCommands = [
   command('list', "list the server's plugins").action((options: object) =>
@@ -69,7 +86,9 @@ export const remotePluginCommands = [
   command('logs', 'print what a plugin has printed')
     .argument('<id>')
     .option('-f, --follow', 'go on until interrupted')
-    .action((id: string, options: object) => remotely(pluginCommands, ({ logs }, server) => logs(server, id, options))),
+    .action((id: string, options: object) =>
+      remotely(pluginCommands, ({ logs }, server) => logs(server, id, options)),
+    ),
 ];
 
 export const auditTailCommand = command('tail', "print the server's latest audit records")
@@ -81,5 +100,8 @@ export const auditTailCommand = command('tail', "print the server's latest audit
   .option('--action <name>', 'such as tool.run')
   .option('--outcome <name>', 'such as failure or denied')
   .action((options: TailOptions) =>
-    remotely(() => import('./audit-tail.ts'), ({ tailAudit }, server) => tailAudit(server, options)),
+    remotely(
+      () => import('./audit-tail.ts'),
+      ({ tailAudit }, server) => tailAudit(server, options),
+    ),
   );

@@ -11,9 +11,17 @@ const MOST_LAG_SECONDS = 300;
 /** Each says what it found, or throws what is wrong. */
 type Checks = Record<string, () => Promise<string>>;
 
-export async function doctor({ server, json }: { server?: boolean; json?: boolean }): Promise<boolean> {
+export async function doctor({
+  server,
+  json,
+}: {
+  server?: boolean;
+  json?: boolean;
+}): Promise<boolean> {
   const results = [];
-  for (const [check, run] of Object.entries(server ? serverChecks(await chosenServer()) : machineChecks)) {
+  for (const [check, run] of Object.entries(
+    server ? serverChecks(await chosenServer()) : machineChecks,
+  )) {
     results.push(
       await run().then(
         (found) => ({ check, ok: true, found }),
@@ -27,9 +35,6 @@ export async function doctor({ server, json }: { server?: boolean; json?: boolea
 }
 
 const machineChecks: Checks = {
-  async settings() {
-    return `The data folder is ${readSettings(process.env).PENSTOCK_DATA_DIR}`;
-  },
   async python() {
     remark("Checking Python's packages, which are installed if they are missing…");
     return (await preparePythonHost(readSettings(process.env))).command;
@@ -38,7 +43,8 @@ const machineChecks: Checks = {
     const settings = readSettings(process.env);
     const sandbox = await prepareSandbox(settings, (await preparePythonHost(settings)).command);
     await sandbox.close();
-    if (!sandbox.enforced) throw new Error('It is off (PENSTOCK_SANDBOX), so plugins have all your rights.');
+    if (!sandbox.enforced)
+      throw new Error('It is off (PENSTOCK_SANDBOX), so plugins have all your rights.');
     return 'A trial process was confined';
   },
 };
@@ -49,13 +55,20 @@ function serverChecks(server: Server): Checks {
     async workers() {
       const workers = await server.get<Record<string, string>[]>('/api/v1/workers');
       const versions = new Set(workers.map(({ version }) => version));
-      if (versions.size > 1) throw new Error(`They run different releases: ${[...versions].join(', ')}`);
+      if (versions.size > 1)
+        throw new Error(`They run different releases: ${[...versions].join(', ')}`);
       return [...new Set(workers.map(({ role, pool }) => `${role}.${pool}`))].join(', ');
     },
     async audit() {
-      const status = await server.get<{ sealed: number; exported: number; lag_seconds: number; last_error: string | null }>('/api/v1/audit/status');
+      const status = await server.get<{
+        sealed: number;
+        exported: number;
+        lag_seconds: number;
+        last_error: string | null;
+      }>('/api/v1/audit/status');
       if (status.last_error) throw new Error(status.last_error);
-      if (status.lag_seconds > MOST_LAG_SECONDS) throw new Error(`Export is ${status.lag_seconds} s behind.`);
+      if (status.lag_seconds > MOST_LAG_SECONDS)
+        throw new Error(`Export is ${status.lag_seconds} s behind.`);
       return `${status.exported} of ${status.sealed} records exported`;
     },
   };

@@ -9,7 +9,11 @@ import { StartupError } from '@penstock/settings';
 import { askFor } from './prompts.ts';
 import { Server } from './server.ts';
 
-const FILE = path.join(process.env.XDG_CONFIG_HOME || path.join(homedir(), '.config'), 'penstock', 'login.json');
+const FILE = path.join(
+  process.env.XDG_CONFIG_HOME || path.join(homedir(), '.config'),
+  'penstock',
+  'login.json',
+);
 
 export interface LoginOptions {
   email?: string;
@@ -32,7 +36,10 @@ export async function logIn(url: string, { email, json }: LoginOptions): Promise
     ? await askFor(email ? 'Password' : 'API key', 'password')
     : (await text(process.stdin)).replace(/\r?\n$/, '');
   const { token } = email
-    ? await new Server(url).post<{ token: string }>('/api/v1/auths/signin', { email, password: secret })
+    ? await new Server(url).post<{ token: string }>('/api/v1/auths/signin', {
+        email,
+        password: secret,
+      })
     : { token: secret.trim() };
   const server = new Server(url, token);
   const user = await server.get<{ email: string; role: string }>('/api/v1/auths');
@@ -40,6 +47,8 @@ export async function logIn(url: string, { email, json }: LoginOptions): Promise
   await mkdir(path.dirname(FILE), { recursive: true, mode: 0o700 });
   await writeFile(FILE, JSON.stringify({ url: server.url, token }), { mode: 0o600 });
   const who = { url: server.url, email: user.email, role: user.role };
-  console.log(json ? JSON.stringify(who) : `Signed in to ${who.url} as ${who.email} (${who.role}).`);
+  console.log(
+    json ? JSON.stringify(who) : `Signed in to ${who.url} as ${who.email} (${who.role}).`,
+  );
   return true;
 }

@@ -19,9 +19,15 @@ interface Options {
 
 export async function list(server: Server, { json }: Options): Promise<boolean> {
   const plugins = await listPlugins(server);
-  const rows = plugins.map(({ id, type = 'tool', is_active: active, is_global: global, hash, name }) => [
-    id, type, active ? (global ? 'global' : 'on') : 'off', hash.slice(0, 12), name,
-  ]);
+  const rows = plugins.map(
+    ({ id, type = 'tool', is_active: active, is_global: global, hash, name }) => [
+      id,
+      type,
+      active ? (global ? 'global' : 'on') : 'off',
+      hash.slice(0, 12),
+      name,
+    ],
+  );
   if (json) console.log(JSON.stringify(plugins));
   else printTable([['ID', 'KIND', 'STATE', 'VERSION', 'NAME'], ...rows]);
   return true;
@@ -47,11 +53,18 @@ export async function push(server: Server, places: string[], { json }: Options):
   return reports.every(({ status }) => status !== 'failed');
 }
 
-export async function pull(server: Server, name: string, options: Options & { to: string; force?: boolean }): Promise<boolean> {
+export async function pull(
+  server: Server,
+  name: string,
+  options: Options & { to: string; force?: boolean },
+): Promise<boolean> {
   const plugin = await findPlugin(server, name);
   const { content } = await server.get<{ content?: string }>(pathOf(plugin));
   if (content === undefined) throw new StartupError(`You may not read the source of "${name}".`);
-  const file = path.join(options.to, `${path.basename(plugin.id)}.${languageOf(content) === 'typescript' ? 'ts' : 'py'}`);
+  const file = path.join(
+    options.to,
+    `${path.basename(plugin.id)}.${languageOf(content) === 'typescript' ? 'ts' : 'py'}`,
+  );
   if (!options.force && existsSync(file) && (await readFile(file, 'utf8')) !== content) {
     throw new StartupError(`${file} differs from the server's. Use --force to replace it.`);
   }
@@ -61,10 +74,16 @@ export async function pull(server: Server, name: string, options: Options & { to
   return true;
 }
 
-export async function logs(server: Server, name: string, { json, follow }: Options & { follow?: boolean }): Promise<boolean> {
+export async function logs(
+  server: Server,
+  name: string,
+  { json, follow }: Options & { follow?: boolean },
+): Promise<boolean> {
   const route = `${pathOf(await findPlugin(server, name))}/logs`;
   for (let after = 0; ; await sleep(POLL_MS)) {
-    const { items } = await server.get<{ items: { id: number; time: string; text: string }[] }>(`${route}?after=${after}`);
+    const { items } = await server.get<{ items: { id: number; time: string; text: string }[] }>(
+      `${route}?after=${after}`,
+    );
     for (const line of items) print(...(json ? [JSON.stringify(line)] : [line.time, line.text]));
     after = items.at(-1)?.id ?? after;
     if (!follow) return true;

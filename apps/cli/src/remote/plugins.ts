@@ -26,10 +26,12 @@ export function pathOf({ id, type }: Pick<Installed, 'id' | 'type'>): string {
 }
 
 export async function listPlugins(server: Server): Promise<Installed[]> {
-  return (await Promise.all(COLLECTIONS.map((name) => server.get<Installed[]>(`/api/v1/${name}/`))))
-    .flat()
-    // Tool servers are listed among the tools.
-    .filter(({ hash }) => hash);
+  return (
+    (await Promise.all(COLLECTIONS.map((name) => server.get<Installed[]>(`/api/v1/${name}/`))))
+      .flat()
+      // Tool servers are listed among the tools.
+      .filter(({ hash }) => hash)
+  );
 }
 
 /** A tool and a function can have one id, and then `tools/<id>` or `functions/<id>` tells which. */
@@ -38,15 +40,24 @@ export async function findPlugin(server: Server, name: string): Promise<Installe
     (plugin) => plugin.id === name || pathOf(plugin).endsWith(`/${name.replace('/', '/id/')}`),
   );
   if (found.length === 1) return found[0]!;
-  throw new StartupError(found.length > 0 ? `Say tools/${name} or functions/${name}.` : `You have no plugin "${name}".`);
+  throw new StartupError(
+    found.length > 0 ? `Say tools/${name} or functions/${name}.` : `You have no plugin "${name}".`,
+  );
 }
 
-export function counterpartOf({ id, source }: Draft, installed: Installed[]): Installed | undefined {
+export function counterpartOf(
+  { id, source }: Draft,
+  installed: Installed[],
+): Installed | undefined {
   const isTool = shapeOf(source) === 'tool';
   return installed.find((plugin) => plugin.id === id && !plugin.type === isTool);
 }
 
-export function save(server: Server, { id, path, source: content }: Draft, existing?: Installed): Promise<Installed> {
+export function save(
+  server: Server,
+  { id, path, source: content }: Draft,
+  existing?: Installed,
+): Promise<Installed> {
   remark(`Building and loading ${path}…`);
   if (existing) return server.post(`${pathOf(existing)}/update`, { content });
   const { title, description } = parseFrontmatter(content);

@@ -11,7 +11,9 @@ export async function askFor(message: string, kind: 'text' | 'password'): Promis
 }
 
 export async function askWhether(message: string): Promise<boolean> {
-  return unlessCancelled(await confirm({ message: printable(message), initialValue: false, output }));
+  return unlessCancelled(
+    await confirm({ message: printable(message), initialValue: false, output }),
+  );
 }
 
 function unlessCancelled<Value>(answer: Value): Exclude<Value, symbol> {

@@ -18,7 +18,9 @@ export class Refusal extends StartupError {
 export class Server {
   readonly url: string;
   // A save waits for its build, which can take many minutes.
-  private readonly dispatcher = outboundDispatcher(readSettings(process.env), { headersTimeout: 0 });
+  private readonly dispatcher = outboundDispatcher(readSettings(process.env), {
+    headersTimeout: 0,
+  });
 
   constructor(
     url: string,
@@ -41,11 +43,18 @@ export class Server {
   }
 
   /** Throws the server's reason for anything but success. */
-  async send(method: string, path: string, body?: object): Promise<Dispatcher.ResponseData['body']> {
+  async send(
+    method: string,
+    path: string,
+    body?: object,
+  ): Promise<Dispatcher.ResponseData['body']> {
     const response = await request(this.url + path, {
       method,
       dispatcher: await this.dispatcher,
-      headers: { authorization: this.token && `Bearer ${this.token}`, 'content-type': 'application/json' },
+      headers: {
+        authorization: this.token && `Bearer ${this.token}`,
+        'content-type': 'application/json',
+      },
       body: JSON.stringify(body),
     }).catch((cause: unknown) => {
       const { message, code } = cause as NodeJS.ErrnoException;
@@ -53,13 +62,15 @@ export class Server {
     });
     if (response.statusCode < 300) return response.body;
     const { detail } = (parsedJson(await response.body.text()) ?? {}) as { detail?: unknown };
-    const reason = typeof detail === 'string' ? detail : `${this.url} answered ${response.statusCode}.`;
+    const reason =
+      typeof detail === 'string' ? detail : `${this.url} answered ${response.statusCode}.`;
     throw new Refusal(response.statusCode, reason);
   }
 
   private async json<Answer>(method: string, path: string, body?: object): Promise<Answer> {
     const answer = parsedJson(await (await this.send(method, path, body)).text());
-    if (answer === undefined) throw new StartupError(`${this.url} does not answer as Penstock does.`);
+    if (answer === undefined)
+      throw new StartupError(`${this.url} does not answer as Penstock does.`);
     return answer as Answer;
   }
 }

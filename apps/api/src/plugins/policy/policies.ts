@@ -11,7 +11,7 @@ import { masked, member, Shape, unmasked } from '../../secrets/index.ts';
 import { pluginEventOf, type PluginKey, sealContext } from '../installed-plugin.ts';
 import { PluginAccess } from '../plugin-access.ts';
 import { ReviewRule } from '../source/review-rule.ts';
-import { effectivePolicy, policyChoices, type PolicyForm } from './policy.ts';
+import { effectivePolicy, type PolicyChoices, policyChoices, type PolicyForm } from './policy.ts';
 
 const ENVIRONMENT = Shape.of(null);
 
@@ -28,6 +28,12 @@ export class Policies {
   async read(key: PluginKey, by: Requester): Promise<Revision<JsonObject>> {
     const { policy, policyChoices: stored } = await this.access.get(key, by, 'write');
     return { value: viewOf(policy), seal: stored.seal };
+  }
+
+  /** Only the fields that have been set. */
+  async choices(key: PluginKey, by: Requester): Promise<PolicyChoices> {
+    const { policy, policyChoices: stored } = await this.access.get(key, by, 'write');
+    return { ...stored.value, env: stored.value.env && (viewOf(policy).env as Policy['env']) };
   }
 
   /** Changes only the fields that the form names. */

@@ -8,7 +8,7 @@ import { Permit } from '../../identity/permit.ts';
 import type { PluginKey } from '../installed-plugin.ts';
 import { Key, PLUGIN_ROOTS } from '../plugin-routes.ts';
 import { Policies } from './policies.ts';
-import { type PolicyForm, policyForm } from './policy.ts';
+import { type PolicyChoices, type PolicyForm, policyForm } from './policy.ts';
 
 @Controller(PLUGIN_ROOTS.map((root) => `${root}/id/:id/policy`))
 @Permit('admin')
@@ -22,6 +22,11 @@ export class PolicyController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<JsonObject> {
     return tagged(reply, await this.policies.read(key, by));
+  }
+
+  @Get('choices')
+  choices(@Key() key: PluginKey, @CurrentRequester() by: Requester): Promise<PolicyChoices> {
+    return this.policies.choices(key, by);
   }
 
   @Post()

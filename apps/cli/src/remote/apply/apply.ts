@@ -19,10 +19,21 @@ interface Report {
 }
 
 /** Makes the server's plugins match a folder. One that fails does not hold up the others. */
-export async function apply(server: Server, folder: string, options: ApplyOptions): Promise<boolean> {
+export async function apply(
+  server: Server,
+  folder: string,
+  options: ApplyOptions,
+): Promise<boolean> {
   const wishes = await readWishes(folder);
-  const [installed, groups] = await Promise.all([listPlugins(server), server.get<Group[]>('/api/v1/groups/')]);
-  const plans = wishes.map((wish) => ({ wish, grants: grantsOf(wish, groups), plugin: counterpartOf(wish, installed) }));
+  const [installed, groups] = await Promise.all([
+    listPlugins(server),
+    server.get<Group[]>('/api/v1/groups/'),
+  ]);
+  const plans = wishes.map((wish) => ({
+    wish,
+    grants: grantsOf(wish, groups),
+    plugin: counterpartOf(wish, installed),
+  }));
 
   const reports: Report[] = [];
   const attempt = async (id: string, work: (matcher: Matcher) => Promise<void>): Promise<void> => {
@@ -41,8 +52,11 @@ export async function apply(server: Server, folder: string, options: ApplyOption
 
   // What failed may have been meant to take the place of a filter that would now go.
   const prunes = options.prune && reports.every(({ error }) => !error);
-  const others = installed.filter((one) => one.user_id !== 'system' && !plans.some(({ plugin }) => plugin === one));
-  for (const plugin of prunes ? others : []) await attempt(plugin.id, (matcher) => matcher.remove(plugin));
+  const others = installed.filter(
+    (one) => one.user_id !== 'system' && !plans.some(({ plugin }) => plugin === one),
+  );
+  for (const plugin of prunes ? others : [])
+    await attempt(plugin.id, (matcher) => matcher.remove(plugin));
 
   if (options.json) console.log(JSON.stringify(reports));
   else if (options.dryRun) print('This was a dry run: nothing has changed.');
@@ -67,13 +81,15 @@ class Matcher {
     if (existing && hasOtherSource(wish, existing)) {
       plugin = (await this.change('source', () => save(server, wish, existing))) ?? plugin;
     }
-    if (plugin.pending_version_id) throw new Refusal(409, 'Its source waits for approval. Apply again after that.');
+    if (plugin.pending_version_id)
+      throw new Refusal(409, 'Its source waits for approval. Apply again after that.');
     await this.matchFields('valves', wish.valves, `${path}/valves`, `${path}/valves/update`);
 
     const post = (what: string, route: string, body?: object): Promise<unknown> =>
       this.change(what, () => server.post(path + route, body));
     if (wish.name && wish.name !== plugin.name) await post('name', '/update', { name: wish.name });
-    if (!sameGrants(grants, plugin.access_grants)) await post('sharing', '/access/update', { access_grants: grants });
+    if (!sameGrants(grants, plugin.access_grants))
+      await post('sharing', '/access/update', { access_grants: grants });
     if (wish.global !== (plugin.is_global ?? false)) await post('global', '/toggle/global');
     if (wish.active !== plugin.is_active) await post(wish.active ? 'on' : 'off', '/toggle');
   }
@@ -82,13 +98,24 @@ class Matcher {
     await this.change('delete', () => this.server.delete(`${pathOf(plugin)}/delete`));
   }
 
-  private async matchFields(what: string, wanted: JsonObject, from: string, to: string): Promise<void> {
-    const { names, form } = fieldChanges(wanted, (await this.server.get<JsonObject | null>(from)) ?? {});
+  private async matchFields(
+    what: string,
+    wanted: JsonObject,
+    from: string,
+    to: string,
+  ): Promise<void> {
+    const { names, form } = fieldChanges(
+      wanted,
+      (await this.server.get<JsonObject | null>(from)) ?? {},
+    );
     if (Object.keys(form).length > 0 && !this.options.dryRun) await this.server.post(to, form);
     this.changes.push(...names.map((name) => `${what}.${name}`));
   }
 
-  private async change<Result>(what: string, make: () => Promise<Result>): Promise<Result | undefined> {
+  private async change<Result>(
+    what: string,
+    make: () => Promise<Result>,
+  ): Promise<Result | undefined> {
     const result = this.options.dryRun ? undefined : await make();
     this.changes.push(what);
     return result;

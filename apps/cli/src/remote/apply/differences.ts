@@ -32,24 +32,34 @@ export function fieldChanges(wanted: JsonObject, present: JsonObject): FieldChan
 
 function mayEqual(wanted: unknown, present: unknown): boolean {
   if (present === PLACEHOLDER) return wanted !== null && wanted !== undefined;
-  if (Array.isArray(wanted) && Array.isArray(present)) return mayEqual({ ...wanted }, { ...present });
+  if (Array.isArray(wanted) && Array.isArray(present))
+    return mayEqual({ ...wanted }, { ...present });
   if (!isObject(wanted) || !isObject(present)) return wanted === present;
-  return Object.keys({ ...wanted, ...present }).every((name) => mayEqual(wanted[name], present[name]));
+  return Object.keys({ ...wanted, ...present }).every((name) =>
+    mayEqual(wanted[name], present[name]),
+  );
 }
 
 export function grantsOf({ path, read, write }: Wish, groups: Group[]): Installed['access_grants'] {
   const toGroup = (permission: string) => (name: string) => {
     const found = groups.filter((group) => group.name === name);
-    if (found.length !== 1) throw new StartupError(`${path}: ${found.length} groups are named "${name}".`);
+    if (found.length !== 1)
+      throw new StartupError(`${path}: ${found.length} groups are named "${name}".`);
     return { principal_type: 'group', principal_id: found[0]!.id, permission };
   };
   const everyone = { principal_type: 'user', principal_id: '*', permission: 'read' };
-  return [...(read === 'everyone' ? [everyone] : read.map(toGroup('read'))), ...write.map(toGroup('write'))];
+  return [
+    ...(read === 'everyone' ? [everyone] : read.map(toGroup('read'))),
+    ...write.map(toGroup('write')),
+  ];
 }
 
 export function sameGrants(...lists: Installed['access_grants'][]): boolean {
   const [one, other] = lists.map(
-    (grants) => new Set(grants.map((each) => `${each.principal_type} ${each.principal_id} ${each.permission}`)),
+    (grants) =>
+      new Set(
+        grants.map((each) => `${each.principal_type} ${each.principal_id} ${each.permission}`),
+      ),
   );
   return isDeepStrictEqual(one, other);
 }

@@ -26,13 +26,20 @@ export type Wish = Draft & z.infer<typeof setup>;
 
 /** Reads the whole folder, so that a mistake in it stops the command before anything changes. */
 export async function readWishes(folder: string): Promise<Wish[]> {
-  const files = await glob('**/*.{yaml,yml}', { cwd: folder, ignore: '**/node_modules/**', caseSensitiveMatch: false });
-  const setups = new Map(files.map((file) => [stemOf(path.join(folder, file)), path.join(folder, file)]));
+  const files = await glob('**/*.{yaml,yml}', {
+    cwd: folder,
+    ignore: '**/node_modules/**',
+    caseSensitiveMatch: false,
+  });
+  const setups = new Map(
+    files.map((file) => [stemOf(path.join(folder, file)), path.join(folder, file)]),
+  );
   const wishes: Wish[] = [];
   for (const draft of await findDrafts(folder)) {
     if ('error' in draft) throw new StartupError(`${draft.path}: ${draft.error}`);
     const twin = wishes.find(({ id }) => id === draft.id);
-    if (twin) throw new StartupError(`${twin.path} and ${draft.path} both give the id "${draft.id}".`);
+    if (twin)
+      throw new StartupError(`${twin.path} and ${draft.path} both give the id "${draft.id}".`);
     wishes.push({ ...draft, ...(await readSetup(setups.get(stemOf(draft.path)))) });
   }
   for (const wish of wishes) setups.delete(stemOf(wish.path));
@@ -50,7 +57,9 @@ async function readSetup(file: string | undefined): Promise<z.infer<typeof setup
     const [document] = file ? loadAll(await readFile(file, 'utf8')) : [];
     return setup.parse(JSON.parse(JSON.stringify(document ?? {}), withVariables));
   } catch (error) {
-    throw new StartupError(`${file}: ${error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message}`);
+    throw new StartupError(
+      `${file}: ${error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message}`,
+    );
   }
 }
 
