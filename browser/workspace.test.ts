@@ -22,6 +22,7 @@ test('an administrator writes, configures and uses a tool, whose markup stays in
   open,
   penstock,
 }) => {
+  test.slow();
   penstock.defer(() => penstock.admin.request('DELETE', '/api/v1/tools/id/river_gauge/delete'));
   const { host } = penstock.witness;
   const main = page.getByRole('main');

@@ -12,6 +12,6 @@ const COLOURS = {
 
 export function Toasts(): ReactNode {
   return (
-    <Toaster position="top-right" style={COLOURS} containerAriaLabel={words('notifications')} />
+    <Toaster position="top-center" style={COLOURS} containerAriaLabel={words('notifications')} />
   );
 }

@@ -58,7 +58,7 @@ function NewPlugin({ kind }: { kind: Kind }): ReactNode {
           <Field label={t('id')}>
             <Input
               required
-              className="font-mono leading-6"
+
               value={id}
               onChange={({ target }) => setId(target.value)}
             />

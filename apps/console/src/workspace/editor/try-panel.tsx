@@ -121,10 +121,10 @@ function Bench({ plugin, trial }: Subject): ReactNode {
                     code={JSON.stringify(returned, null, 2)}
                   />
                 )}
+                {runs.isOver && isAdmin && !trial && <DeniedHosts plugin={plugin} />}
                 {runs.isOver && (trial || plugin.write_access) && (
                   <Printed plugin={plugin} version={trial?.id} turn={runs.turn.id} />
                 )}
-                {runs.isOver && isAdmin && !trial && <DeniedHosts plugin={plugin} />}
               </div>
             )}
           </>

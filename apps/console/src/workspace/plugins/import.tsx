@@ -55,7 +55,10 @@ function ImportDialog(props: ImportProps & { entries: Entry[]; onClose: () => vo
 
   const save = (body: Entry): Promise<unknown> =>
     installed.includes(body.id)
-      ? http.POST(`/api/v1/${kind}/id/{id}/update`, { params: { path: { id: body.id } }, body })
+      ? http.POST(`/api/v1/${kind}/id/{id}/update`, {
+          params: { path: { id: body.id } },
+          body: { content: body.content },
+        })
       : http.POST(`/api/v1/${kind}/create`, { body });
 
   const importAll = async (): Promise<void> => {

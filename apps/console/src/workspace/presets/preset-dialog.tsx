@@ -54,7 +54,7 @@ export function PresetDialog({ preset, bases, onClose }: PresetDialogProps): Rea
           <Input
             name="id"
             required
-            className="font-mono leading-6"
+
             defaultValue={preset.id}
             disabled={preset.id !== ''}
           />
