@@ -1,4 +1,4 @@
-import { callTools, gate, hang, say } from '@penstock/testing/standalone';
+import { callTools, gate, hang, McpStandIn, say } from '@penstock/testing/standalone';
 
 import { ask, lastAnswer, longChat } from './chat.fixture.ts';
 import { expect, expectAccessible, test } from './console.fixture.ts';
@@ -137,7 +137,10 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
   await page.getByRole('button', { name: 'Tools' }).click();
   await page.getByRole('switch', { name: 'Gates' }).click();
   await expectAccessible(page);
-  await page.keyboard.press('Escape');
+  await page.getByRole('button', { name: 'Your settings for Gates' }).click();
+  await dialog.getByRole('textbox', { name: 'Station' }).fill('south');
+  await page.keyboard.press('Enter');
+  await expect(dialog).toBeHidden();
 
   const pixel = `${penstock.model.url}/pixel.png?leak=1`;
   const hostile = `${MARKUP}\n\n![Chart](${pixel}) ![Own](/api/v1/auths) [Run](javascript:alert(1))`;
@@ -151,7 +154,7 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
   await expectAccessible(page);
   await dialog.getByRole('button', { name: 'Confirm' }).click();
   await lastAnswer(page).locator('summary', { hasText: 'open_gate' }).click();
-  await expect(lastAnswer(page)).toContainText(/"gate": 3.*opened at north/s);
+  await expect(lastAnswer(page)).toContainText(/"gate": 3.*opened at south/s);
   await expect(lastAnswer(page).getByRole('status')).toHaveText(MARKUP);
   await expect(lastAnswer(page).getByRole('link', { name: /^Chart/ })).toHaveAttribute(
     'href',
@@ -194,6 +197,47 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
     'Model call',
   ]);
   await expectAccessible(page);
+});
+
+test('a tool server asks for a form, beside a built-in tool and a knowledge base', async ({
+  page,
+  open,
+  penstock,
+}) => {
+  const { admin, model } = penstock;
+  const requestedSchema = {
+    type: 'object',
+    properties: { crew: { type: 'integer', title: 'Crew' } },
+  };
+  const server = await McpStandIn.start({
+    book: async (call) =>
+      JSON.stringify(
+        await call.ask('elicitation/create', { message: 'How many?', requestedSchema }),
+      ),
+  });
+  const connect = (...servers: object[]) =>
+    admin.post('/api/v1/configs/tool_servers', { TOOL_SERVER_CONNECTIONS: servers });
+  penstock.defer(() => connect().then(() => server.http.close()));
+  await connect({ type: 'mcp', url: server.url, info: { id: 'rota', name: 'Rota' } });
+  await admin.post('/api/v1/knowledge/create', { name: 'Handbook', description: '' });
+
+  await open(admin);
+  await page.getByRole('button', { name: 'Tools' }).click();
+  for (const name of ['Rota', 'Code interpreter']) await page.getByRole('switch', { name }).click();
+  await page.getByRole('button', { name: 'Attach a knowledge base' }).click();
+  await expect(page.getByRole('option', { name: 'Handbook' })).toBeVisible();
+  await expectAccessible(page);
+  await page.keyboard.press('Enter');
+
+  model.script(callTools({ name: 'book', arguments: {} }), say('Booked.'), TITLE);
+  await ask(page, 'Book a crew');
+  await page.getByRole('dialog').getByLabel('Crew').fill('4');
+  await page.keyboard.press('Enter');
+  await expect(lastAnswer(page)).toContainText('Booked.');
+  const { tools, messages } = model.requests[1]!.body;
+  expect(JSON.stringify(tools)).toMatch(/"execute_code".*"query_knowledge_files"/);
+  expect(messages.at(-1)!.content).toContain('"crew":4');
+  await expect(page).toHaveTitle('Gates · Penstock');
 });
 
 test('a held answer names its filter, and the playground shows what that changed', async ({

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 
-import { api, http } from '../../api/client.ts';
-import { FormDialog } from '../../ui/dialog.tsx';
-import { Textarea } from '../../ui/fields.tsx';
-import { Loaded } from '../../ui/states.tsx';
-import { type Fields, pretty } from '../fields.ts';
+import { words } from '../../i18n/words.ts';
+import { ValvesForm } from '../../schema-form/valves-form.tsx';
+import { Button } from '../../ui/button.tsx';
+import { Dialog } from '../../ui/dialog.tsx';
 import { t } from '../texts.ts';
 
 interface UserValvesProps {
@@ -15,20 +14,16 @@ interface UserValvesProps {
 }
 
 export default function UserValves({ isTool, id, name, onClose }: UserValvesProps): ReactNode {
-  const path = `/api/v1/${isTool ? 'tools' : 'functions'}/id/{id}/valves/user` as const;
-  const params = { path: { id } } as never;
-  const saved = api.useQuery('get', path, { params });
+  const cancel = <Button onClick={onClose}>{words('cancel')}</Button>;
   return (
-    <FormDialog<'json'>
-      title={t('valvesOf', { name })}
-      onClose={onClose}
-      onSubmit={({ json }) =>
-        http.POST(`${path}/update`, { params, body: JSON.parse(json) as Fields })
-      }
-    >
-      <Loaded query={saved}>
-        {(values) => <Textarea name="json" aria-label={name} defaultValue={pretty(values)} />}
-      </Loaded>
-    </FormDialog>
+    <Dialog title={t('valvesOf', { name })} onClose={onClose}>
+      <ValvesForm
+        own
+        kind={isTool ? 'tools' : 'functions'}
+        id={id}
+        buttons={cancel}
+        onDone={onClose}
+      />
+    </Dialog>
   );
 }

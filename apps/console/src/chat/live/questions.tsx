@@ -11,7 +11,9 @@ import { t } from '../texts.ts';
 import type { LiveTurn } from './live-turn.ts';
 import { useStore } from './store.ts';
 
-const Elicitation = lazy(() => import('./elicitation.tsx'));
+const SchemaForm = lazy(async () => ({
+  default: (await import('../../schema-form/schema-form.tsx')).SchemaForm,
+}));
 
 /** Puts a turn's questions to the user, one at a time. Closing one is a no. */
 export function Questions({ turn }: { turn: LiveTurn }): ReactNode {
@@ -33,7 +35,12 @@ export function Questions({ turn }: { turn: LiveTurn }): ReactNode {
         </div>
       ) : question.type === 'elicitation' ? (
         <Suspense>
-          <Elicitation schema={record(data.schema)} buttons={cancel} onAnswer={reply} />
+          <SchemaForm
+            schema={record(data.schema)}
+            submit={t('send')}
+            buttons={cancel}
+            onSubmit={async (values) => reply(values)}
+          />
         </Suspense>
       ) : (
         <Form<'value'>
