@@ -62,7 +62,7 @@ describe('every route', () => {
       '.* (/v1|/api/chat|/api/v1/chat|/api/v1/turns)/.*|GET /api(/v1)?/models|.* /mcp',
       [...MEMBERS, 'chat key', 'delegate key'],
     ],
-    ['GET /api/v1/(groups|users/{id})|.* /api/v1/users/user/.*', USERS],
+    ['GET /api/v1/(groups|principals|users/{id})|.* /api/v1/users/user/.*', USERS],
     [
       '.* /api/v1/(users|groups|pipelines|workers|tasks|auths/add|audit/replay).*|.* /openai/.*',
       ADMINS,
@@ -70,9 +70,12 @@ describe('every route', () => {
     ['.* /api/v1/(knowledge/reindex|retrieval/embedding.*|builtins/.*)', ADMINS],
     ['.* /api/v1/(knowledge|retrieval|memories|notes|builtins).*', USERS],
     ['.* /api/v1/(models/(create|import|export)|chats/list/user/.*)', ADMINS],
-    [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|builds|lock))`, ADMINS],
+    [`.* ${PLUGIN}/(export|id/{id}/(toggle/global|policy|egress|lock))`, ADMINS],
     [`.* ${PLUGIN}/id/{id}/(kill|revive|owner|sbom|versions/{version}/(approve|reject))`, ADMINS],
-    [`.* ${PLUGIN}/(create|id/{id}/(update|versions.*))|GET /api/v1/governance/queue`, AUTHORS],
+    [
+      `.* ${PLUGIN}/(create|check|id/{id}/(update|builds|versions.*))|GET /api/v1/governance/queue`,
+      AUTHORS,
+    ],
     ['.* /api/v1/governance/.*', ADMINS],
     [`.* ${PLUGIN}.*|.* /api/v1/(chats|files|models).*`, USERS],
   ];
