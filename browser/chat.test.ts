@@ -139,7 +139,7 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
   await expectAccessible(page);
   await page.getByRole('button', { name: 'Your settings for Gates' }).click();
   await dialog.getByRole('textbox', { name: 'Station' }).fill('south');
-  await page.keyboard.press('Enter');
+  await dialog.getByRole('button', { name: 'Save' }).click();
   await expect(dialog).toBeHidden();
 
   const pixel = `${penstock.model.url}/pixel.png?leak=1`;

@@ -4,7 +4,8 @@ import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 import { v4 as uuid } from 'uuid';
 
-import { type Answer, api, send } from '../../api/client.ts';
+import { api } from '../../api/client.ts';
+import { upload } from '../../api/upload.ts';
 import { words } from '../../i18n/words.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Picker } from '../../ui/picker.tsx';
@@ -32,15 +33,12 @@ export function useAttachments(): Attachments {
   const add = (entry: Attachment): void =>
     setEntries((all) => [...all.filter(({ id }) => id !== entry.id), entry]);
 
-  const upload = async (file: File): Promise<void> => {
+  const attach = async (file: File): Promise<void> => {
     const { name } = file;
     const place = uuid();
     add({ type: 'uploading', id: place, name });
-    const body = new FormData();
-    body.set('file', file);
     try {
-      const response = await send('/api/v1/files/', { method: 'POST', body });
-      const { id, meta, data } = (await response.json()) as Answer<'post', '/api/v1/files'>;
+      const { id, meta, data } = await upload(file);
       if (data.error) toast.warning(name, { description: data.error });
       replace(place, { type: 'file', id, name, content_type: meta.content_type });
     } catch (error) {
@@ -51,7 +49,7 @@ export function useAttachments(): Attachments {
   return {
     entries,
     add,
-    upload: (files) => [...files].forEach((file) => void upload(file)),
+    upload: (files) => [...files].forEach((file) => void attach(file)),
     remove: (id) => replace(id),
     clear: () => setEntries([]),
   };
