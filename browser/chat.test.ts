@@ -229,7 +229,7 @@ test('a tool server asks for a form, beside a built-in tool and a knowledge base
   await expectAccessible(page);
   await page.keyboard.press('Enter');
 
-  model.script(callTools({ name: 'book', arguments: {} }), say('Booked.'), TITLE);
+  model.script(callTools({ name: 'rota_book', arguments: {} }), say('Booked.'), TITLE);
   await ask(page, 'Book a crew');
   await page.getByRole('dialog').getByLabel('Crew').fill('4');
   await page.keyboard.press('Enter');

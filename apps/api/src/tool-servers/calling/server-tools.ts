@@ -136,7 +136,9 @@ function stepOf(
 }
 
 function confirmationOf(name: string, given: JsonObject): PluginEvent {
-  const message = `Run ${name} with these arguments?\n\n${JSON.stringify(given, null, 2)}`;
+  // Fenced, or Markdown in an argument could hide a part of it from the one who approves.
+  const fenced = ['```json', JSON.stringify(given, null, 2), '```'].join('\n');
+  const message = `Run ${name} with these arguments?\n\n${fenced}`;
   return { type: 'confirmation', data: { message } };
 }
 
