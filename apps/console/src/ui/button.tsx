@@ -5,7 +5,8 @@ import { Link } from 'react-router';
 import { classes } from './classes.ts';
 
 const LOOKS = {
-  primary: 'bg-accent text-on-accent hover:opacity-90',
+  primary:
+    'bg-accent text-on-accent hover:bg-[color-mix(in_oklab,var(--color-accent),var(--color-ink)_15%)]',
   plain: 'bg-raised hover:bg-hover border shadow-xs',
   quiet: 'text-muted hover:bg-hover hover:text-ink',
   danger: 'bg-raised text-danger hover:bg-danger/10 border shadow-xs',
