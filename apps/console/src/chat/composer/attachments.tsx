@@ -33,7 +33,7 @@ export function useAttachments(): Attachments {
   const add = (entry: Attachment): void =>
     setEntries((all) => [...all.filter(({ id }) => id !== entry.id), entry]);
 
-  const upload = async (file: File): Promise<void> => {
+  const attach = async (file: File): Promise<void> => {
     const { name } = file;
     const place = uuid();
     add({ type: 'uploading', id: place, name });
@@ -49,7 +49,7 @@ export function useAttachments(): Attachments {
   return {
     entries,
     add,
-    upload: (files) => [...files].forEach((file) => void upload(file)),
+    upload: (files) => [...files].forEach((file) => void attach(file)),
     remove: (id) => replace(id),
     clear: () => setEntries([]),
   };
