@@ -1,6 +1,6 @@
 import { type Answer, send } from './client.ts';
 
-export async function uploadFile(file: File): Promise<Answer<'post', '/api/v1/files'>> {
+export async function upload(file: File): Promise<Answer<'post', '/api/v1/files'>> {
   const body = new FormData();
   body.set('file', file);
   const response = await send('/api/v1/files/', { method: 'POST', body });

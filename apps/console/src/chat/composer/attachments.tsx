@@ -5,7 +5,7 @@ import { toast } from 'sonner';
 import { v4 as uuid } from 'uuid';
 
 import { api } from '../../api/client.ts';
-import { uploadFile } from '../../api/upload.ts';
+import { upload } from '../../api/upload.ts';
 import { words } from '../../i18n/words.ts';
 import { IconButton } from '../../ui/button.tsx';
 import { Picker } from '../../ui/picker.tsx';
@@ -38,7 +38,7 @@ export function useAttachments(): Attachments {
     const place = uuid();
     add({ type: 'uploading', id: place, name });
     try {
-      const { id, meta, data } = await uploadFile(file);
+      const { id, meta, data } = await upload(file);
       if (data.error) toast.warning(name, { description: data.error });
       replace(place, { type: 'file', id, name, content_type: meta.content_type });
     } catch (error) {

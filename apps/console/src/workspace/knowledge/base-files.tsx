@@ -4,7 +4,7 @@ import { type ReactNode, useState } from 'react';
 import { toast } from 'sonner';
 
 import { type Answer, api, http } from '../../api/client.ts';
-import { uploadFile } from '../../api/upload.ts';
+import { upload } from '../../api/upload.ts';
 import { formatNumber } from '../../i18n/format.ts';
 import { words } from '../../i18n/words.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -42,7 +42,7 @@ export function BaseFiles({ id, mayWrite }: { id: string; mayWrite: boolean }): 
   const adding = useMutation({
     mutationFn: async (chosen: File[]) => {
       for (const file of chosen) {
-        await uploadFile(file)
+        await upload(file)
           .then((stored) => change('add', stored))
           .catch((error: Error) => toast.error(file.name, { description: error.message }));
       }
