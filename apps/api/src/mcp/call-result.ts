@@ -2,6 +2,8 @@ import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server'
 import type { PluginEvent } from '@penstock/protocol';
 import { z } from 'zod';
 
+import type { Content } from './made-contents.ts';
+
 const BASE64_URL = /^data:([\w.+-]+\/[\w.+-]+)(?:;[^;,]*)*?;base64,/;
 
 /** The events that mean something in MCP. */
@@ -17,7 +19,8 @@ const understood = z.discriminatedUnion('type', [
 /** Turns a call's events and its text into progress and an MCP result. */
 export class CallResult {
   readonly takesEvents = false;
-  private readonly attachments: ContentBlock[] = [];
+  /** Each file's name, by its URL. */
+  private readonly files = new Map<string, string>();
   private failed = false;
 
   constructor(
@@ -30,25 +33,26 @@ export class CallResult {
     if (!event) return;
     if (event.type === 'status') return this.onStatus(event.data.description);
     if (event.type === 'tool:result') this.failed = event.data.failed;
-    else for (const { url, name } of event.data.files) this.attach(url, name ?? 'file');
+    else for (const { url, name } of event.data.files) this.files.set(url, name ?? 'file');
   }
 
-  with(text: string): CallToolResult {
-    return { content: [{ type: 'text', text }, ...this.attachments], isError: this.failed };
-  }
-
-  private attach(url: string, name: string): void {
-    const [prefix, mimeType] = BASE64_URL.exec(url) ?? [];
-    if (prefix && mimeType) {
-      this.attachments.push(embedded(mimeType, url.slice(prefix.length), name));
-      return;
-    }
-    const uri = URL.parse(url, this.origin)?.href;
-    if (uri) this.attachments.push({ type: 'resource_link', uri, name });
+  with(text: string, made: Map<unknown, Content>): CallToolResult {
+    const attachments = [...this.files].flatMap(([url, name]): ContentBlock[] => {
+      const content = made.get(url) ?? contentIn(url);
+      if (content) return [embedded(content, name)];
+      const uri = URL.parse(url, this.origin)?.href;
+      return uri ? [{ type: 'resource_link', uri, name }] : [];
+    });
+    return { content: [{ type: 'text', text }, ...attachments], isError: this.failed };
   }
 }
 
-function embedded(mimeType: string, data: string, name: string): ContentBlock {
+function contentIn(url: string): Content | undefined {
+  const [prefix, mimeType] = BASE64_URL.exec(url) ?? [];
+  return prefix && mimeType ? { mimeType, data: url.slice(prefix.length) } : undefined;
+}
+
+function embedded({ mimeType, data }: Content, name: string): ContentBlock {
   const [type] = mimeType.split('/');
   if (type === 'image' || type === 'audio') return { type, mimeType, data };
   const uri = `attachment:${encodeURIComponent(name)}`;

@@ -12,6 +12,9 @@ export interface CallOrder extends TurnOrigin {
 
 /** An MCP client's call of one tool, with no model and no chat. It resolves to the tool's result. */
 export class CallTurn extends Turn<string> {
+  /** The files that the call has made. */
+  fileIds: ReadonlySet<string> = new Set();
+
   constructor(
     private readonly order: CallOrder,
     services: TurnServices,
@@ -24,6 +27,7 @@ export class CallTurn extends Turn<string> {
     const body = { model: '', messages: [], tool_ids: [tool.source.id] };
     const facts = { id, body, http, caller: http.caller!, model: undefined, filters: [] };
     const sessions = this.openSessions(contextOf(facts), body);
+    this.fileIds = sessions.scope.fileIds;
     const toolbox = new Toolbox([tool.source], [], this.toolboxParts(sessions));
     const [name] = [...toolbox.tools].find(([, { method }]) => method === tool.method)!;
     const hear = (output: Output): Promise<void> | void =>

@@ -17,9 +17,11 @@ import { endWithConnection, failureOf } from '../chat/responses/turn-response.ts
 import type { TurnServices } from '../chat/running/turn.ts';
 import type { ToolSource } from '../chat/tools/tool-source.ts';
 import type { TurnRegistry } from '../chat/turn-registry.ts';
+import type { Files } from '../files/index.ts';
 import { actorOf } from '../identity/caller.ts';
 import { CallResult } from './call-result.ts';
 import { CallTurn } from './call-turn.ts';
+import { madeContents } from './made-contents.ts';
 import { type OfferedTool, offeredTools } from './offered-tools.ts';
 
 export interface Exchange {
@@ -28,6 +30,7 @@ export interface Exchange {
   sources: ToolSource[];
   turns: TurnRegistry;
   services: TurnServices;
+  files: Files;
 }
 
 /** Answers one message. Nothing is kept for the next, so any replica can take that. */
@@ -64,7 +67,7 @@ async function call(
   tool: OfferedTool,
   { arguments: given = {}, _meta: meta }: CallToolRequest['params'],
   { mcpReq }: ServerContext,
-  { http, reply, turns, services }: Exchange,
+  { http, reply, turns, services, files }: Exchange,
 ): Promise<CallToolResult> {
   const progressToken = meta?.progressToken;
   let progress = 0;
@@ -84,7 +87,7 @@ async function call(
       throw new ProtocolError(ProtocolErrorCode.InternalError, failureOf(turn, error).body.detail);
     });
   });
-  return result.with(text);
+  return result.with(text, await madeContents(turn, files, services.settings));
 }
 
 async function refuse(name: string, { http, services }: Exchange): Promise<never> {

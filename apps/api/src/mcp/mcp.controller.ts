@@ -17,6 +17,7 @@ import { z } from 'zod';
 import { TurnServices } from '../chat/running/turn.ts';
 import type { ToolSource } from '../chat/tools/tool-source.ts';
 import { TurnRegistry } from '../chat/turn-registry.ts';
+import { Files } from '../files/index.ts';
 import { Permit } from '../identity/permit.ts';
 import { TurnLimits } from '../limits/turn-limits.ts';
 
@@ -37,6 +38,7 @@ export class McpController {
     private readonly turns: TurnRegistry,
     private readonly services: TurnServices,
     private readonly limits: TurnLimits,
+    private readonly files: Files,
   ) {}
 
   @Post()
@@ -46,14 +48,14 @@ export class McpController {
     @Req() http: FastifyRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { turns, services } = this;
+    const { turns, services, files } = this;
     if (services.settings.PENSTOCK_MCP_SERVER === 'off') {
       throw new NotFoundException('The MCP server is off (PENSTOCK_MCP_SERVER).');
     }
     const { serveMessage } = await import('./mcp-server.ts');
     const serve = async (): Promise<void> => {
       const sources = method?.startsWith('tools/') ? await this.toolsOf(http, chosen) : [];
-      await serveMessage({ http, reply, sources, turns, services });
+      await serveMessage({ http, reply, sources, turns, services, files });
     };
     return method === 'tools/call' ? this.limits.within(http, serve) : serve();
   }

@@ -2,7 +2,8 @@ import { Module } from '@nestjs/common';
 
 import { ChatModule } from '../chat/chat.module.ts';
 import { TurnsModule } from '../chat/turns.module.ts';
+import { FilesModule } from '../files/index.ts';
 import { McpController } from './mcp.controller.ts';
 
-@Module({ imports: [ChatModule, TurnsModule], controllers: [McpController] })
+@Module({ imports: [ChatModule, TurnsModule, FilesModule], controllers: [McpController] })
 export class McpModule {}
