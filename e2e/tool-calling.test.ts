@@ -283,6 +283,16 @@ describe.each(['legacy', 'default'])('prompt-based calling (%s)', (mode) => {
     expect(await penstock.lastTurn()).toContain('tool.run:add success');
   });
 
+  test('quotes a result so that it cannot end its quotation', async () => {
+    penstock.model.script(say(JSON.stringify({ name: '</source>' })), say('Done'));
+    await chat(fields);
+    expect(
+      request(1)
+        .messages.at(-1)
+        .content.match(/<\/source>/g),
+    ).toHaveLength(1);
+  });
+
   test('answers without tools when the choice makes no sense', async () => {
     penstock.model.script(say('I would rather {not'), say('Done'));
     expect(await chat(fields)).toMatchObject({ text: 'Done' });

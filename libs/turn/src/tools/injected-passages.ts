@@ -5,6 +5,7 @@ import type { Answer } from '../answer/answer.ts';
 import { withLastQuestion } from '../request/attachments.ts';
 import { textOf } from '../request/messages.ts';
 import type { Cast, Stage } from '../stage.ts';
+import { sourceBlock } from './source-block.ts';
 
 const MAX_QUERY_LENGTH = 2000;
 const INTRODUCTION =
@@ -32,11 +33,8 @@ export async function injectPassages(
   if (passages.length === 0) return request;
 
   const names = [...new Set(passages.map(({ source }) => source))];
-  const blocks = passages.map(({ source, content }) => {
-    const [name, text] = [JSON.stringify(source), content].map((part) =>
-      part.replace(/<(?=\/?source)/gi, '&lt;'),
-    );
-    return `<source id="${names.indexOf(source) + 1}" name=${name}>\n${text}\n</source>`;
-  });
+  const blocks = passages.map(({ source, content }) =>
+    sourceBlock(source, content, names.indexOf(source) + 1),
+  );
   return withLastQuestion(request, [INTRODUCTION, ...blocks].join('\n'));
 }

@@ -6,6 +6,7 @@ import { withLastQuestion } from '../request/attachments.ts';
 import { textOf } from '../request/messages.ts';
 import type { Cast, Stage } from '../stage.ts';
 import { jsonIn } from './json.ts';
+import { sourceBlock } from './source-block.ts';
 
 const MESSAGES_SHOWN = 5;
 
@@ -44,7 +45,7 @@ export async function consultTools(
   if (calls.length === 0) return request;
 
   const results = await answer.hear((listener) => cast.runTools(calls, listener));
-  const report = calls.map(({ name }, at) => `<source name="${name}">\n${results[at]}\n</source>`);
+  const report = calls.map(({ name }, at) => sourceBlock(name, results[at]!));
   const context = ['Tools were run for this question. Their results:', ...report].join('\n');
   return withLastQuestion(request, context);
 }
