@@ -122,8 +122,11 @@ test('what the receiver rejects is not sent again, but is reported and can be re
 
 test("records are found by user and time, and exported with users' text as text", async () => {
   const user = await penstock.addUser({ email: '=1+1@example.com' });
+  const key = await user.post('/api/v1/auths/api_keys', { name: 'Script' });
   const since = new Date().toISOString();
-  const { id } = await user.chat('Hi', { model: await penstock.addPreset() });
+  const { id } = await penstock
+    .withToken(key.api_key)
+    .chat('Hi', { model: await penstock.addPreset() });
   const find = async (query: string) => (await penstock.admin.get(`/api/v1/audit?${query}`)).items;
   expect(await find(`user_id=${user.id}&since=${since}`)).toMatchObject([{ turn_id: id }]);
   expect(await find(`turn_id=${id}&until=${since}`)).toEqual([]);
@@ -137,7 +140,9 @@ test("records are found by user and time, and exported with users' text as text"
   expect(JSON.parse(await download('jsonl'))).toMatchObject({
     actor: { email: '=1+1@example.com' },
   });
-  expect(await download('csv')).toMatch(/^id,time,action,actor\.id,.*\r\n.*,'=1\+1@example\.com,/);
+  const csv = await download('csv');
+  expect(csv).toMatch(/^id,time,action,actor\.id,.*\r\n.*,'=1\+1@example\.com,/);
+  expect(csv).toContain(`,${key.id},`);
   expect(await penstock.audit({ action: 'audit.export' })).toHaveLength(2);
 });
 

@@ -53,7 +53,11 @@ test('a chain calls only what its user may, each call is audited, and its depth 
 
   const chained = await use('chain', {});
   expect(JSON.parse(chained.result)).toEqual({ number: 18 });
-  const inner = { plugin_id: 'double', detail: { called_by: 'chain', depth: 1 } };
+  const exhibit = { digest: expect.any(String) };
+  const inner = {
+    plugin_id: 'double',
+    detail: { called_by: 'chain', depth: 1, input: exhibit, output: exhibit },
+  };
   expect(chained.records).toMatchObject([
     { plugin_id: 'chain', outcome: 'success' },
     { ...inner, outcome: 'success' },

@@ -3,7 +3,18 @@ import { pipeline, Readable } from 'node:stream';
 import { type AuditItem, RECORD_FIELDS } from '@penstock/audit';
 import { stringify } from 'csv-stringify';
 
-const ACTOR_COLUMNS = ['id', 'email', 'role', 'auth', 'ip'].map((field) => `actor.${field}`);
+const ACTOR_FIELDS = [
+  'id',
+  'email',
+  'role',
+  'auth',
+  'ip',
+  'subject',
+  'key_id',
+  'delegate.id',
+  'delegate.email',
+];
+const ACTOR_COLUMNS = ACTOR_FIELDS.map((field) => `actor.${field}`);
 const COLUMNS = [
   ...RECORD_FIELDS.flatMap((field) => (field === 'actor' ? ACTOR_COLUMNS : field)),
   'sequence',

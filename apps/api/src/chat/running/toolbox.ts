@@ -134,7 +134,7 @@ export class Toolbox {
     const pinned = this.sources.find(({ id }) => id === link.tool);
     const isNamed = chain.chains?.includes(link.tool);
     const depth = place.depth + 1;
-    const detail = { called_by: chain.id, depth };
+    const detail = { called_by: chain.id, depth, input: ledger.evidence.quoting(link.arguments) };
     const { source, step } = await withCurrentPlans(currentPlans, async (plans, epoch) => {
       const found = pinned
         ? await refreshed(pinned, plans)
@@ -153,6 +153,7 @@ export class Toolbox {
       const name = linkedMethod(link, { tools: source.specs }, place.depth, limits);
       const use = { name, arguments: link.arguments };
       const result = await this.call(source, use, { ...place, depth, detail: run.detail });
+      run.detail.output = ledger.evidence.quoting(result);
       run.end();
       return result;
     } catch (error) {
