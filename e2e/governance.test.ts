@@ -396,6 +396,9 @@ test("under the two-person rule, no door lets an administrator's code go live al
 
   const pipeline = { urlIdx: 0, url: `${penstock.model.url}/unreviewed.py` };
   expect(await statusOf(admin, '/api/v1/pipelines/add', pipeline)).toBe(403);
+  for (const action of ['tool_server.update', 'pipeline.create']) {
+    expect((await penstock.audit({ action })).at(-1)).toMatchObject({ outcome: 'denied' });
+  }
 
   const env = { NODE_OPTIONS: '--import=data:text/javascript,' };
   expect(await statusOf(admin, `${pipe.path}/policy`, { env })).toBe(403);

@@ -49,6 +49,20 @@ beforeAll(async () => {
 });
 
 const status = async () => (await penstock.admin.get(`${SERVERS}/status`))[0];
+/** A call through Penstock's own MCP server, with a key that can only chat. */
+async function overMcp(user: Client, name: string, given = '{}') {
+  const { api_key: key } = await user.post('/api/v1/auths/api_keys', { name: 'MCP' });
+  const response = await fetch(`${user.url}/mcp`, {
+    method: 'POST',
+    headers: {
+      authorization: `Bearer ${key}`,
+      accept: 'application/json, text/event-stream',
+      'content-type': 'application/json',
+    },
+    body: `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "${name}", "arguments": ${given}}}`,
+  });
+  return JSON.parse(/^data: (.*)/m.exec(await response.text())![1]!).result;
+}
 const eventsOf = (turn: Pick<Turn, 'events'>, type: string) =>
   turn.events.filter((event) => event.type === type);
 async function answer(user: Client, turn: Turn, value: unknown) {
@@ -128,6 +142,15 @@ describe('server-everything', () => {
     });
   });
 
+  test('an image reaches an MCP client as an image', async () => {
+    const { content } = await overMcp(ann, 'server_mcp_http_http_get-tiny-image');
+    expect(content[1]).toEqual({
+      type: 'image',
+      mimeType: 'image/png',
+      data: expect.stringMatching(/^iVBOR/),
+    });
+  });
+
   test('a local server is confined, and its keys are scrubbed', async () => {
     const env = JSON.parse(await use(ann, 'server:mcp:stdio', 'stdio_get-env'));
     expect(env).toMatchObject({ API_KEY: '[redacted]' });
@@ -167,7 +190,7 @@ describe('an OpenAPI server', async () => {
   const api = await startHttpStandIn(({ url, headers }, response) => {
     if (isDown) return response.writeHead(503).end();
     return response.end(
-      url === '/openapi.json'
+      url.startsWith('/openapi.json')
         ? JSON.stringify({ openapi: '3.1.0', paths })
         : `${url} ${headers.authorization}`,
     );
@@ -201,7 +224,48 @@ describe('an OpenAPI server', async () => {
     );
   });
 
+  test("that takes a key in its spec's address gets it, and nobody reads it back", async () => {
+    const saved = await connect({ ...desk, key: '', path: 'openapi.json?api_key=in-the-path' });
+    const again = await penstock.admin.post(SERVERS, saved);
+    await penstock.admin.post(`${SERVERS}/refresh`, { id: 'server:desk' });
+
+    expect(api.requests.at(-1)!.url).toBe('/openapi.json?api_key=in-the-path');
+    expect(JSON.stringify([saved, again])).not.toContain('in-the-path');
+    await expect(
+      connect({ ...desk, url: `${api.url}/moved`, path: 'openapi.json?api_key=********' }),
+    ).rejects.toThrow('send its secrets again');
+  });
+
+  test("gets neither a caller's cookie nor their session, when it is checked or called", async () => {
+    const { admin, anonymous } = penstock;
+    const browser = { cookie: `penstock_session=${admin.token}; other=crumb`, origin: admin.url };
+    const mcp = await McpStandIn.start({ echo: () => 'heard' });
+    const servers = [
+      { id: 'open', url: api.url },
+      { id: 'wiki', type: 'mcp', url: mcp.url },
+    ];
+    const post = async (path: string, body: object) =>
+      expect((await anonymous.request('POST', path, body, browser)).status).toBe(200);
+    const start = api.requests.length;
+
+    for (const server of servers)
+      await post(`${SERVERS}/verify`, { ...server, auth_type: 'bearer' });
+    await connect(...servers);
+    penstock.model.script(callTools({ name: 'list_tickets' }, { name: 'wiki_echo' }), say('Done'));
+    await post('/api/chat/completions', {
+      model: 'scripted',
+      tool_ids: ['server:open', 'server:mcp:wiki'],
+      messages: [{ role: 'user', content: 'Go' }],
+    });
+
+    expect(results()).toEqual(['/tickets undefined', 'heard']);
+    const heard = [...api.requests.slice(start), ...mcp.http.requests];
+    expect(heard.filter(({ headers }) => headers.cookie ?? headers.authorization)).toEqual([]);
+    expect(JSON.stringify(heard)).not.toContain(admin.token);
+  });
+
   test.each([
+    [{ path: api.url.replace('//', '//me:password@') }, 'without credentials'],
     [{ auth_type: 'session' }, 'never sent to a server'],
     [{ url: 'file:///spec.json' }, 'url'],
     [{ headers: { 'X-A': 'a\nb' } }, 'headers'],
@@ -253,6 +317,9 @@ describe('an OpenAPI server', async () => {
     expect(await use(ann, 'server:desk', 'delete_ticket', '{"id": 9007199254740993}')).toContain(
       'as a string',
     );
+    expect(await overMcp(ann, 'server_desk_add_ticket', '{"id": 9007199254740993}')).toMatchObject({
+      content: [{ text: expect.stringContaining('as a string') }],
+    });
   });
 
   test('keeps its tools while its spec is down, and one that never listed any does not stop a model', async () => {
@@ -294,6 +361,21 @@ describe('an MCP server', () => {
     const saved = await connect({ id: 'q', type: 'mcp', url: `${server.url}?apiKey=in-the-url` });
     expect(JSON.stringify(await penstock.admin.post(SERVERS, saved))).not.toContain('in-the-url');
     expect(await use(ann, 'server:mcp:q', 'q_where')).toBe('/mcp?apiKey=[redacted]');
+  });
+
+  test("that takes another's id is not offered with the other's tools, on any replica", async () => {
+    const [first, second] = [
+      await McpStandIn.start({ old: () => '' }),
+      await McpStandIn.start({ new: () => '' }),
+    ];
+    for (const [{ url }, name] of [
+      [first, 'c_old'],
+      [second, 'c_new'],
+    ] as const) {
+      await connect({ id: 'c', type: 'mcp', url });
+      await ann.on(1).chat('Go', { tool_ids: ['server:mcp:c'] });
+      expect(offered()).toEqual([name]);
+    }
   });
 
   test('that changes its tools has them offered in the next turn, and is told of Stop', async () => {
@@ -425,5 +507,11 @@ describe('an MCP server', () => {
 
     await bob.delete('/oauth/clients/mcp:o');
     await expect(ask(bob.on(1))).rejects.toThrow('sign in');
+
+    const leaver = await penstock.addUser();
+    await signIn(leaver);
+    await penstock.admin.post(`/api/v1/users/${leaver.id}/update`, { is_active: false });
+    await penstock.admin.post(`/api/v1/users/${leaver.id}/update`, { is_active: true });
+    await expect(ask(await penstock.signIn(leaver))).rejects.toThrow('sign in');
   });
 });

@@ -15,7 +15,7 @@ import type { Vault } from '@penstock/secrets';
 import type { Settings } from '@penstock/settings';
 import { LRUCache } from 'lru-cache';
 
-import { readServers, registeredServer } from './registered-servers.ts';
+import { auditedTarget, readServers, registeredServer } from './registered-servers.ts';
 
 const RETRY_MS = 30_000;
 const CACHE_BYTES = 64 * 1024 * 1024;
@@ -75,7 +75,11 @@ export class Listings {
     server: ServerBinding,
     { actor, onReport, signal }: Occasion,
   ): Promise<ToolCatalogue> {
-    const detail: JsonObject = { kind: 'tool_server', via: server.via };
+    const detail: JsonObject = {
+      kind: 'tool_server',
+      via: server.via,
+      target: auditedTarget(server),
+    };
     const onItem = (report: ServerReport): void => {
       if ('detail' in report) Object.assign(detail, report.detail);
       onReport?.(report);

@@ -1,5 +1,5 @@
 import type { Database } from '@penstock/db';
-import { serverBinding } from '@penstock/protocol';
+import { type ServerBinding, serverBinding } from '@penstock/protocol';
 import type { Vault } from '@penstock/secrets';
 import { z } from 'zod';
 
@@ -16,6 +16,11 @@ export const registeredServer = z.object({
   binding: serverBinding,
 });
 export type RegisteredServer = z.infer<typeof registeredServer>;
+
+/** A URL's query and a command's arguments may hold keys, so the audit gets neither. */
+export function auditedTarget({ command, url }: ServerBinding): string {
+  return command || url.split('?')[0]!;
+}
 
 export async function readServers<Server>(
   { database, vault }: { database: Database; vault: Vault },

@@ -1,17 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import {
-  Body,
-  Controller,
-  Delete,
-  ForbiddenException,
-  Get,
-  Inject,
-  Param,
-  Post,
-  Query,
-  Req,
-} from '@nestjs/common';
+import { Body, Controller, Delete, Get, Inject, Param, Post, Query, Req } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import { Fault, type JsonObject, jsonObject, type PipelinePolicy } from '@penstock/protocol';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
@@ -23,6 +12,7 @@ import { receiveForm } from '../files/multipart.ts';
 import { InvalidInput } from '../http/validation.ts';
 import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
+import { ReviewRule } from '../plugins/source/review-rule.ts';
 import { PipelineValves } from './pipeline-valves.ts';
 import { PipelinesAdministration } from './pipelines-administration.ts';
 import {
@@ -45,6 +35,7 @@ export class PipelinesController {
   constructor(
     private readonly servers: PipelinesAdministration,
     private readonly valves: PipelineValves,
+    private readonly rule: ReviewRule,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -60,7 +51,7 @@ export class PipelinesController {
 
   @Post('upload')
   async upload(@Req() request: FastifyRequest, @CurrentActor() actor: Actor): Promise<JsonObject> {
-    this.refuseUnreviewedCode();
+    await this.refuseUnreviewedCode(actor);
     const { stored, fields } = await receiveForm(request, (file) => this.sourceOf(file));
     const { data: form, error } = uploadForm.safeParse({ ...fields, name: stored.name });
     if (error) throw new InvalidInput(z.prettifyError(error));
@@ -78,7 +69,7 @@ export class PipelinesController {
     @Body({ schema: addForm }) { urlIdx, url }: z.infer<typeof addForm>,
     @CurrentActor() actor: Actor,
   ): Promise<JsonObject> {
-    this.refuseUnreviewedCode();
+    await this.refuseUnreviewedCode(actor);
     // A link to a private file has its token in the query.
     const { origin, pathname } = new URL(url);
     return this.servers.change(
@@ -136,11 +127,8 @@ export class PipelinesController {
   }
 
   /** A server runs what it is sent at once, so nobody could approve it first. */
-  private refuseUnreviewedCode(): void {
-    if (this.settings.PENSTOCK_TWO_PERSON_RULE === 'off') return;
-    throw new ForbiddenException(
-      'Code on a Pipelines server cannot be reviewed (PENSTOCK_TWO_PERSON_RULE).',
-    );
+  private refuseUnreviewedCode(actor: Actor): Promise<void> {
+    return this.rule.checkUnreviewable({ action: 'pipeline.create', actor }, 'A Pipelines server');
   }
 
   private async sourceOf({ name, bytes }: NewFile): Promise<{ name: string; bytes: Buffer }> {

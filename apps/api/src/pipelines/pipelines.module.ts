@@ -1,13 +1,14 @@
 import { Module } from '@nestjs/common';
 
 import { ConnectionsModule } from '../connections/connections.module.ts';
+import { ReviewRuleModule } from '../plugins/source/review-rule.module.ts';
 import { PipelineValves } from './pipeline-valves.ts';
 import { PipelinesAdministration } from './pipelines-administration.ts';
 import { PipelinesController } from './pipelines.controller.ts';
 import { RemoteFilters } from './remote-filters.ts';
 
 @Module({
-  imports: [ConnectionsModule],
+  imports: [ConnectionsModule, ReviewRuleModule],
   controllers: [PipelinesController],
   providers: [PipelinesAdministration, PipelineValves, RemoteFilters],
   exports: [RemoteFilters],

@@ -19,13 +19,13 @@ import { PolicyController } from './policy/policy.controller.ts';
 import { Builds } from './requirements/builds.ts';
 import { RequirementsController } from './requirements/requirements.controller.ts';
 import { Residents } from './residents.ts';
-import { ReviewRule } from './source/review-rule.ts';
+import { ReviewRuleModule } from './source/review-rule.module.ts';
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
 
 @Module({
-  imports: [ServerRegistryModule],
+  imports: [ServerRegistryModule, ReviewRuleModule],
   controllers: [
     PluginsController,
     ValvesController,
@@ -48,7 +48,6 @@ import { Valves } from './valves/valves.ts';
     Valves,
     Versions,
     Icons,
-    ReviewRule,
     BuiltIns,
     WorkerProbe,
   ],
@@ -56,7 +55,7 @@ import { Valves } from './valves/valves.ts';
     PluginAccess,
     PluginEditor,
     PluginLogs,
-    ReviewRule,
+    ReviewRuleModule,
     PluginCatalogue,
     PluginInspector,
     BuiltIns,

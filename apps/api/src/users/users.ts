@@ -80,7 +80,11 @@ export class Users {
       await tx.user.update({ where: { id }, data }).catch(explainRefusal);
       const theirs = { where: { userId: id } };
       if (passwordHash || isActive === false) await tx.session.deleteMany(theirs);
-      if (isActive === false) await tx.apiKey.deleteMany(theirs);
+      if (isActive === false) {
+        await tx.apiKey.deleteMany(theirs);
+        await tx.toolServerToken.deleteMany(theirs);
+        await tx.toolListing.deleteMany(theirs);
+      }
       await requireAnAdministrator(tx);
     });
     return this.get(id);

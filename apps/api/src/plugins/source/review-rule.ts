@@ -57,6 +57,13 @@ export class ReviewRule {
     }
   }
 
+  /** For a change that would run code which has no version for a second person to approve. */
+  async checkUnreviewable(change: AuditEvent, what: string): Promise<void> {
+    if (!this.takesTwo) return;
+    const reason = `${what} could run code that nobody has reviewed (PENSTOCK_TWO_PERSON_RULE).`;
+    await this.refuse(change, reason);
+  }
+
   async checkEnvironment(
     plugin: InstalledPlugin,
     env: Record<string, string>,
@@ -64,9 +71,9 @@ export class ReviewRule {
   ): Promise<void> {
     const changed = Object.keys(env).filter((name) => env[name] !== plugin.policy.env[name]);
     const name = changed.find((one) => LOADS_CODE.test(one));
-    if (!this.takesTwo || !name) return;
-    const reason = `env.${name} could run code that nobody has reviewed (PENSTOCK_TWO_PERSON_RULE).`;
-    await this.refuse(pluginEventOf('policy.update', plugin, actor, { env: [name] }), reason);
+    if (!name) return;
+    const change = pluginEventOf('policy.update', plugin, actor, { env: [name] });
+    await this.checkUnreviewable(change, `env.${name}`);
   }
 
   private async refuse(event: AuditEvent, reason: string): Promise<never> {

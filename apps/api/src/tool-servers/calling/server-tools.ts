@@ -144,12 +144,14 @@ function argumentsOf({ arguments: text }: ToolUse): JsonObject {
   const given = text.trim() === '' ? {} : parsedJson(text);
   if (!isObject(given))
     throw new Fault('invalid_arguments', 'The arguments must be a JSON object.');
-  // Rounded, such an id would name another record.
+  // Rounded, such an id would name another record. One from /mcp or a plugin is rounded already.
   const numbers = text
     .replace(/\\./g, '')
     .replace(/"[^"]*"/g, '')
     .match(/(?<![\d.])\d{16,}(?![\d.eE])/g);
-  const inexact = numbers?.find((digits) => String(Number(digits)) !== digits);
-  if (!inexact) return given;
-  throw new Fault('invalid_arguments', `${inexact} is too long for a number. Give it as a string.`);
+  if (!numbers?.some((digits) => !Number.isSafeInteger(Number(digits)))) return given;
+  throw new Fault(
+    'invalid_arguments',
+    'An integer of 2^53 or more is inexact. Give it as a string.',
+  );
 }

@@ -21,7 +21,7 @@ export function formOf(server: ToolServer): ServerForm {
   return {
     type: via === 'openapi' ? via : 'mcp',
     url: shownUrl(url),
-    path,
+    path: shownUrl(path),
     ...(via === 'openapi' ? { spec_type: spec ? 'json' : 'url', spec } : { transport: via }),
     ...(via === 'stdio' && { command, args, env: hidden(env) }),
     auth_type: server.authType,
@@ -45,9 +45,10 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
   const ownId = form.info?.id || String(position);
   const id = form.type === 'mcp' ? `server:mcp:${ownId}` : `server:${ownId}`;
   const namesake = stored.find((one) => one.id === id);
-  const isAsShown = namesake && form.url === shownUrl(namesake.binding.url);
-  const target = targetOf(isAsShown ? { ...form, url: namesake.binding.url } : form);
+  const target = targetOf({ ...form, url: restoredUrl(form.url, namesake?.binding.url) });
   const old = namesake && isAt(namesake.binding, target) ? namesake : undefined;
+  const source = specOf({ ...form, path: restoredUrl(form.path, old?.binding.path) });
+  const addresses = [target.url, source.path];
 
   const secret = (
     given: string | null | undefined,
@@ -67,7 +68,7 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
     mapStrings(given ?? (old ? read(old) : {}), (value, name) =>
       secret(value, (from) => read(from)[name]),
     );
-  if (target.url.includes(PLACEHOLDER)) secret(PLACEHOLDER, () => undefined);
+  if (addresses.some((one) => one.includes(PLACEHOLDER))) secret(PLACEHOLDER, () => undefined);
   const key = secret(form.key, (from) => from.key);
   const headers = secrets(form.headers === '' ? {} : form.headers, (from) => from.headers);
   const env = secrets(form.env, (from) => from.binding.env);
@@ -90,14 +91,14 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
     revision: old?.binding.revision ?? '',
     user: null,
     ...target,
-    ...specOf(form),
+    ...source,
     ...(authType === 'api_key' && { apiKey: key }),
     headers: Object.fromEntries(sent),
     env,
     policy: { ...DEFAULT_POLICY, concurrency: target.via === 'stdio' ? 8 : 256, ...policyChoices },
     secrets: [
       key,
-      ...credentialsIn(target.url),
+      ...addresses.flatMap(keysIn),
       ...secretsInHeaders(headers),
       ...secretsIn(env, Shape.of(null)),
     ],
@@ -118,12 +119,18 @@ export function withForm(stored: ToolServer[], form: ServerForm, position: numbe
   };
 }
 
-/** Some servers take their key in the query. */
+/** Some servers take their key in the query. A spec's address may be relative. */
+function keysIn(url: string): string[] {
+  return credentialsIn(url.includes('://') ? url : `http://server/${url}`);
+}
+
 function shownUrl(url: string): string {
-  return credentialsIn(url).reduce(
-    (shown, key) => shown.replace(`=${key}`, `=${PLACEHOLDER}`),
-    url,
-  );
+  return keysIn(url).reduce((shown, key) => shown.replace(`=${key}`, `=${PLACEHOLDER}`), url);
+}
+
+/** An address that comes back as it was shown stands for the stored one. */
+function restoredUrl(given: ServerForm['url'], stored: string | undefined): ServerForm['url'] {
+  return stored !== undefined && given === shownUrl(stored) ? stored : given;
 }
 
 function targetOf({ type, transport, url, command, args }: ServerForm): Target {

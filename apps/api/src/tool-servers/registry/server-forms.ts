@@ -16,10 +16,15 @@ const authType = z.enum(
   },
 );
 
+const withoutLogin = z.refine<string>(
+  (text) => !/^[^/]*\/\/[^/]*@/.test(text),
+  'Expected a URL without credentials',
+);
 const url = z
   .url({ protocol: /^https?$/ })
   .max(2048)
-  .refine((text) => !/^[^/]*\/\/[^/]*@|#/.test(text), 'Expected a URL without credentials');
+  .check(withoutLogin)
+  .refine((text) => !text.includes('#'), 'Expected a URL without a fragment');
 
 const headerName = z
   .string()
@@ -57,7 +62,7 @@ export const serverForm = z
     type: z.enum(['openapi', 'mcp']).default('openapi'),
     transport: z.enum(['http', 'sse', 'stdio']).nullish(),
     url: url.or(blank).nullish(),
-    path: z.string().max(2048).nullish(),
+    path: z.string().max(2048).check(withoutLogin).nullish(),
     spec_type: z.enum(['url', 'json']).nullish(),
     spec: z.union([z.string(), jsonObject]).nullish(),
     command: withoutNul.max(4096).nullish(),

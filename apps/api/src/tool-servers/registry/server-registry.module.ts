@@ -1,9 +1,11 @@
 import { Module } from '@nestjs/common';
 
+import { ReviewRuleModule } from '../../plugins/source/review-rule.module.ts';
 import { ServerRegistry } from './server-registry.ts';
 import { ToolServersController } from './tool-servers.controller.ts';
 
 @Module({
+  imports: [ReviewRuleModule],
   controllers: [ToolServersController],
   providers: [ServerRegistry],
   exports: [ServerRegistry],

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { ForbiddenException, Inject, Injectable } from '@nestjs/common';
+import { Inject, Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Bus } from '@penstock/bus';
 import { Database } from '@penstock/db';
@@ -12,6 +12,7 @@ import { Listings, readServers, TOOL_SERVERS } from '@penstock/tool-server-regis
 import { may, sharingOf } from '../../access/index.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
 import type { Caller } from '../../identity/caller.ts';
+import { ReviewRule } from '../../plugins/source/review-rule.ts';
 import { withForms } from './server-edits.ts';
 import {
   hasOwnSignIn,
@@ -37,8 +38,9 @@ export class ServerRegistry {
     private readonly database: Database,
     private readonly vault: Vault,
     private readonly audit: AuditLog,
+    private readonly rule: ReviewRule,
     bus: Bus,
-    @Inject(SETTINGS) private readonly settings: Settings,
+    @Inject(SETTINGS) settings: Settings,
   ) {
     this.listings = new Listings({ database, vault, audit, bus, settings });
   }
@@ -57,7 +59,7 @@ export class ServerRegistry {
       const stored = await this.read();
       requireCurrent(stored, ifMatch);
       const servers = withForms(stored.value, forms);
-      for (const server of servers) this.refuseUnreviewed(server, stored.value);
+      for (const server of servers) await this.refuseUnreviewed(server, stored.value, actor);
       return { value: servers, seal: await this.store(servers, stored, actor) };
     });
     const listings = saved.value
@@ -71,16 +73,18 @@ export class ServerRegistry {
   }
 
   /** A command is code, and a server has no versions for a second person to approve. */
-  refuseUnreviewed(server: ToolServer, stored: ToolServer[]): void {
-    if (this.settings.PENSTOCK_TWO_PERSON_RULE === 'off' || server.binding.via !== 'stdio') return;
+  async refuseUnreviewed(server: ToolServer, stored: ToolServer[], actor: Actor): Promise<void> {
+    if (server.binding.via !== 'stdio') return;
     const codeOf = ({ binding: { command, args, env } }: ToolServer): unknown => [
       command,
       args,
       env,
     ];
     if (stored.some((one) => isDeepStrictEqual(codeOf(one), codeOf(server)))) return;
-    throw new ForbiddenException(
-      'A local server could run code that nobody has reviewed (PENSTOCK_TWO_PERSON_RULE).',
+    const detail = { servers: [summaryOf(server)] };
+    await this.rule.checkUnreviewable(
+      { action: 'tool_server.update', actor, detail },
+      'A local server',
     );
   }
 

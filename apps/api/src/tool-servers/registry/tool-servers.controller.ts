@@ -60,7 +60,7 @@ export class ToolServersController {
   ): Promise<ServerStatus> {
     const { value: stored } = await this.registry.read();
     const server = { ...withForm(stored, form, stored.length), isEnabled: true };
-    this.registry.refuseUnreviewed(server, stored);
+    await this.registry.refuseUnreviewed(server, stored, actor);
     let wantsToken = false;
     try {
       const catalogue = await this.registry.listings.ask(server.id, server.binding, {
