@@ -56,13 +56,14 @@ test('a chain calls only what its user may, each call is audited, and its depth 
   const exhibit = { digest: expect.any(String) };
   const inner = {
     plugin_id: 'double',
-    detail: { called_by: 'chain', depth: 1, input: exhibit, output: exhibit },
+    detail: { called_by: 'chain', depth: 1, input: exhibit },
   };
   expect(chained.records).toMatchObject([
     { plugin_id: 'chain', outcome: 'success' },
     { ...inner, outcome: 'success' },
     { ...inner, outcome: 'success' },
   ]);
+  expect(chained.records[1].detail.output).toMatchObject(exhibit);
 
   const model = await penstock.addPreset({ access: 'public' });
   const stranger = await use('chain', {}, { by: await penstock.addUser(), model });

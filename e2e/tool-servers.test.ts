@@ -167,11 +167,14 @@ describe('server-everything', () => {
 
   test('a local server that cannot start says why', async () => {
     const script = `require('fs').readdirSync(${JSON.stringify(penstock.dataDir)})`;
-    const form = { type: 'mcp', command: 'node', args: ['-e', script] };
+    const form = { type: 'mcp', command: 'node', args: ['-e', script], info: { id: 'tried' } };
     expect(await penstock.admin.request('POST', `${SERVERS}/verify`, form)).toMatchObject({
       status: 400,
       body: { detail: expect.stringMatching(/ended with status 1.*EACCES/s) },
     });
+    expect(
+      await penstock.audit({ plugin_id: 'server:mcp:tried', action: 'tool_server.list' }),
+    ).toMatchObject([{ outcome: 'failure', detail: { target: 'node' } }]);
   });
 });
 

@@ -7,7 +7,7 @@ import { Database } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
-import { Listings, readServers, TOOL_SERVERS } from '@penstock/tool-server-registry';
+import { auditedTarget, Listings, readServers, TOOL_SERVERS } from '@penstock/tool-server-registry';
 
 import { may, sharingOf } from '../../access/index.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
@@ -136,12 +136,11 @@ export class ServerRegistry {
   }
 }
 
-/** A URL's query and a command's arguments may hold keys, so the audit gets neither. */
 function summaryOf({ id, isEnabled, binding, authType, grants, config }: ToolServer): JsonObject {
   return {
     id,
     enabled: isEnabled,
-    target: binding.command || binding.url.split('?')[0],
+    target: auditedTarget(binding),
     auth_type: authType,
     access_grants: grants,
     filter: config.function_name_filter_list,
