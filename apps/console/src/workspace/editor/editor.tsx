@@ -51,9 +51,8 @@ export function Editor({
     mutationFn: async (content: string) => (await onSave(content)).data!,
     meta: { showsError: true },
     onSuccess: (record, content) => {
-      toast.success(
-        record.pending_version_id && record.content !== content ? t('submitted') : words('saved'),
-      );
+      const isLive = record.is_approved && record.content === content;
+      toast.success(isLive ? words('saved') : t('submitted'));
       // What was typed during the save stays.
       setDraft((latest) => (latest === content ? undefined : latest));
       onSaved?.(record);
