@@ -18,6 +18,10 @@ export interface Installation {
 /** Enough for a rate, and few enough that a busy filter's millions of records are not read. */
 const CALLS_COUNTED = 1000;
 
+/** A condition on the audit: a plugin was called, and was not cancelled. */
+export const PLUGIN_CALLS = `outcome IN ('success', 'failure')
+  AND action IN ('tool.run', 'filter.run', 'pipe.run', 'action.run', 'event.run')`;
+
 const OF_PLUGIN = `plugin_id = $1 AND detail->>'kind' = $2 AND id >= $3 AND detail->'trial' IS NULL`;
 
 const USAGE: Statement = {
@@ -25,8 +29,7 @@ const USAGE: Statement = {
   text: `SELECT max(time) AS "lastUsedAt", count(*) FILTER (WHERE time >= $4)::int AS calls,
       count(*) FILTER (WHERE time >= $4 AND outcome = 'failure')::int AS failures
     FROM (SELECT time, outcome FROM audit_log
-      WHERE ${OF_PLUGIN} AND outcome IN ('success', 'failure')
-        AND action IN ('tool.run', 'filter.run', 'pipe.run', 'action.run', 'event.run')
+      WHERE ${OF_PLUGIN} AND ${PLUGIN_CALLS}
       ORDER BY id DESC LIMIT ${CALLS_COUNTED}) latest`,
 };
 const EXERCISED: Statement = {

@@ -78,7 +78,7 @@ export class AuditSearch {
 }
 
 /** A record's id begins with its time, so every index that ends in the id serves a range of times. */
-function firstIdAt(time: Date): string {
+export function firstIdAt(time: Date): string {
   const ms = Math.min(Math.max(time.getTime(), 0), LATEST_MS);
   return ms.toString(16).padStart(12, '0').padEnd(32, '0');
 }

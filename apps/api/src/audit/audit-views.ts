@@ -34,3 +34,25 @@ export const auditPageView = z.object({
   items: z.array(auditItemView),
   next: z.string().nullable(),
 });
+
+export const exportStatusView = z.object({
+  sealed: z.int(),
+  exported: z.int(),
+  refused_from: z.int().nullable(),
+  lag_seconds: z.number(),
+  last_error: z.string().nullable(),
+});
+
+export const verdictView = z.object({
+  ok: z.boolean(),
+  first: z.int(),
+  last: z.int(),
+  breach: z
+    .object({
+      problem: z.enum(['altered', 'missing', 'added', 'forged_ends']),
+      sequence: z.int().optional(),
+      id: z.string().optional(),
+      message: z.string(),
+    })
+    .optional(),
+});

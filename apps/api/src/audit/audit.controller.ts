@@ -15,7 +15,14 @@ import {
   AuditSearch,
   instant,
 } from './audit-search.ts';
-import { auditPageView } from './audit-views.ts';
+import {
+  AuditStatistics,
+  type Statistics,
+  statistics,
+  type StatisticsQuery,
+  statisticsQuery,
+} from './audit-statistics.ts';
+import { auditPageView, exportStatusView, verdictView } from './audit-views.ts';
 
 const exportQuery = auditFilter.extend({ format: z.enum(['jsonl', 'csv']).default('jsonl') });
 const replayForm = z.object({ since: instant });
@@ -25,6 +32,7 @@ const replayForm = z.object({ since: instant });
 export class AuditController {
   constructor(
     private readonly search: AuditSearch,
+    private readonly figures: AuditStatistics,
     private readonly custody: AuditCustody,
     private readonly audit: AuditLog,
   ) {}
@@ -47,12 +55,20 @@ export class AuditController {
     return new StreamableFile(write(this.search.all(filter)), { type, disposition });
   }
 
+  @Get('statistics')
+  @Returns(statistics)
+  statistics(@Query({ schema: statisticsQuery }) query: StatisticsQuery): Promise<Statistics> {
+    return this.figures.of(query);
+  }
+
   @Get('status')
+  @Returns(exportStatusView)
   status(): Promise<ExportStatus> {
     return this.custody.status();
   }
 
   @Get('verify')
+  @Returns(verdictView)
   verify(@CurrentActor() actor: Actor): Promise<Verdict> {
     return this.custody.verify(actor);
   }

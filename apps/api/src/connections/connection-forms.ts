@@ -45,6 +45,18 @@ export const connectionsForm = z.object({
 });
 export type ConnectionsForm = z.infer<typeof connectionsForm>;
 
+export const connectionsView = connectionsForm.extend({
+  OPENAI_API_BASE_URLS: z.array(z.string()),
+});
+
+export const connectionStatus = z.object({
+  /** `unchecked`: its models are given as `model_ids`, so it is not asked. */
+  state: z.enum(['ready', 'failing', 'disabled', 'unchecked']),
+  error: z.string().nullable(),
+  models: z.array(z.string()),
+});
+export type ConnectionStatus = z.infer<typeof connectionStatus>;
+
 const address = z.object({ url: z.string(), key: z.string() });
 const provider = address.extend({ id: z.string(), config });
 export type Provider = z.infer<typeof provider>;

@@ -1,11 +1,19 @@
 import { Body, Controller, Get, Post, Res } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
 import type { FastifyReply } from 'fastify';
+import { z } from 'zod';
 
+import { Returns } from '../http/returns.ts';
 import { IfMatch, tagged } from '../http/revisions.ts';
 import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { type ConnectionsForm, connectionsForm } from './connection-forms.ts';
+import {
+  type ConnectionsForm,
+  connectionsForm,
+  type ConnectionStatus,
+  connectionStatus,
+  connectionsView,
+} from './connection-forms.ts';
 import { Connections } from './connections.ts';
 import { ProviderLists } from './provider-lists.ts';
 
@@ -18,11 +26,19 @@ export class ConnectionsController {
   ) {}
 
   @Get()
+  @Returns(connectionsView)
   async read(@Res({ passthrough: true }) reply: FastifyReply): Promise<ConnectionsForm> {
     return tagged(reply, await this.connections.read());
   }
 
+  @Get('status')
+  @Returns(z.array(connectionStatus))
+  status(): Promise<ConnectionStatus[]> {
+    return this.lists.statuses();
+  }
+
   @Post('update')
+  @Returns(connectionsView)
   async update(
     @Body({ schema: connectionsForm }) form: ConnectionsForm,
     @IfMatch() ifMatch: string | undefined,

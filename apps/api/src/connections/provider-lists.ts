@@ -4,7 +4,7 @@ import { type ModelList, type PipelinePolicy, providerService } from '@penstock/
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { connectionOf } from './addresses.ts';
-import type { Provider } from './connection-forms.ts';
+import type { ConnectionStatus, Provider } from './connection-forms.ts';
 import { Connections } from './connections.ts';
 import { ListCache, type Listing } from './list-cache.ts';
 import {
@@ -62,6 +62,12 @@ export class ProviderLists {
     return providers.map((provider) => ({ ...provider, record: records[provider.url] }));
   }
 
+  /** Of every connection, in the order of the list. */
+  async statuses(): Promise<ConnectionStatus[]> {
+    const [all, enabled] = await Promise.all([this.connections.all(), this.servers()]);
+    return Promise.all(all.map(({ id }) => this.statusOf(enabled.find((one) => one.id === id))));
+  }
+
   /** Asks each connection that could be one, unless it has been asked before. */
   async pipelinesServers(): Promise<Server[]> {
     const unknown = (await this.servers()).filter(
@@ -101,5 +107,14 @@ export class ProviderLists {
     } finally {
       session.close();
     }
+  }
+
+  private async statusOf(server: Server | undefined): Promise<ConnectionStatus> {
+    if (!server) return { state: 'disabled', error: null, models: [] };
+    const given = server.config.model_ids;
+    if (given?.length) return { state: 'unchecked', error: null, models: given };
+    const { models, fault } = await this.list(server, false);
+    const state = fault ? 'failing' : 'ready';
+    return { state, error: fault?.message ?? null, models: models.map(({ id }) => id) };
   }
 }

@@ -1,9 +1,23 @@
-import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
 import { epochSeconds } from '../http/time.ts';
 import type { GroupWithMembers } from './groups.ts';
 
-export function groupSummary(group: GroupWithMembers): JsonObject {
+export const groupView = z.object({
+  id: z.string(),
+  user_id: z.string(),
+  name: z.string(),
+  description: z.string(),
+  permissions: z.unknown(),
+  data: z.unknown(),
+  member_count: z.int(),
+  user_ids: z.array(z.string()).optional().describe('For administrators'),
+  created_at: z.int(),
+  updated_at: z.int(),
+});
+export type GroupView = z.infer<typeof groupView>;
+
+export function groupSummary(group: GroupWithMembers): GroupView {
   return {
     id: group.id,
     user_id: group.userId,
@@ -17,6 +31,6 @@ export function groupSummary(group: GroupWithMembers): JsonObject {
   };
 }
 
-export function groupRecord(group: GroupWithMembers): JsonObject {
+export function groupRecord(group: GroupWithMembers): GroupView {
   return { ...groupSummary(group), user_ids: group.members.map(({ userId }) => userId) };
 }

@@ -1,12 +1,32 @@
-import type { User } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { Role, type User } from '@penstock/db';
+import { z } from 'zod';
 
 import { epochSeconds } from '../http/time.ts';
 
 export type ProfileSource = Omit<User, 'passwordHash' | 'settings' | 'issuer'>;
 
+const userSummary = z.object({ id: z.string(), name: z.string(), profile_image_url: z.string() });
+
+export const userProfile = userSummary
+  .extend({
+    email: z.string(),
+    role: z.enum(Role),
+    is_active: z.boolean(),
+    created_at: z.int(),
+    updated_at: z.int(),
+    oauth: z.object({ oidc: z.object({ sub: z.string() }) }).nullable(),
+  })
+  .loose();
+export type UserProfile = z.infer<typeof userProfile>;
+
+const userRecord = userProfile.extend({ group_ids: z.array(z.string()) });
+export type UserRecord = z.infer<typeof userRecord>;
+
+export const userList = z.object({ users: z.array(userRecord), total: z.int() });
+export type UserList = z.infer<typeof userList>;
+
 /** Open WebUI's user record. Plugins index into it, so what Penstock does not keep is null. */
-export function profileOf(user: ProfileSource): JsonObject {
+export function profileOf(user: ProfileSource): UserProfile {
   return {
     ...summaryOf(user),
     email: user.email,
@@ -21,11 +41,11 @@ export function profileOf(user: ProfileSource): JsonObject {
     date_of_birth: null,
     timezone: null,
     info: null,
-    oauth: user.subject && { oidc: { sub: user.subject } },
+    oauth: user.subject ? { oidc: { sub: user.subject } } : null,
   };
 }
 
 /** What one user may learn of another. */
-export function summaryOf(user: ProfileSource): JsonObject {
+export function summaryOf(user: ProfileSource): z.infer<typeof userSummary> {
   return { id: user.id, name: user.name, profile_image_url: user.profileImageUrl };
 }

@@ -2,6 +2,7 @@ import { Body, Controller, Delete, Get, Param, Post, Query } from '@nestjs/commo
 import type { Actor } from '@penstock/audit';
 import { type JsonObject, jsonObject } from '@penstock/protocol';
 
+import { Returns } from '../http/returns.ts';
 import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import {
@@ -13,13 +14,8 @@ import {
   userSearch,
 } from './user-forms.ts';
 import { UserSettings } from './user-settings.ts';
-import { profileOf, summaryOf } from './user-views.ts';
+import { profileOf, summaryOf, type UserList, userList, type UserRecord } from './user-views.ts';
 import { type ListedUser, Users } from './users.ts';
-
-interface UserList {
-  users: JsonObject[];
-  total: number;
-}
 
 @Controller('api/v1/users')
 export class UsersController {
@@ -30,6 +26,7 @@ export class UsersController {
 
   @Get()
   @Permit('admin')
+  @Returns(userList)
   async list(@Query({ schema: userSearch }) search: UserSearch): Promise<UserList> {
     const { users, total } = await this.users.search(search);
     return { users: users.map(recordOf), total };
@@ -37,6 +34,7 @@ export class UsersController {
 
   @Get('all')
   @Permit('admin')
+  @Returns(userList)
   async all(): Promise<UserList> {
     const users = await this.users.all();
     return { users: users.map(recordOf), total: users.length };
@@ -91,6 +89,6 @@ export class UsersController {
   }
 }
 
-function recordOf(user: ListedUser): JsonObject {
+function recordOf(user: ListedUser): UserRecord {
   return { ...profileOf(user), group_ids: user.memberships.map(({ groupId }) => groupId) };
 }

@@ -19,8 +19,8 @@ import { Badge } from '../ui/badge.tsx';
 import { classes } from '../ui/classes.ts';
 import { Notice } from '../ui/notice.tsx';
 import { Loaded } from '../ui/states.tsx';
-import type { Tone } from '../ui/tones.ts';
 import { ChangeOf } from './changes.tsx';
+import { OutcomeBadge } from './outcome-badge.tsx';
 import { t } from './texts.ts';
 
 export type Turn = Answer<'get', '/api/v1/turns/{turn}'>;
@@ -37,13 +37,6 @@ const KINDS: Record<string, [string, LucideIcon] | undefined> = {
   'question.ask': [t('question'), MessageCircleQuestion],
   'question.answer': [t('reply'), Reply],
   'turn.refuse': [t('refused'), Ban],
-};
-const TONES: Record<Step['outcome'], Tone> = {
-  started: 'accent',
-  success: 'good',
-  failure: 'danger',
-  denied: 'danger',
-  cancelled: 'caution',
 };
 
 /** It is read again for as long as a step has no outcome. */
@@ -142,9 +135,7 @@ function Row({ step, length }: { step: Step; length: number }): ReactNode {
         )}
       </div>
       <div className="text-right">
-        <Badge tone={wasSkipped ? 'neutral' : TONES[outcome]}>
-          {t(wasSkipped ? 'notRun' : outcome)}
-        </Badge>
+        {wasSkipped ? <Badge>{t('notRun')}</Badge> : <OutcomeBadge outcome={outcome} />}
       </div>
     </div>
   );

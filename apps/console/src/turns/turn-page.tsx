@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 
 import { formatDuration } from '../i18n/format.ts';
+import { Fact } from '../ui/fact.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Time } from '../ui/time.tsx';
@@ -32,14 +33,5 @@ export function Component(): ReactNode {
         )}
       </Loaded>
     </Page>
-  );
-}
-
-function Fact({ name, children }: { name: string; children: ReactNode }): ReactNode {
-  return (
-    <div className="grid content-start gap-0.5 wrap-anywhere *:last:*:text-inherit">
-      <dt className="text-muted text-xs">{name}</dt>
-      <dd>{children}</dd>
-    </div>
   );
 }

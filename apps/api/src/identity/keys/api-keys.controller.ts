@@ -1,11 +1,25 @@
-import { Body, Controller, Delete, Get, NotFoundException, Param, Post } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Delete,
+  Get,
+  NotFoundException,
+  Param,
+  Post,
+  Query,
+} from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
-import type { JsonObject } from '@penstock/protocol';
+import { z } from 'zod';
 
+import { type Page, pageOf, type PageQuery, pageQuery } from '../../http/pages.ts';
+import { Returns } from '../../http/returns.ts';
 import { CurrentActor } from '../caller.ts';
 import { Permit } from '../permit.ts';
 import { ApiKeys } from './api-keys.ts';
-import { type KeyForm, keyForm, keyRecord } from './key-forms.ts';
+import { type KeyForm, keyForm, keyRecord, type KeyView, keyView } from './key-forms.ts';
+
+const newKey = keyView.extend({ api_key: z.string() });
+const ownedKey = keyView.extend({ email: z.string() });
 
 @Controller('api/v1')
 @Permit('self')
@@ -13,16 +27,18 @@ export class ApiKeysController {
   constructor(private readonly keys: ApiKeys) {}
 
   @Post('auths/api_keys')
+  @Returns(newKey)
   async create(
     @Body({ schema: keyForm }) form: KeyForm,
     @CurrentActor() actor: Actor,
-  ): Promise<JsonObject> {
+  ): Promise<z.infer<typeof newKey>> {
     const { key, secret } = await this.keys.create(form, actor);
     return { ...keyRecord(key), api_key: secret };
   }
 
   @Get('auths/api_keys')
-  listOwn(@CurrentActor() actor: Actor): Promise<JsonObject[]> {
+  @Returns(z.array(keyView))
+  listOwn(@CurrentActor() actor: Actor): Promise<KeyView[]> {
     return this.list(actor.id);
   }
 
@@ -31,9 +47,20 @@ export class ApiKeysController {
     return this.revoke(actor.id, key, actor);
   }
 
+  @Get('users/api_keys')
+  @Permit('admin')
+  @Returns(pageOf(ownedKey))
+  async search(
+    @Query({ schema: pageQuery }) search: PageQuery,
+  ): Promise<Page<z.infer<typeof ownedKey>>> {
+    const { items, total } = await this.keys.search(search);
+    return { items: items.map((key) => ({ ...keyRecord(key), email: key.user.email })), total };
+  }
+
   @Get('users/:id/api_keys')
   @Permit('admin')
-  async list(@Param('id') userId: string): Promise<JsonObject[]> {
+  @Returns(z.array(keyView))
+  async list(@Param('id') userId: string): Promise<KeyView[]> {
     return (await this.keys.list(userId)).map(keyRecord);
   }
 

@@ -9,6 +9,7 @@ import {
 import { type Actor, AuditLog } from '@penstock/audit';
 import { type ApiKey, Database } from '@penstock/db';
 
+import { containing, type Page, type PageQuery, windowOf } from '../../http/pages.ts';
 import { API_KEY_PREFIX, hashToken, newToken } from '../tokens.ts';
 import type { KeyForm } from './key-forms.ts';
 
@@ -34,6 +35,22 @@ export class ApiKeys {
       where: { userId },
       orderBy: { createdAt: 'asc' },
     });
+  }
+
+  /** Everyone's, newest first. */
+  async search(search: PageQuery): Promise<Page<ApiKey & { user: { email: string } }>> {
+    const text = containing(search.query);
+    const where = { OR: [{ name: text }, { hint: text }, { user: { email: text } }] };
+    const [items, total] = await Promise.all([
+      this.database.prisma.apiKey.findMany({
+        where,
+        include: { user: { select: { email: true } } },
+        orderBy: [{ createdAt: 'desc' }, { id: 'asc' }],
+        ...windowOf(search),
+      }),
+      this.database.prisma.apiKey.count({ where }),
+    ]);
+    return { items, total };
   }
 
   async create(form: KeyForm, owner: Actor, isDefault = false): Promise<NewKey> {

@@ -1,5 +1,4 @@
 import { type ApiKey, Scope } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { epochSeconds } from '../../http/time.ts';
@@ -29,7 +28,20 @@ export const keyForm = z.strictObject({
 });
 export type KeyForm = z.infer<typeof keyForm>;
 
-export function keyRecord(key: ApiKey): JsonObject {
+export const keyView = z.object({
+  id: z.string(),
+  user_id: z.string(),
+  name: z.string(),
+  hint: z.string(),
+  scopes: z.array(z.enum(Scope)),
+  turns_per_minute: z.int().nullable(),
+  concurrent_turns: z.int().nullable(),
+  expires_at: z.int().nullable(),
+  created_at: z.int(),
+});
+export type KeyView = z.infer<typeof keyView>;
+
+export function keyRecord(key: ApiKey): KeyView {
   return {
     id: key.id,
     user_id: key.userId,

@@ -2,9 +2,11 @@ import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Navigate, useNavigate } from 'react-router';
 
+import { labels as admin } from '../../admin/labels.ts';
 import { http } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
 import { useSession } from '../../shell/session.ts';
+import { LinkButton } from '../../ui/button.tsx';
 import { Empty, Failure } from '../../ui/states.tsx';
 import { Composer, type Draft } from '../composer/composer.tsx';
 import { useSetup } from '../composer/setup.ts';
@@ -20,7 +22,7 @@ export function Component(): ReactNode {
 }
 
 function NewChat(): ReactNode {
-  const { name } = useSession();
+  const { name, role } = useSession();
   const navigate = useNavigate();
   const setup = useSetup();
   const { models } = setup;
@@ -45,8 +47,18 @@ function NewChat(): ReactNode {
       {!models.data && models.error ? (
         <Failure error={models.error} retry={models.refetch} />
       ) : models.data?.data.length === 0 ? (
-        <Empty icon={Unplug} title={t('noModels')}>
-          {t('noModelsHint')}
+        <Empty
+          icon={Unplug}
+          title={t('noModels')}
+          action={
+            role === 'admin' && (
+              <LinkButton look="primary" to="/admin/connections">
+                {admin('connect')}
+              </LinkButton>
+            )
+          }
+        >
+          {role !== 'admin' && t('noModelsHint')}
         </Empty>
       ) : (
         <Composer setup={setup} onSend={start} />

@@ -1,0 +1,55 @@
+import { defineTexts } from '../i18n/texts.ts';
+
+export const t = defineTexts({
+  audit: ['Audit', 'Auditoria', '审计'],
+  changePassword: ['Change password', 'Alterar senha', '修改密码'],
+  changed: ['Your password is changed', 'Sua senha foi alterada', '密码已修改'],
+  chat: ['Chat', 'Conversa', '对话'],
+  concurrent: ['Turns at once', 'Turnos simultâneos', '并发轮次'],
+  copyNow: [
+    'Copy it now. It is not shown again.',
+    'Copie agora. Ela não será exibida novamente.',
+    '请立即复制，之后将不再显示。',
+  ],
+  current: ['Current password', 'Senha atual', '当前密码'],
+  days: ['In {count} days', 'Em {count} dias', '{count} 天后'],
+  delegate: ['Call for other users', 'Chamar em nome de outros', '代表其他用户调用'],
+  differ: [
+    'The two new passwords differ.',
+    'As duas novas senhas são diferentes.',
+    '两次输入的新密码不一致。',
+  ],
+  expires: ['Expires', 'Expira', '过期时间'],
+  keysHint: [
+    'For scripts and other clients. A key may do what both your role and its scopes allow.',
+    'Para scripts e outros clientes. Uma chave pode fazer o que seu papel e os escopos dela permitem.',
+    '供脚本和其他客户端使用。密钥的权限同时受你的角色和它的范围限制。',
+  ],
+  manage: ['Manage', 'Gerenciar', '管理'],
+  newKey: ['New key', 'Nova chave', '新建密钥'],
+  newPassword: ['New password', 'Nova senha', '新密码'],
+  noKeys: ['No keys yet', 'Nenhuma chave ainda', '还没有密钥'],
+  noLimit: ['No limit', 'Sem limite', '不限'],
+  noScope: ['Choose at least one scope.', 'Escolha pelo menos um escopo.', '请至少选择一个范围。'],
+  passwordHint: [
+    'Changing it signs you out everywhere else.',
+    'Ao alterá-la, suas outras sessões são encerradas.',
+    '修改后，你在其他地方的登录将失效。',
+  ],
+  perMinute: ['Turns a minute', 'Turnos por minuto', '每分钟轮次'],
+  repeat: ['Repeat the new password', 'Repita a nova senha', '再次输入新密码'],
+  revoke: ['Revoke', 'Revogar', '撤销'],
+  revokeHint: [
+    'Whatever uses it is refused from its next request on.',
+    'Tudo que a utiliza será recusado a partir da próxima solicitação.',
+    '使用它的程序从下一次请求起将被拒绝。',
+  ],
+  revokeOne: ['Revoke {name}?', 'Revogar {name}?', '撤销 {name}？'],
+  scopes: ['Scopes', 'Escopos', '范围'],
+  scopesHint: [
+    'Chat opens completions and the list of models. Manage opens the rest of what your role allows.',
+    'Conversa libera as respostas e a lista de modelos. Gerenciar libera o restante do que seu papel permite.',
+    '“对话”可调用补全和模型列表；“管理”可使用你的角色允许的其余功能。',
+  ],
+  yourKey: ['Your new key', 'Sua nova chave', '你的新密钥'],
+});

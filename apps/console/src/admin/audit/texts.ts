@@ -1,0 +1,58 @@
+import { defineTexts } from '../../i18n/texts.ts';
+
+export const t = defineTexts({
+  about: [
+    'What ran, who caused it and how it ended.',
+    'O que foi executado, por quem e como terminou.',
+    '运行了什么、由谁触发、结果如何。',
+  ],
+  action: ['Action', 'Ação', '操作'],
+  any: ['Any', 'Qualquer', '全部'],
+  apply: ['Apply', 'Aplicar', '应用'],
+  breach: [
+    'The chain is broken. {message}',
+    'A cadeia foi violada. {message}',
+    '审计链已损坏。{message}',
+  ],
+  clear: ['Clear', 'Limpar', '清除'],
+  delegate: ['By way of', 'Por meio de', '代理方'],
+  delivery: [
+    '{sealed, number} sealed, {exported, number} sent to the SIEM.',
+    '{sealed, number} selados, {exported, number} enviados ao SIEM.',
+    '已封存 {sealed, number} 条，已发送至 SIEM {exported, number} 条。',
+  ],
+  detail: ['Detail', 'Detalhes', '详情'],
+  digest: ['Digest', 'Digest', '摘要'],
+  duration: ['Duration', 'Duração', '耗时'],
+  export: ['Export', 'Exportar', '导出'],
+  exportFails: [
+    'Sending to the SIEM fails: {message}',
+    'O envio ao SIEM está falhando: {message}',
+    '向 SIEM 发送失败：{message}',
+  ],
+  filters: ['Filters', 'Filtros', '筛选条件'],
+  from: ['From', 'De', '开始时间'],
+  hook: ['Hook or method', 'Hook ou método', '钩子或方法'],
+  id: ['Record', 'Registro', '记录'],
+  intact: [
+    'The chain is intact, from record {first, number} to {last, number}.',
+    'A cadeia está íntegra, do registro {first, number} ao {last, number}.',
+    '审计链完整，范围为第 {first, number} 至 {last, number} 条记录。',
+  ],
+  openTurn: ['Open the turn', 'Abrir o turno', '打开该轮对话'],
+  origin: ['Role, sign-in and address', 'Papel, autenticação e endereço', '角色、验证方式和地址'],
+  outcome: ['Outcome', 'Resultado', '结果'],
+  refused: [
+    'The SIEM has refused records, from number {from, number} on.',
+    'O SIEM recusou registros a partir do número {from, number}.',
+    'SIEM 拒收了第 {from, number} 条起的记录。',
+  ],
+  sameTurn: ['This turn’s records', 'Registros deste turno', '本轮的记录'],
+  sequence: ['Number in the chain', 'Número na cadeia', '链中序号'],
+  time: ['Time', 'Horário', '时间'],
+  to: ['Until', 'Até', '结束时间'],
+  trace: ['Trace', 'Rastreamento', '追踪 ID'],
+  turn: ['Turn', 'Turno', '对话轮次'],
+  user: ['User', 'Usuário', '用户'],
+  verify: ['Verify the chain', 'Verificar a cadeia', '验证审计链'],
+});

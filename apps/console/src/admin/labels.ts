@@ -1,0 +1,15 @@
+import { defineTexts } from '../i18n/texts.ts';
+
+export const labels = defineTexts({
+  audit: ['Audit', 'Auditoria', '审计'],
+  connect: ['Connect a model provider', 'Conectar um provedor de modelos', '连接模型提供商'],
+  connections: ['Connections', 'Conexões', '连接'],
+  groups: ['Groups', 'Grupos', '群组'],
+  inventory: ['Inventory', 'Inventário', '插件清单'],
+  keys: ['API keys', 'Chaves de API', 'API 密钥'],
+  overview: ['Overview', 'Visão geral', '概览'],
+  queue: ['Review queue', 'Fila de revisão', '审核队列'],
+  toolServers: ['Tool servers', 'Servidores de ferramentas', '工具服务器'],
+  users: ['Users', 'Usuários', '用户'],
+  workers: ['Workers', 'Workers', '工作进程'],
+});

@@ -1,0 +1,63 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+
+import { language } from '../../i18n/language.ts';
+import { Badge } from '../../ui/badge.tsx';
+
+const percents = new Intl.NumberFormat(language, { style: 'percent', maximumFractionDigits: 1 });
+
+export const NOTHING = <span className="text-muted">–</span>;
+
+/** A row's name, with a quieter line below it. */
+export function Named({
+  name,
+  to,
+  children,
+}: {
+  name: string;
+  to?: string;
+  children?: ReactNode;
+}): ReactNode {
+  return (
+    <div className="grid min-w-24 justify-items-start wrap-anywhere">
+      {to ? (
+        <Link to={to} className="font-medium hover:underline">
+          {name}
+        </Link>
+      ) : (
+        <span className="font-medium">{name}</span>
+      )}
+      {children && <span className="text-muted text-xs">{children}</span>}
+    </div>
+  );
+}
+
+export function Tags({ tags }: { tags: string[] }): ReactNode {
+  if (tags.length === 0) return NOTHING;
+  return (
+    <div className="flex flex-wrap gap-1">
+      {tags.map((tag) => (
+        <Badge key={tag}>{tag}</Badge>
+      ))}
+    </div>
+  );
+}
+
+export function Rate({ value }: { value: number | null }): ReactNode {
+  if (value === null) return NOTHING;
+  return <span className={value > 0 ? 'text-danger' : undefined}>{percents.format(value)}</span>;
+}
+
+/** Whether a connection or a tool server answers, and if not, why. */
+export function Health({ badge, error }: { badge: ReactNode; error: string | null }): ReactNode {
+  return (
+    <div className="grid max-w-xs justify-items-start gap-1">
+      {badge}
+      {error && (
+        <span className="text-muted line-clamp-3 text-xs wrap-anywhere" title={error}>
+          {error}
+        </span>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,81 @@
+import { defineTexts } from '../../i18n/texts.ts';
+
+export const t = defineTexts({
+  active: ['Active', 'Ativo', '启用'],
+  activeHint: [
+    'Switching this off ends their sessions and revokes their keys.',
+    'Ao desativar, as sessões são encerradas e as chaves, revogadas.',
+    '关闭后将结束其会话并撤销其密钥。',
+  ],
+  activity: ['Audit records', 'Registros de auditoria', '审计记录'],
+  addGroup: ['New group', 'Novo grupo', '新建群组'],
+  addMember: ['Add member', 'Adicionar membro', '添加成员'],
+  addUser: ['Add user', 'Adicionar usuário', '添加用户'],
+  admin: ['Administrator', 'Administrador', '管理员'],
+  adminHint: ['May do everything.', 'Pode fazer tudo.', '可以执行所有操作。'],
+  auditor: ['Auditor', 'Auditor', '审计员'],
+  auditorHint: [
+    'May read, export and verify the audit, and nothing else.',
+    'Pode apenas ler, exportar e verificar a auditoria.',
+    '只能读取、导出和验证审计记录。',
+  ],
+  author: ['Author', 'Autor', '作者'],
+  authorHint: [
+    'May chat, and submit plugins for review.',
+    'Pode conversar e enviar plugins para revisão.',
+    '可以对话，并提交插件以供审核。',
+  ],
+  deactivated: ['Deactivated', 'Desativado', '已停用'],
+  deleteGroupHint: [
+    'Its members lose what was shared with the group.',
+    'Os membros perdem o que foi compartilhado com o grupo.',
+    '成员将失去共享给该群组的内容。',
+  ],
+  deleteUserHint: [
+    'This cannot be undone. Their plugins and models stay. To keep the account, deactivate it instead.',
+    'Isso não pode ser desfeito. Os plugins e modelos permanecem. Para manter a conta, desative-a.',
+    '此操作无法撤销。其插件和模型会保留。如需保留账户，请改为停用。',
+  ],
+  editGroup: ['Edit group', 'Editar grupo', '编辑群组'],
+  editUser: ['Edit user', 'Editar usuário', '编辑用户'],
+  groupsAbout: [
+    'Share models, tools and knowledge with many people at once.',
+    'Compartilhe modelos, ferramentas e conhecimento com várias pessoas de uma vez.',
+    '一次性向多人共享模型、工具和知识库。',
+  ],
+  keysAbout: [
+    'Everyone’s keys. Each person makes their own, on their account page.',
+    'As chaves de todos. Cada pessoa cria as suas na página da conta.',
+    '所有人的密钥。每个人在自己的账户页面创建密钥。',
+  ],
+  members: ['Members', 'Membros', '成员'],
+  noGroups: ['No groups yet', 'Nenhum grupo ainda', '还没有群组'],
+  noKeys: ['Nobody has a key yet', 'Ninguém tem uma chave ainda', '还没有人创建密钥'],
+  noMembers: ['No members yet', 'Nenhum membro ainda', '还没有成员'],
+  ownKeys: ['Your keys', 'Suas chaves', '你的密钥'],
+  passwordHint: [
+    'Leave it empty to keep it. A new one ends their sessions.',
+    'Deixe em branco para manter. Uma nova senha encerra as sessões.',
+    '留空则保持不变。设置新密码将结束其会话。',
+  ],
+  pending: ['Pending', 'Pendente', '待批准'],
+  pendingHint: ['May sign in, and nothing else.', 'Pode apenas entrar.', '只能登录。'],
+  removeHint: [
+    'They lose what is shared with this group.',
+    'A pessoa perde o que é compartilhado com este grupo.',
+    '该用户将失去共享给此群组的内容。',
+  ],
+  removeOne: ['Remove {name}?', 'Remover {name}?', '移除 {name}？'],
+  role: ['Role', 'Papel', '角色'],
+  user: ['User', 'Usuário', '用户'],
+  userHint: [
+    'May chat, and use what is shared with them.',
+    'Pode conversar e usar o que lhe for compartilhado.',
+    '可以对话，并使用共享给自己的内容。',
+  ],
+  usersAbout: [
+    'Who may sign in, and in what role.',
+    'Quem pode entrar, e com qual papel.',
+    '谁可以登录，以及各自的角色。',
+  ],
+});
