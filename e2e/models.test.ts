@@ -92,6 +92,11 @@ describe('connections', () => {
     await expect(penstock.admin.chat('Hi', { model: 'unknown' })).rejects.toThrow(
       /400.*not found.*did not list its models/,
     );
+    expect(await penstock.admin.get('/openai/config/status')).toMatchObject([
+      { state: 'ready', error: null, models: [MODEL] },
+      { state: 'failing', error: expect.stringContaining('in time') },
+      { state: 'failing', models: [] },
+    ]);
   });
 
   test('a URL with credentials is refused', async () => {

@@ -141,6 +141,10 @@ describe('API keys', () => {
     const keys = await user.get(KEYS);
     expect(keys).toMatchObject([{ scopes: ['chat'], expires_at: null }, { name: 'A key' }]);
     expect(JSON.stringify(keys)).not.toContain(first.token);
+    expect(await penstock.admin.get(`/api/v1/users/api_keys?query=${user.email}`)).toEqual({
+      items: expect.arrayContaining(keys.map((key: object) => ({ ...key, email: user.email }))),
+      total: 2,
+    });
 
     expect((await other.request('DELETE', `${KEYS}/${keys[0].id}`)).status).toBe(404);
     await user.delete(`${KEYS}/${keys[0].id}`);

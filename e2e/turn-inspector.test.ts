@@ -87,6 +87,24 @@ test('a timeline gives its user nothing that an outlet withheld', async () => {
   expect(JSON.stringify(await penstock.admin.get(path))).toContain('hunter2');
 });
 
+test("statistics count each plugin's calls, errors and time, in the interval they fell in", async () => {
+  const read = (query: string) => penstock.admin.get(`/api/v1/audit/statistics?${query}`);
+  const { total: before } = await read('plugin_id=b_mask');
+  penstock.model.script(say('Fine'), say('boom'));
+  await user.chat('Hello', { model });
+  await expect(user.chat('Hello', { model })).rejects.toThrow('boom');
+
+  const { total, series, plugins, counted_since } = await read('plugin_id=b_mask&hours=1');
+  expect(total).toMatchObject({ calls: before.calls + 4, errors: before.errors + 1 });
+  expect(plugins).toEqual([{ plugin_id: 'b_mask', action: 'filter.run', ...total }]);
+  expect(counted_since).toBeNull();
+  const recent = series.filter(({ time }: Loose) => Date.now() - Date.parse(time) < 600_000);
+  expect(recent.reduce((sum: number, { calls }: Loose) => sum + calls, 0)).toBe(total.calls);
+  expect((await read('plugin_id=a_slow')).total.p95_ms).toBeGreaterThanOrEqual(20);
+  expect(await read('plugin_id=absent')).toMatchObject({ total: { calls: 0 }, plugins: [] });
+  await expect(read('hours=9999')).rejects.toMatchObject({ status: 422 });
+});
+
 test('a playground turn shows what each filter changed, and stores none of it', async () => {
   const changesFor = async (caller: Client) => {
     penstock.model.script(say('A cat knows ', 'hunter2'));

@@ -25,6 +25,19 @@ test('keys follow their connections when others are removed or moved', () => {
   expect(providers).toEqual([list.providers[2], list.providers[0]]);
 });
 
+test('of two connections that differ only in their keys, the one that stays keeps its own', () => {
+  const twins = {
+    ...list,
+    providers: list.providers.slice(1).map((one) => ({ ...one, config: {} })),
+  };
+  const { providers } = withForm(twins, {
+    OPENAI_API_BASE_URLS: ['http://b'],
+    OPENAI_API_KEYS: [PLACEHOLDER],
+    OPENAI_API_CONFIGS: { 0: formOf(twins).OPENAI_API_CONFIGS![1]! },
+  });
+  expect(providers).toEqual([twins.providers[1]]);
+});
+
 test.each([[[PLACEHOLDER]], [[]]])('a changed URL is refused with the keys %j', (keys) => {
   const form = { OPENAI_API_BASE_URLS: ['http://elsewhere'], OPENAI_API_KEYS: keys };
   expect(() => withForm(list, form)).toThrow('send its key again');

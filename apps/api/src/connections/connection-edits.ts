@@ -12,7 +12,9 @@ export function formOf({ isEnabled, providers }: ConnectionList): ConnectionsFor
     ENABLE_OPENAI_API: isEnabled,
     OPENAI_API_BASE_URLS: providers.map(({ url }) => url),
     OPENAI_API_KEYS: providers.map(({ key }) => key && PLACEHOLDER),
-    OPENAI_API_CONFIGS: Object.fromEntries(providers.map(({ config }, index) => [index, config])),
+    OPENAI_API_CONFIGS: Object.fromEntries(
+      providers.map(({ id, config }, index) => [index, { ...config, connection_id: id }]),
+    ),
   };
 }
 
@@ -22,10 +24,12 @@ export function withForm(list: ConnectionList, form: ConnectionsForm): Connectio
   const unclaimed = new Set(list.providers);
 
   const providers = urls.map((url, index): Provider => {
-    const config = configs ? (configs[index] ?? {}) : undefined;
-    // One URL may be connected several times, with different keys, and told apart by prefix.
+    const { connection_id: id, ...given } = configs?.[index] ?? {};
+    const config = configs ? given : undefined;
+    // One URL may be connected several times, with different keys, and told apart by id or prefix.
     const candidates = [...unclaimed].filter((provider) => provider.url === url);
     const old =
+      candidates.find((provider) => provider.id === id) ??
       candidates.find((provider) => config && provider.config.prefix_id === config.prefix_id) ??
       candidates[0];
     if (old) unclaimed.delete(old);

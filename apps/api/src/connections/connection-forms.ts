@@ -17,6 +17,7 @@ export const apiKey = z
 
 /** Settings that would change how a provider is called are refused rather than ignored. */
 const config = z.looseObject({
+  connection_id: z.string().nullish(),
   enable: z.boolean().nullish(),
   prefix_id: z.string().trim().max(128).nullish(),
   model_ids: z.array(z.string().min(1).max(512)).nullish(),

@@ -7,6 +7,11 @@ export const labels = defineTexts({
   groups: ['Groups', 'Grupos', '群组'],
   inventory: ['Inventory', 'Inventário', '插件清单'],
   keys: ['API keys', 'Chaves de API', 'API 密钥'],
+  noConnection: [
+    'No model provider is connected',
+    'Nenhum provedor de modelos conectado',
+    '尚未连接模型提供商',
+  ],
   overview: ['Overview', 'Visão geral', '概览'],
   queue: ['Review queue', 'Fila de revisão', '审核队列'],
   toolServers: ['Tool servers', 'Servidores de ferramentas', '工具服务器'],

@@ -136,7 +136,7 @@ function Records({ records }: { records: AuditRecord[] }): ReactNode {
             cell: ({ plugin_id: id, hook }) =>
               id ? (
                 <span className="wrap-anywhere">
-                  {id} <span className="text-muted">{hook}</span>
+                  {id} {hook && <span className="text-muted">· {hook}</span>}
                 </span>
               ) : (
                 NOTHING

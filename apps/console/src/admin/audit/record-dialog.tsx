@@ -54,15 +54,8 @@ export function RecordDialog({
             ),
         )}
       </dl>
-      {Object.keys(record.detail).length > 0 && (
-        <CodeBlock
-          language="json"
-          caption={t('detail')}
-          code={JSON.stringify(record.detail, null, 2)}
-        />
-      )}
       {turn && (
-        <div className="flex flex-wrap justify-end gap-2">
+        <div className="flex flex-wrap gap-2">
           <LinkButton icon={ListFilter} to={`?turn_id=${turn}`} onClick={onClose}>
             {t('sameTurn')}
           </LinkButton>
@@ -70,6 +63,13 @@ export function RecordDialog({
             {t('openTurn')}
           </LinkButton>
         </div>
+      )}
+      {Object.keys(record.detail).length > 0 && (
+        <CodeBlock
+          language="json"
+          caption={t('detail')}
+          code={JSON.stringify(record.detail, null, 2)}
+        />
       )}
     </Dialog>
   );

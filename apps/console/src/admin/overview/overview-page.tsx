@@ -1,5 +1,4 @@
-import { useQuery } from '@tanstack/react-query';
-import { ChartColumn, Plug, X } from 'lucide-react';
+import { ChartColumn, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 
@@ -11,7 +10,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { connectionsQuery } from '../connections/connections.ts';
+import { FirstConnection } from '../connections/first-connection.tsx';
 import { labels } from '../labels.ts';
 import { Named, NOTHING, Rate } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
@@ -32,7 +31,6 @@ export function Component(): ReactNode {
   const query = api.useQuery('get', '/api/v1/audit/statistics', {
     params: { query: { hours, plugin_id: plugin } },
   });
-  const connections = useQuery(connectionsQuery).data?.value.OPENAI_API_BASE_URLS;
   const choices = (
     <>
       {plugin && (
@@ -51,17 +49,7 @@ export function Component(): ReactNode {
   );
   return (
     <Page wide title={plugin ?? labels('overview')} description={t('about')} actions={choices}>
-      {connections?.length === 0 && (
-        <Empty
-          icon={Plug}
-          title={t('noConnection')}
-          action={
-            <LinkButton look="primary" to="/admin/connections">
-              {labels('connect')}
-            </LinkButton>
-          }
-        />
-      )}
+      <FirstConnection />
       <Loaded query={query}>
         {(statistics) => (
           <>

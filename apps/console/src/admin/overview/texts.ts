@@ -26,11 +26,6 @@ export const t = defineTexts({
   ],
   latency: ['Latency, 95th percentile', 'Latência, percentil 95', '延迟（第 95 百分位）'],
   median: ['Median', 'Mediana', '中位数'],
-  noConnection: [
-    'No model provider is connected',
-    'Nenhum provedor de modelos conectado',
-    '尚未连接模型提供商',
-  ],
   p95: ['95th percentile', 'Percentil 95', '第 95 百分位'],
   period: ['Period', 'Período', '时间段'],
   records: ['Audit records', 'Registros de auditoria', '审计记录'],

@@ -1,7 +1,8 @@
+import { useMutation } from '@tanstack/react-query';
 import { PlugZap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 
-import { api } from '../../api/client.ts';
+import { http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { SharingEditor } from '../../sharing/sharing-editor.tsx';
 import { Button } from '../../ui/button.tsx';
@@ -23,12 +24,14 @@ interface ServerDialogProps {
 export function ServerDialog({ server, onSave, onClose }: ServerDialogProps): ReactNode {
   const [kind, setKind] = useState(server ? kindOf(server) : 'http');
   const [grants, setGrants] = useState(grantsOf(server));
-  const trial = api.useMutation('post', '/api/v1/configs/tool_servers/verify', {
+  const trial = useMutation({
+    mutationFn: async (body: Server) =>
+      (await http.POST('/api/v1/configs/tool_servers/verify', { body })).data!,
     meta: { showsError: true, keepsQueries: true },
   });
   const tryOut = (form: HTMLFormElement): void => {
     const values = Object.fromEntries(new FormData(form)) as Record<string, string>;
-    if (form.reportValidity()) trial.mutate({ body: serverFrom(values, grants, server) });
+    if (form.reportValidity()) trial.mutate(serverFrom(values, grants, server));
   };
 
   return (
@@ -81,7 +84,7 @@ export function ServerDialog({ server, onSave, onClose }: ServerDialogProps): Re
       >
         {t('test')}
       </Button>
-      {trial.error && <Notice tone="danger">{(trial.error as Error).message}</Notice>}
+      {trial.error && <Notice tone="danger">{trial.error.message}</Notice>}
       {trial.data && <ToolList status={trial.data} />}
     </FormDialog>
   );

@@ -2,11 +2,10 @@ import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Navigate, useNavigate } from 'react-router';
 
-import { labels as admin } from '../../admin/labels.ts';
+import { FirstConnection } from '../../admin/connections/first-connection.tsx';
 import { http } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
 import { useSession } from '../../shell/session.ts';
-import { LinkButton } from '../../ui/button.tsx';
 import { Empty, Failure } from '../../ui/states.tsx';
 import { Composer, type Draft } from '../composer/composer.tsx';
 import { useSetup } from '../composer/setup.ts';
@@ -47,22 +46,13 @@ function NewChat(): ReactNode {
       {!models.data && models.error ? (
         <Failure error={models.error} retry={models.refetch} />
       ) : models.data?.data.length === 0 ? (
-        <Empty
-          icon={Unplug}
-          title={t('noModels')}
-          action={
-            role === 'admin' && (
-              <LinkButton look="primary" to="/admin/connections">
-                {admin('connect')}
-              </LinkButton>
-            )
-          }
-        >
-          {role !== 'admin' && t('noModelsHint')}
+        <Empty icon={Unplug} title={t('noModels')}>
+          {t('noModelsHint')}
         </Empty>
       ) : (
         <Composer setup={setup} onSend={start} />
       )}
+      {role === 'admin' && <FirstConnection />}
     </div>
   );
 }
