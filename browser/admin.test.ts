@@ -76,14 +76,12 @@ test('an administrator with no connection is led to add one, and adds a tool ser
   await expect(row(page, 'wiki')).toContainText('Off');
 
   await follow(page, 'Chat');
+  await expect(page.getByRole('main')).toContainText(`lab.${MODEL}`);
   model.script(say('Connected.'), say('{"title": "Hello"}'));
   await ask(page, 'Hello');
   await expect(lastAnswer(page)).toContainText('Connected.');
   await expect(page.getByRole('link', { name: 'Hello' })).toBeVisible();
   expect(model.requests[0]!.headers.authorization).toBe(`Bearer ${MODEL_KEY}`);
-  expect((await admin.get('/v1/models')).data).toContainEqual(
-    expect.objectContaining({ id: `lab.${MODEL}` }),
-  );
 });
 
 test('a user is added, joins a group, makes a key and loses it; their name stays text', async ({

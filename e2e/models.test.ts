@@ -47,7 +47,7 @@ describe('connections', () => {
       ENABLE_OPENAI_API: true,
       OPENAI_API_BASE_URLS: [penstock.model.url],
       OPENAI_API_KEYS: [PLACEHOLDER],
-      OPENAI_API_CONFIGS: { 0: {} },
+      OPENAI_API_CONFIGS: { 0: { connection_id: expect.any(String) } },
     });
 
     await penstock.admin.post('/openai/config/update', config);

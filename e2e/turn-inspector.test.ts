@@ -92,7 +92,7 @@ test("statistics count each plugin's calls, errors and time, in the interval the
   const { total: before } = await read('plugin_id=b_mask');
   penstock.model.script(say('Fine'), say('boom'));
   await user.chat('Hello', { model });
-  await expect(user.chat('Hello', { model })).rejects.toThrow('boom');
+  await expect(user.chat('Hello', { model })).rejects.toThrow('b_mask');
 
   const { total, series, plugins, counted_since } = await read('plugin_id=b_mask&hours=1');
   expect(total).toMatchObject({ calls: before.calls + 4, errors: before.errors + 1 });

@@ -15,7 +15,7 @@ To connect a model, give Penstock the address of any OpenAI-compatible server:
 
     OPENAI_API_BASE_URL=http://localhost:11434/v1 OPENAI_API_KEY=your-key npm start
 
-An administrator can also add connections with `POST /openai/config/update`.
+An administrator can also add connections in the console, under Administration.
 Their models then appear in `GET /v1/models`.
 
 To write or install a plugin, see docs/plugins.md and the examples folder.
