@@ -102,7 +102,7 @@ test("statistics count each plugin's calls, errors and time, in the interval the
   expect(recent.reduce((sum: number, { calls }: Loose) => sum + calls, 0)).toBe(total.calls);
   expect((await read('plugin_id=a_slow')).total.p95_ms).toBeGreaterThanOrEqual(20);
   expect(await read('plugin_id=absent')).toMatchObject({ total: { calls: 0 }, plugins: [] });
-  await expect(read('hours=9999')).rejects.toMatchObject({ status: 422 });
+  await expect(read('hours=9999')).rejects.toThrow(/422.*hours/);
 });
 
 test('a playground turn shows what each filter changed, and stores none of it', async () => {
