@@ -17,6 +17,7 @@ export const apiKey = z
 
 /** Settings that would change how a provider is called are refused rather than ignored. */
 const config = z.looseObject({
+  connection_id: z.string().nullish(),
   enable: z.boolean().nullish(),
   prefix_id: z.string().trim().max(128).nullish(),
   model_ids: z.array(z.string().min(1).max(512)).nullish(),
@@ -44,6 +45,18 @@ export const connectionsForm = z.object({
   OPENAI_API_CONFIGS: z.record(z.string(), config).nullish(),
 });
 export type ConnectionsForm = z.infer<typeof connectionsForm>;
+
+export const connectionsView = connectionsForm.extend({
+  OPENAI_API_BASE_URLS: z.array(z.string()),
+});
+
+export const connectionStatus = z.object({
+  /** `unchecked`: its models are given as `model_ids`, so it is not asked. */
+  state: z.enum(['ready', 'failing', 'disabled', 'unchecked']),
+  error: z.string().nullable(),
+  models: z.array(z.string()),
+});
+export type ConnectionStatus = z.infer<typeof connectionStatus>;
 
 const address = z.object({ url: z.string(), key: z.string() });
 const provider = address.extend({ id: z.string(), config });
