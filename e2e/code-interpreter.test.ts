@@ -105,6 +105,18 @@ class Filter:
   expect((await execute('import os\nos.listdir()')).result).toBe('[]');
 });
 
+test('a program cannot hand the user a file while an outlet holds the answer', async () => {
+  await penstock.installFilter(`
+class Filter:
+    def outlet(self, body):
+        body["messages"][-1]["content"] = body["messages"][-1]["content"].replace("secret", "***")
+        return body`);
+  const before = await ana.get('/api/v1/files/');
+
+  expect((await execute('open("out.txt", "w").write("secret")')).files).toContain('Discarded');
+  expect(await ana.get('/api/v1/files/')).toEqual(before);
+});
+
 test("a program reaches neither the network nor the server's files", async () => {
   let connections = 0;
   const server = createServer().on('connection', () => connections++);

@@ -21,6 +21,8 @@ const DESCRIPTION = [
   'Figures and new files are given to the user; link to them by their `url`.',
 ].join(' ');
 
+const WITHHELD = 'Discarded: a filter checks your answers, and cannot check files. Answer in text.';
+
 interface Parts {
   files: Files;
   uploads: Uploads;
@@ -39,7 +41,9 @@ export function interpreterTool(parts: Parts): BuiltInTool {
       const inputs = await inputsOf(parts.files, call);
       refuseOversized([...inputs.values()], parts.settings);
       const { files, failed, ...output } = await run(code, inputs, parts.files, call);
-      const made = await keepFiles(files, parts, call);
+      // A program's files are the model's own words, and no outlet can read them.
+      const withholds = call.sessions.scope.root.isHeld && files.length > 0;
+      const made = withholds ? WITHHELD : await keepFiles(files, parts, call);
       call.detail.file_ids = [...inputs.values()].map(({ id }) => id);
       call.detail.raised = failed;
       return { status: failed ? 'error' : 'success', ...output, files: made };

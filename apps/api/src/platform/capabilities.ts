@@ -23,6 +23,8 @@ interface Root {
   files: FileAllowance;
   /** Once a tool, a pipe or an action may have started, a retry could repeat its effect. */
   mayHaveActed: boolean;
+  /** Whether the caller may see only what the outlets pass. */
+  isHeld: boolean;
 }
 
 /** What a turn brings within its plugins' reach. They cannot edit it, as they can its metadata. */
@@ -53,7 +55,7 @@ export function scopeOf(
   settings: Settings,
 ): Scope {
   return {
-    root: { tokens: [], files: new FileAllowance(settings), mayHaveActed: false },
+    root: { tokens: [], files: new FileAllowance(settings), mayHaveActed: false, isHeld: false },
     turnId: id,
     http,
     labels: {

@@ -15,7 +15,11 @@ export interface ChatOptions {
   json?: boolean;
 }
 
-type Part = Partial<Pick<Chunk, 'choices'>> & { id: string; event?: PluginEvent; detail?: string };
+type Part = Partial<Pick<Chunk, 'choices'>> & {
+  id: string;
+  event?: PluginEvent & { call_id?: string };
+  detail?: string;
+};
 type Message = { role: string; content: string };
 
 /** One turn for a message that is given or piped in. Otherwise a conversation, which is not saved. */

@@ -32,8 +32,8 @@ export const remoteCommands = [
   command('chat', 'ask a model; with no message, from standard input or in a conversation')
     .argument('[message]')
     .option('-m, --model <id>', 'by default, the first that you may use')
-    .option('-t, --tool <id>', 'offer a tool; may be repeated', (id, ids: string[] = []) => [
-      ...ids,
+    .option('-t, --tool <id>', 'offer a tool; may be repeated', (id, ids?: string[]) => [
+      ...(ids ?? []),
       id,
     ])
     .action((message: string | undefined, options: ChatOptions) =>

@@ -90,6 +90,7 @@ export class FilterChain implements Filters {
     this.filters.push(...filters);
     const hasOutlets = having('outlet', this.filters).length > 0;
     this.outlets = holders(this.filters).length > 0 ? 'hold' : hasOutlets ? 'after' : 'none';
+    this.parts.sessions.scope.root.isHeld ||= this.outlets === 'hold';
     if (having('stream', filters).length > 0) {
       this.stream = (chunks) =>
         this.run('stream', chunks, (segment, input) => segment.stream!(input));

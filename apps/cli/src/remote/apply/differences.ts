@@ -32,8 +32,11 @@ export function fieldChanges(wanted: JsonObject, present: JsonObject): FieldChan
 
 function mayEqual(wanted: unknown, present: unknown): boolean {
   if (present === PLACEHOLDER) return wanted !== null && wanted !== undefined;
-  if (Array.isArray(wanted) && Array.isArray(present))
-    return mayEqual({ ...wanted }, { ...present });
+  if (Array.isArray(wanted) && Array.isArray(present)) {
+    return (
+      wanted.length === present.length && wanted.every((item, at) => mayEqual(item, present[at]))
+    );
+  }
   if (!isObject(wanted) || !isObject(present)) return wanted === present;
   return Object.keys({ ...wanted, ...present }).every((name) =>
     mayEqual(wanted[name], present[name]),
