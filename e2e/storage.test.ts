@@ -6,6 +6,7 @@ import path from 'node:path';
 import { RedisQueue } from '@penstock/job-queue/redis';
 import { Daemon, findProgram, freePort, postgresServer } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
+import { connectRedis } from '@penstock/redis';
 import { readSettings } from '@penstock/settings';
 import { emptyDatabase, Penstock } from '@penstock/testing';
 import { execa, execaNode } from 'execa';
@@ -133,4 +134,15 @@ describe.runIf(inject('topology') === 'cluster')('storage', () => {
       await expect.poll(() => done).toEqual(['hello']);
     },
   );
+
+  test('a Redis that has become a replica is left, so that its address is looked up again', async () => {
+    const redis = connectRedis([`redis://:a,b@127.0.0.1:${await startRedis([])}`], {});
+    onTestFinished(() => redis.disconnect());
+    const before = await redis.client('ID');
+    await redis.replicaof('127.0.0.1', await freePort());
+
+    await expect(redis.set('key', 'value')).rejects.toThrow('READONLY');
+
+    expect(await redis.client('ID')).not.toBe(before);
+  });
 });

@@ -10,8 +10,8 @@ groups:
 
       - alert: PenstockWorkersGone
         expr: >-
-          count by (role, pool) (max_over_time(penstock_worker_sessions[1h]))
-          unless count by (role, pool) (penstock_worker_sessions)
+          count by (namespace, role, pool) (max_over_time(penstock_worker_sessions[1d]))
+          unless count by (namespace, role, pool) (penstock_worker_sessions)
         for: 2m
         labels: { severity: critical }
         annotations: { summary: 'The pool {{ $labels.pool }} has no {{ $labels.role }} any more.' }

@@ -8,6 +8,8 @@ services:
     pool: gpu
     image: cuda-worker
     replicas: 1
+    # An upgrade waits for a spare GPU. Without one, use this, and the pool is away while it loads.
+    # rollingUpdate: { maxUnavailable: 1, maxSurge: 0 }
     resources:
       requests: { cpu: '2', memory: 10Gi }
       limits: { memory: 16Gi, nvidia.com/gpu: 1 }

@@ -31,6 +31,8 @@ defaults:
   # platform, worker or cuda-worker. By default, worker for the roles that run plugins.
   image: ''
   replicas: 2
+  # As in a Deployment. A new pod starts before an old one stops, so it needs room of its own.
+  rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }
   settings: {}
   # Secrets whose keys become settings, such as a package index's credentials.
   settingsFrom: []
@@ -43,7 +45,8 @@ defaults:
     maxReplicas: 10
     cpuPercent: 70
     inFlight: 100
-  # Each is the source of a volume, as in a pod's spec. Without one, data and cache are emptyDirs.
+  # For the roles that run plugins. Each is the source of a volume, as in a pod's spec. Without one,
+  # data and cache are emptyDirs.
   volumes:
     # The files that plugins keep. Replicas need a ReadWriteMany claim to share them.
     data: {}
@@ -111,7 +114,7 @@ networkPolicy:
       - ipBlock: { cidr: '2000::/3' }
 
 monitoring:
-  # For the Prometheus Operator. Pods also carry the prometheus.io annotations.
+  # For the Prometheus Operator. Without it, pods carry the prometheus.io annotations.
   podMonitor: false
   podMonitorLabels: {}
   # Where KEDA asks for the work in flight.

@@ -11,7 +11,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { FORMS, render, resources } from './chart.fixture.ts';
 
 const ENTRY = shippedPath('dist', 'cli', 'main.js');
-const containerOf = (workload: Loose): Loose => workload.spec.template.spec.containers[0];
+const podOf = (workload: Loose): Loose => workload.spec.template.spec;
+const containerOf = (workload: Loose): Loose => podOf(workload).containers[0];
 
 test('no worker gets the platform Secret, or a way to PostgreSQL or Redis', async () => {
   const namesOf = (all: Loose[], text: RegExp) =>
@@ -28,12 +29,44 @@ test('no worker gets the platform Secret, or a way to PostgreSQL or Redis', asyn
   ]);
 });
 
+test("a service's own volume, nodes and rollout replace the defaults", async () => {
+  const [api, filterWorker, , , toolRunner] = await resources(
+    'Deployment',
+    '--set=defaults.volumes.data.persistentVolumeClaim.claimName=shared,defaults.nodeSelector.cpu=any',
+    '--set=services.tool-runner.volumes.data.emptyDir.sizeLimit=1Gi,services.tool-runner.nodeSelector.gpu=any',
+    '--set=services.tool-runner.rollingUpdate.maxUnavailable=1,services.tool-runner.rollingUpdate.maxSurge=0',
+  );
+
+  expect(podOf(toolRunner).volumes).toContainEqual({ name: 'data', emptyDir: { sizeLimit: '1Gi' } });
+  expect(podOf(toolRunner).nodeSelector).toEqual({ gpu: 'any' });
+  expect(toolRunner.spec.strategy.rollingUpdate).toEqual({ maxUnavailable: 1, maxSurge: 0 });
+  expect(JSON.stringify(podOf(filterWorker).volumes)).toContain('shared');
+  expect(JSON.stringify(podOf(api).volumes)).not.toContain('shared');
+});
+
+test('the migration runs as the API does, and not in a release of workers alone', async () => {
+  const [job] = await resources(
+    'Job',
+    '--set=services.api.serviceAccountName=database,services.api.podLabels.team=ai',
+  );
+
+  expect(podOf(job).serviceAccountName).toBe('database');
+  expect(job.spec.template.metadata.labels).toMatchObject({
+    team: 'ai',
+    'app.kubernetes.io/component': 'migration',
+  });
+  expect(await resources('Job', '--set=services.api.enabled=false')).toEqual([]);
+});
+
 test.each([
   ['services.tool-runner.replica=3', 'replica'],
   ['services.extra.pool=gpu', 'services.extra needs a role'],
   ['settings.DATABASE_URL=postgres://db', 'DATABASE_URL'],
   ['networkPolicy.outside.ports={443,5432}', 'would open PostgreSQL or Redis'],
   ['defaults.autoscaling.kind=keda', 'monitoring.prometheusUrl'],
+  ['defaults.autoscaling.kind=hpa,services.api.replicas=11', 'maxReplicas'],
+  [`services.${'a'.repeat(55)}.role=tool-runner`, 'over 63 characters'],
+  [`services.${'a'.repeat(46)}.role=tool-runner,defaults.autoscaling.kind=keda`, 'over 54'],
 ])('%s is refused', async (value, reason) => {
   await expect(render(`--set=${value}`).catch(({ stderr }) => stderr)).resolves.toContain(reason);
 });

@@ -24,6 +24,7 @@ export class Siem {
   }
 
   async check({ admin, witness: { heard } }: Penstock): Promise<string> {
+    assert.ok(heard.length > 0, 'No plugin reported an invocation.');
     assert.equal(new Set(heard).size, heard.length, 'An invocation ran twice.');
     assert.deepEqual(await this.unrecorded(heard), [], 'Invocations have no record.');
     const last = [...this.sequences].reduce((highest, each) => Math.max(highest, each));

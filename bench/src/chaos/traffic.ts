@@ -20,6 +20,8 @@ export class Traffic {
   readonly replicas: Set<Client>;
   private readonly savedAnswers = new Map<string, string>();
   private readonly questions = new Set<string>();
+  /** The traces of turns whose tool gave its result. The model answers without it too. */
+  private readonly echoed = new Set<string>();
   private running = true;
 
   private constructor(
@@ -32,6 +34,7 @@ export class Traffic {
       const { messages, tools } = body as { messages: { content: string }[]; tools?: unknown };
       const text = messages[0]!.content;
       this.questions.add(text.slice(32));
+      if (messages.length > 1 && messages.at(-1)!.content === text) this.echoed.add(text.slice(0, 32));
       return tools && messages.length === 1
         ? callTools({ name: 'echo', arguments: { text } })
         : say(text, pause(thinkingMs), ' end');
@@ -99,6 +102,7 @@ export class Traffic {
     assert.ok(expected.startsWith(turn.text), `A ${kind} turn skipped a filter: ${turn.text}`);
     if (error instanceof Error && !turn.finishReason) return this.fail(`${kind}: ${error.message}`);
     assert.equal(turn.text, expected, `A cut ${kind} turn looked complete.`);
+    if (kind === 'tool' && !this.echoed.delete(trace)) return this.fail('A tool gave no result.');
     if (chat) this.savedAnswers.set(chat, expected);
     this.answered++;
     return true;

@@ -17,6 +17,15 @@ imagePullSecrets:
 {{- end }}
 {{- end -}}
 
+{{/* Takes a service. */}}
+{{- define "penstock.placement" -}}
+{{- range $field, $value := pick . "serviceAccountName" "runtimeClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- if $value }}
+{{ $field }}: {{ toJson $value }}
+{{- end }}
+{{- end }}
+{{- end -}}
+
 {{- define "penstock.containerSecurity" -}}
 securityContext:
   allowPrivilegeEscalation: false

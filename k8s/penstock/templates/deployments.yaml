@@ -1,3 +1,5 @@
+{{- /* A pod that is scraped in both ways would count twice. */ -}}
+{{- $scraping := .Values.monitoring.podMonitor | ternary (dict) (dict "prometheus.io/scrape" "true" "prometheus.io/port" "9464") }}
 {{- range include "penstock.services" . | fromJsonArray }}
 {{- $isApi := eq .role "api" }}
 {{- $settings := dict "PENSTOCK_POOL" .pool "PENSTOCK_POOLS" (toJson $.Values.pools) "PENSTOCK_SHUTDOWN_GRACE_SECONDS" $.Values.gracePeriodSeconds }}
@@ -15,20 +17,16 @@ spec:
   selector:
     matchLabels: {{- toYaml .selector | nindent 6 }}
   strategy:
-    rollingUpdate: { maxUnavailable: 0, maxSurge: 25% }
+    rollingUpdate: {{ toJson .rollingUpdate }}
   template:
     metadata:
       labels: {{- merge (dict) .selector .podLabels | toYaml | nindent 8 }}
-      annotations: {{- merge (dict) .podAnnotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" "9464") | toYaml | nindent 8 }}
+      annotations: {{- merge (dict) .podAnnotations $scraping | toYaml | nindent 8 }}
     spec:
       {{- include "penstock.pod" $ | nindent 6 }}
       # The wait for the load balancer, the turns' grace period, and the time to close.
       terminationGracePeriodSeconds: {{ add 5 $.Values.gracePeriodSeconds 20 }}
-      {{- range $field, $value := pick . "serviceAccountName" "runtimeClassName" "nodeSelector" "tolerations" "affinity" }}
-      {{- if $value }}
-      {{ $field }}: {{ toJson $value }}
-      {{- end }}
-      {{- end }}
+      {{- include "penstock.placement" . | trim | nindent 6 }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1

@@ -37,7 +37,13 @@ spec:
       {{- include "penstock.labels" . | nindent 6 }}
       app.kubernetes.io/component: migration
   policyTypes: [Egress]
-  egress: {{- include "penstock.egress" $allowed.postgres | nindent 4 }}
+  egress:
+    {{- include "penstock.egress" $allowed.postgres | nindent 4 }}
+    {{- range include "penstock.api" . | fromJsonArray }}
+    {{- range .egress }}
+    - {{ toJson . }}
+    {{- end }}
+    {{- end }}
 {{- range include "penstock.services" . | fromJsonArray }}
 ---
 apiVersion: networking.k8s.io/v1

@@ -6,12 +6,15 @@ type Patience = Pick<
   'enableOfflineQueue' | 'commandTimeout' | 'maxRetriesPerRequest'
 >;
 
+/** After a managed server's failover, the old primary keeps its connections, and refuses writes. */
+const isDemoted = ({ message }: Error): boolean => message.includes('READONLY');
+
 /** The first address says what they all are, by its scheme, and gives the credentials. */
 export function connectRedis(addresses: string[], patience: Patience): RedisClient {
   const urls = addresses.map((address) => new URL(address));
   const first = urls[0]!;
   const [scheme, kind] = first.protocol.slice(0, -1).split('+');
-  if (!kind) return new Redis(first.href, patience);
+  if (!kind) return new Redis(first.href, { ...patience, reconnectOnError: isDemoted });
 
   const [username, password] = [first.username, first.password].map(
     (part) => decodeURIComponent(part) || undefined,
@@ -30,6 +33,7 @@ export function connectRedis(addresses: string[], patience: Patience): RedisClie
   }
   return new Redis({
     ...patience,
+    reconnectOnError: isDemoted,
     name: decodeURIComponent(first.pathname.slice(1)),
     sentinels: nodes(26_379),
     username,

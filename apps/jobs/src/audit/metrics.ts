@@ -14,7 +14,9 @@ export function observeExport(cursor: ExportCursor): void {
 
   meter.addBatchObservableCallback(
     async (result) => {
-      const status = await cursor.status();
+      const status = await cursor.status().catch(() => undefined);
+      // A gauge that is not observed repeats its last value, which would keep the alert quiet.
+      if (!status) return result.observe(lag, Infinity);
       result.observe(lag, status.lag_seconds);
       result.observe(backlog, status.sealed - status.exported);
       result.observe(refused, Number(status.refused_from !== null));
