@@ -37,7 +37,10 @@ test("a service's own volume, nodes and rollout replace the defaults", async () 
     '--set=services.tool-runner.rollingUpdate.maxUnavailable=1,services.tool-runner.rollingUpdate.maxSurge=0',
   );
 
-  expect(podOf(toolRunner).volumes).toContainEqual({ name: 'data', emptyDir: { sizeLimit: '1Gi' } });
+  expect(podOf(toolRunner).volumes).toContainEqual({
+    name: 'data',
+    emptyDir: { sizeLimit: '1Gi' },
+  });
   expect(podOf(toolRunner).nodeSelector).toEqual({ gpu: 'any' });
   expect(toolRunner.spec.strategy.rollingUpdate).toEqual({ maxUnavailable: 1, maxSurge: 0 });
   expect(JSON.stringify(podOf(filterWorker).volumes)).toContain('shared');

@@ -34,7 +34,7 @@ export class Traffic {
       const { messages, tools } = body as { messages: { content: string }[]; tools?: unknown };
       const text = messages[0]!.content;
       this.questions.add(text.slice(32));
-      if (messages.length > 1 && messages.at(-1)!.content === text) this.echoed.add(text.slice(0, 32));
+      if (messages[2]?.content.includes(text)) this.echoed.add(text.slice(0, 32));
       return tools && messages.length === 1
         ? callTools({ name: 'echo', arguments: { text } })
         : say(text, pause(thinkingMs), ' end');
