@@ -1,4 +1,4 @@
-# Scales the API and each worker on its own work in flight.
+# Scales the API and each worker on its own work in flight, and on the calls that wait.
 defaults:
   autoscaling: { kind: keda }
 

@@ -44,7 +44,9 @@ defaults:
     kind: none
     maxReplicas: 10
     cpuPercent: 70
+    # For KEDA: the work in flight, and the plugins' calls that wait, for each replica.
     inFlight: 100
+    queued: 4
   # For the roles that run plugins. Each is the source of a volume, as in a pod's spec. Without one,
   # data and cache are emptyDirs.
   volumes:

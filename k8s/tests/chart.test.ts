@@ -61,6 +61,15 @@ test('the migration runs as the API does, and not in a release of workers alone'
   expect(await resources('Job', '--set=services.api.enabled=false')).toEqual([]);
 });
 
+test('KEDA also adds a worker for calls that wait', async () => {
+  const toolRunner = (await resources('ScaledObject', ...FORMS.keda)).at(-1);
+
+  expect(toolRunner.spec.triggers[1].metadata).toMatchObject({
+    threshold: '4',
+    query: expect.stringMatching(/calls_queued.*role="tool-runner",pool="default"/),
+  });
+});
+
 test.each([
   ['services.tool-runner.replica=3', 'replica'],
   ['services.extra.pool=gpu', 'services.extra needs a role'],

@@ -15,6 +15,9 @@ export async function moveDatabase(settings: Settings, lifetime: Lifetime): Prom
   }
   const source = lifetime.own(await openEmbedded(folder));
   const target = lifetime.own(await openPostgres(url));
+  if (await target.prisma.keyCheck.count()) {
+    throw new StartupError('The database at DATABASE_URL is already in use. Give an empty one.');
+  }
   const dimensions = await storedDimensions(source);
   if (dimensions && !(await storedDimensions(target))) {
     await target.prisma.$transaction((tx) => createVectors(tx, dimensions));

@@ -19,7 +19,14 @@ spec:
         {{- if eq .role "api" }}
         query: sum(avg_over_time(penstock_turns_running{namespace="{{ $.Release.Namespace }}"}[1m]))
         {{- else }}
-        query: sum(avg_over_time(penstock_worker_sessions{namespace="{{ $.Release.Namespace }}",role="{{ .role }}",pool="{{ .pool }}"}[1m]))
+        {{- $workers := printf `{namespace="%s",role="%s",pool="%s"}` $.Release.Namespace .role .pool }}
+        query: sum(avg_over_time(penstock_worker_sessions{{ $workers }}[1m]))
+    # A plugin with a low concurrency fills its queue before a worker has much in flight.
+    - type: prometheus
+      metadata:
+        serverAddress: {{ $.Values.monitoring.prometheusUrl | quote }}
+        threshold: {{ .autoscaling.queued | quote }}
+        query: sum(avg_over_time(penstock_plugin_calls_queued[1m]) and on (instance) penstock_worker_sessions{{ $workers }})
         {{- end }}
 {{- end }}
 {{- end }}

@@ -1,4 +1,3 @@
-import { StartupError } from '@penstock/settings';
 import { Client } from 'pg';
 
 import type { Database } from './database.ts';
@@ -16,8 +15,8 @@ const SEQUENCES = `SELECT quote_ident(sequencename) AS name, last_value::text AS
   FROM pg_sequences WHERE schemaname = current_schema() AND last_value IS NOT NULL`;
 
 /**
- * Copies every row of the embedded database to a server that has the same tables and has never been
- * used, all or nothing. Resolves to the number of rows.
+ * Copies every row of the embedded database to a server that has the same tables and must never have
+ * been used, all or nothing. Resolves to the number of rows.
  */
 export async function copyToPostgres(source: Database, url: string): Promise<number> {
   const read: Read = (text) => source.query({ name: '', text }, []);
@@ -26,9 +25,6 @@ export async function copyToPostgres(source: Database, url: string): Promise<num
   await target.connect();
   try {
     await target.query('BEGIN');
-    if ((await target.query('SELECT FROM key_check')).rowCount) {
-      throw new StartupError('The database at DATABASE_URL is already in use. Give an empty one.');
-    }
     // Without its keys and triggers, the tables can be filled in any order.
     const { rows: keys } = await target.query<{ drop: string; add: string }>(FOREIGN_KEYS);
     for (const { drop } of keys) await target.query(drop);
