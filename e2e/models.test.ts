@@ -47,7 +47,7 @@ describe('connections', () => {
       ENABLE_OPENAI_API: true,
       OPENAI_API_BASE_URLS: [penstock.model.url],
       OPENAI_API_KEYS: [PLACEHOLDER],
-      OPENAI_API_CONFIGS: { 0: {} },
+      OPENAI_API_CONFIGS: { 0: { connection_id: expect.any(String) } },
     });
 
     await penstock.admin.post('/openai/config/update', config);
@@ -92,6 +92,11 @@ describe('connections', () => {
     await expect(penstock.admin.chat('Hi', { model: 'unknown' })).rejects.toThrow(
       /400.*not found.*did not list its models/,
     );
+    expect(await penstock.admin.get('/openai/config/status')).toMatchObject([
+      { state: 'ready', error: null, models: [MODEL] },
+      { state: 'failing', error: expect.stringContaining('in time') },
+      { state: 'failing', models: [] },
+    ]);
   });
 
   test('a URL with credentials is refused', async () => {

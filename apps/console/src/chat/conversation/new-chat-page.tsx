@@ -2,6 +2,7 @@ import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Navigate, useNavigate } from 'react-router';
 
+import { FirstConnection } from '../../admin/connections/first-connection.tsx';
 import { http } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
 import { useSession } from '../../shell/session.ts';
@@ -20,7 +21,7 @@ export function Component(): ReactNode {
 }
 
 function NewChat(): ReactNode {
-  const { name } = useSession();
+  const { name, role } = useSession();
   const navigate = useNavigate();
   const setup = useSetup();
   const { models } = setup;
@@ -51,6 +52,7 @@ function NewChat(): ReactNode {
       ) : (
         <Composer setup={setup} onSend={start} />
       )}
+      {role === 'admin' && <FirstConnection />}
     </div>
   );
 }
