@@ -22,6 +22,8 @@ export default defineConfig({
     expect: { poll: { timeout: 15_000 } },
     // Many tests wait out a deadline, so two cores have room for a third file.
     maxWorkers: 3,
+    // Optimising PGlite's WebAssembly costs a test more than it saves.
+    execArgv: ['--liftoff-only'],
     projects: [
       {
         extends: true,

@@ -153,6 +153,7 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
   await expect(dialog).toContainText(`Open gate 3?${MARKUP}`);
   await expectAccessible(page);
   await dialog.getByRole('button', { name: 'Confirm' }).click();
+  await expect(lastAnswer(page).getByRole('button', { name: 'Regenerate' })).toBeEnabled();
   await lastAnswer(page).locator('summary', { hasText: 'open_gate' }).click();
   await expect(lastAnswer(page)).toContainText(/"gate": 3.*opened at south/s);
   await expect(lastAnswer(page).getByRole('status')).toHaveText(MARKUP);

@@ -13,16 +13,20 @@ export interface Launch {
   /** The built command line. */
   entry: string;
   env: NodeJS.ProcessEnv;
+  nodeFlags?: string[];
 }
 
 /** `penstock serve` as a child process: one service, or `all` of them in one process. */
-export function serviceDaemon(name: ServiceName | 'all', { entry, env }: Launch): Daemon {
+export function serviceDaemon(
+  name: ServiceName | 'all',
+  { entry, env, nodeFlags = [] }: Launch,
+): Daemon {
   const isWorker = name !== 'all' && name !== 'api' && name !== 'jobs';
   const variables = Object.entries(env).filter(([key]) => !(isWorker && API_ONLY.test(key)));
   return new Daemon({
     name,
     command: process.execPath,
-    args: [entry, 'serve', ...(name === 'all' ? [] : [name])],
+    args: [...nodeFlags, entry, 'serve', ...(name === 'all' ? [] : [name])],
     ready: isWorker || name === 'jobs' ? /"msg":"ready"/ : /"msg":"Listening on /,
     options: { env: Object.fromEntries(variables) },
   });

@@ -34,10 +34,12 @@ export interface DeploymentOptions {
   natsNodes?: number;
   /** Gives each service a port for its metrics. */
   monitored?: boolean;
-  /** Whether PostgreSQL waits for the disk, as it does in production. */
+  /** As in production: PostgreSQL waits for the disk, and Node optimises all code. */
   durable?: boolean;
 }
 
+/** Optimising WebAssembly takes a quarter of a start, and pays only in a long run. */
+const SHORT_LIVED = ['--liftoff-only'];
 const READY_DEADLINE_MS = 60_000;
 /** The developer's own settings must not point a test at their real database or model. */
 const OWN_SETTINGS =
@@ -115,7 +117,12 @@ export class Deployment {
     const inherited = Object.entries(process.env).filter(([name]) => !OWN_SETTINGS.test(name));
     const env = { ...Object.fromEntries(inherited), PENSTOCK_DATA_DIR: this.dataDir };
     const addService = (key: string, name: ServiceName | 'all', extra: object): void => {
-      const launch = { name, entry, env: { ...env, ...extra, ...settings } };
+      const launch = {
+        name,
+        entry,
+        nodeFlags: durable ? [] : SHORT_LIVED,
+        env: { ...env, ...extra, ...settings },
+      };
       this.launches.set(key, launch);
     };
     const addReplica = async (key: string, name: 'api' | 'all', extra = {}): Promise<string> => {

@@ -7,7 +7,7 @@ import {
   useRef,
   useState,
 } from 'react';
-import { Virtuoso } from 'react-virtuoso';
+import { Virtuoso, type VirtuosoHandle } from 'react-virtuoso';
 
 import { IconButton } from '../../ui/button.tsx';
 import type { Message } from '../queries.ts';
@@ -29,6 +29,7 @@ interface TranscriptProps {
 
 /** Draws only the messages in view, and keeps to the end until the reader scrolls away from it. */
 export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
+  const list = useRef<VirtuosoHandle>(null);
   const scroller = useRef<HTMLElement>(null);
   const place = useRef({ top: 0, follows: true });
   const [isAway, setAway] = useState(false);
@@ -57,12 +58,14 @@ export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
     event.preventDefault();
     if (event.key === 'End') return follow();
     place.current.follows = false;
-    scroller.current.scrollTo({ top: 0 });
+    // Through the list, which would otherwise go on correcting its first jump to the end.
+    list.current?.scrollToIndex(0);
   };
 
   return (
     <div className="relative min-h-0 grow">
       <Virtuoso
+        ref={list}
         role="log"
         aria-label={t('messages')}
         data={messages}
