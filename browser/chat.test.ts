@@ -288,4 +288,5 @@ test('a chat of 500 messages draws only those in view, and follows a new answer'
   penstock.model.script(say('A line.\n\n'.repeat(50), 'The end.'));
   await ask(page, 'Go on');
   await expect(page.getByText('The end.')).toBeInViewport();
+  await expect(page.getByText('Choose a model')).toBeHidden();
 });

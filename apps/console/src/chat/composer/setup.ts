@@ -40,7 +40,8 @@ export interface Setup {
 export function useSetup(document: Fields = {}): Setup {
   const key = `penstock.model.${useSession().id}`;
   const [named] = texts(document.models);
-  const [modelId, setModelId] = useState(named ?? localStorage.getItem(key));
+  const [chosen, setModelId] = useState<string>();
+  const modelId = chosen ?? named ?? localStorage.getItem(key);
   const [switches, setSwitches] = useState(record(document.switches));
   const models = useQuery(modelsQuery);
   const plugins = api.useQuery('get', '/api/v1/tools');

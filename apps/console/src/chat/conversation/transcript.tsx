@@ -15,6 +15,8 @@ import { t } from '../texts.ts';
 
 export const COLUMN = 'mx-auto w-full max-w-3xl px-4';
 const NEAR_PX = 32;
+/** The list corrects its latest jump for a while, so every jump has to go through it. */
+const END = { index: 'LAST', align: 'end' } as const;
 
 export interface TranscriptHandle {
   /** Goes to the end, and stays there as it grows. */
@@ -31,34 +33,38 @@ interface TranscriptProps {
 export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
   const list = useRef<VirtuosoHandle>(null);
   const scroller = useRef<HTMLElement>(null);
-  const place = useRef({ top: 0, follows: true });
+  const place = useRef({ top: 0, follows: true, isSteered: false });
   const [isAway, setAway] = useState(false);
 
   const keepUp = (): void => {
     if (place.current.follows) scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
   };
   const follow = (): void => {
-    place.current.follows = true;
+    place.current = { ...place.current, follows: true, isSteered: false };
     setAway(false);
-    keepUp();
+    list.current?.scrollToIndex(END);
   };
   useImperativeHandle(ref, () => ({ follow }));
 
   const onScroll = (): void => {
     const { scrollTop: top, scrollHeight, clientHeight } = scroller.current!;
     const isAtEnd = scrollHeight - top - clientHeight < NEAR_PX;
-    const follows = isAtEnd || (place.current.follows && top >= place.current.top);
-    place.current = { top, follows };
+    // The list also scrolls up by itself, as it measures the messages that it has drawn.
+    const hasLeft = place.current.isSteered && top < place.current.top;
+    const follows = isAtEnd || (place.current.follows && !hasLeft);
+    place.current = { ...place.current, top, follows };
     setAway(!follows);
   };
 
+  const steer = (): void => void (place.current.isSteered = true);
+
   // The browser would glide there, and be stopped by each message that is measured on the way.
   const jump = (event: KeyboardEvent): void => {
+    steer();
     if (event.target !== scroller.current || !['Home', 'End'].includes(event.key)) return;
     event.preventDefault();
     if (event.key === 'End') return follow();
     place.current.follows = false;
-    // Through the list, which would otherwise go on correcting its first jump to the end.
     list.current?.scrollToIndex(0);
   };
 
@@ -70,13 +76,16 @@ export function Transcript({ ref, messages, row }: TranscriptProps): ReactNode {
         aria-label={t('messages')}
         data={messages}
         computeItemKey={(_, { id }) => id}
-        initialTopMostItemIndex={{ index: 'LAST', align: 'end' }}
+        initialTopMostItemIndex={END}
         defaultItemHeight={160}
         increaseViewportBy={600}
         scrollerRef={(element) => void (scroller.current = element as HTMLElement | null)}
         totalListHeightChanged={() => requestAnimationFrame(keepUp)}
         onScroll={onScroll}
         onKeyDown={jump}
+        onWheel={steer}
+        onPointerDown={steer}
+        onFocus={steer}
         itemContent={(at, message) => (
           <div className={`${COLUMN} pb-3 ${at === 0 ? 'pt-6' : ''}`}>{row(message)}</div>
         )}
