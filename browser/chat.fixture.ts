@@ -3,9 +3,10 @@ import type { Locator, Page } from '@playwright/test';
 import { expect } from './console.fixture.ts';
 
 export async function ask(page: Page, question: string): Promise<void> {
-  await page.getByRole('textbox', { name: 'Message', exact: true }).fill(question);
+  const box = page.getByRole('textbox', { name: 'Message', exact: true });
+  await box.fill(question);
   await expect(page.getByRole('button', { name: 'Send' })).toBeEnabled();
-  await page.keyboard.press('Enter');
+  await box.press('Enter');
 }
 
 export function lastAnswer(page: Page): Locator {

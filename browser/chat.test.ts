@@ -85,7 +85,7 @@ test('a user stops, regenerates, edits, reloads mid-answer, and finds the chat a
   penstock.model.script(say('Before, ', middle, 'and after.'));
   await button('Edit').click();
   await page.getByLabel('Edit your message').fill('Second question');
-  await page.keyboard.press('Enter');
+  await page.getByLabel('Edit your message').press('Enter');
   await expect(lastAnswer(page)).toContainText('Before,');
   await page.reload();
   await expect(lastAnswer(page)).toContainText('Before,');
@@ -112,7 +112,7 @@ test('a user stops, regenerates, edits, reloads mid-answer, and finds the chat a
   await button('Actions for First question').click();
   await page.getByRole('menuitem', { name: 'Rename' }).click();
   await page.getByLabel('Title').fill(MARKUP);
-  await page.keyboard.press('Enter');
+  await page.getByLabel('Title').press('Enter');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(MARKUP);
   await button(`Actions for ${MARKUP}`).click();
   await page.getByRole('menuitem', { name: 'Delete' }).click();
@@ -180,7 +180,7 @@ test('a tool asks before it acts, an action edits an answer, and their markup st
   await expect(sign.locator('img')).toHaveJSProperty('naturalWidth', 9);
   await sign.click();
   await dialog.getByRole('textbox').fill('Ana');
-  await page.keyboard.press('Enter');
+  await dialog.getByRole('textbox').press('Enter');
   await expect(page.getByRole('region', { name: /Notifications/ })).toContainText(MARKUP);
   await expect(lastAnswer(page)).toContainText('As you wish. Signed by Ana from origin null.');
   await expect(lastAnswer(page).frameLocator('iframe').locator('p')).toHaveText(
@@ -233,7 +233,7 @@ test('a tool server asks for a form, beside a built-in tool and a knowledge base
   model.script(callTools({ name: 'rota_book', arguments: {} }), say('Booked.'), TITLE);
   await ask(page, 'Book a crew');
   await page.getByRole('dialog').getByLabel('Crew').fill('4');
-  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').getByLabel('Crew').press('Enter');
   await expect(lastAnswer(page)).toContainText('Booked.');
   const { tools, messages } = model.requests[1]!.body;
   expect(JSON.stringify(tools)).toMatch(/"execute_code".*"query_knowledge_files"/);
@@ -268,6 +268,7 @@ test('a held answer names its filter, and the playground shows what that changed
   await page.getByRole('button', { name: 'Tools' }).click();
   await page.getByRole('switch', { name: 'Secret mask' }).click();
   await page.keyboard.press('Escape');
+  await expect(page.getByRole('button', { name: 'Tools' })).toBeFocused();
   await ask(page, 'Again');
   await expect(page.getByRole('article').last()).toContainText(
     /It is hunter2.*Filter switched off/,

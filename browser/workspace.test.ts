@@ -89,7 +89,7 @@ test('an administrator writes, configures and uses a tool, whose markup stays in
   await penstock.addPreset();
   await button(page, 'Share').click();
   await button(page, 'Add people or groups').click();
-  await page.keyboard.type('Rui <');
+  await page.locator('[cmdk-input]').fill('Rui <');
   await page.getByRole('option', { name: user.email }).click();
   await expect(page.getByLabel(`Access for Rui ${MARKUP}`)).toHaveValue('read');
   await expectAccessible(page);
@@ -103,6 +103,7 @@ test('an administrator writes, configures and uses a tool, whose markup stays in
   await page.getByRole('button', { name: 'Tools' }).click();
   await page.getByRole('switch', { name: 'River gauge' }).click();
   await page.keyboard.press('Escape');
+  await expect(page.getByRole('button', { name: 'Tools' })).toBeFocused();
   useTool('Still two hundred.', '{"title": "Gauge"}');
   await ask(page, 'How high?');
   await expect(lastAnswer(page)).toContainText('Still two hundred.');
