@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 
 import { labels } from '../admin/labels.ts';
-import { Named, Tags } from '../admin/parts/cells.tsx';
+import { Tags } from '../admin/parts/cells.tsx';
 import { common } from '../admin/parts/texts.ts';
 import type { Answer } from '../api/client.ts';
 import { words } from '../i18n/words.ts';
 import { DialogButton } from '../ui/dialog-openers.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
+import { Named } from '../ui/named.tsx';
 import { Table } from '../ui/table.tsx';
 import { Time } from '../ui/time.tsx';
 import { t } from './texts.ts';

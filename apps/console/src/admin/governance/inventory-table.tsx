@@ -2,11 +2,12 @@ import type { ReactNode } from 'react';
 
 import { formatNumber } from '../../i18n/format.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { Named } from '../../ui/named.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import type { Tone } from '../../ui/tones.ts';
 import { labels } from '../labels.ts';
-import { Named, Rate, Tags } from '../parts/cells.tsx';
+import { Rate, Tags } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
 import { addressOf, type Item, workspacePath } from './plugins.ts';
 import { t } from './texts.ts';

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 
 import { language } from '../../i18n/language.ts';
 import { Badge } from '../../ui/badge.tsx';
@@ -7,30 +6,6 @@ import { Badge } from '../../ui/badge.tsx';
 const percents = new Intl.NumberFormat(language, { style: 'percent', maximumFractionDigits: 1 });
 
 export const NOTHING = <span className="text-muted">–</span>;
-
-/** A row's name, with a quieter line below it. */
-export function Named({
-  name,
-  to,
-  children,
-}: {
-  name: string;
-  to?: string;
-  children?: ReactNode;
-}): ReactNode {
-  return (
-    <div className="grid min-w-24 justify-items-start wrap-anywhere">
-      {to ? (
-        <Link to={to} className="font-medium hover:underline">
-          {name}
-        </Link>
-      ) : (
-        <span className="font-medium">{name}</span>
-      )}
-      {children && <span className="text-muted text-xs">{children}</span>}
-    </div>
-  );
-}
 
 export function Tags({ tags }: { tags: string[] }): ReactNode {
   if (tags.length === 0) return NOTHING;

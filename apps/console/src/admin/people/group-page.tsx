@@ -7,10 +7,10 @@ import { words } from '../../i18n/words.ts';
 import { Button } from '../../ui/button.tsx';
 import { DialogButton } from '../../ui/dialog-openers.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
+import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
-import { Named } from '../parts/cells.tsx';
 import { t } from './texts.ts';
 import { UserPicker } from './user-picker.tsx';
 

@@ -7,11 +7,11 @@ import { words } from '../../i18n/words.ts';
 import { ActionMenu, DialogButton } from '../../ui/dialog-openers.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Field, Input, Textarea } from '../../ui/fields.tsx';
+import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
-import { Named } from '../parts/cells.tsx';
 import { deletion } from '../parts/forms.tsx';
 import { t } from './texts.ts';
 

@@ -4,12 +4,12 @@ import type { ReactNode } from 'react';
 import { type Answer, api } from '../../api/client.ts';
 import { formatNumber } from '../../i18n/format.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { Named } from '../../ui/named.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Page, Section } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
-import { Named } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
 import { t } from './texts.ts';
 

@@ -8,12 +8,13 @@ import { formatNumber } from '../../i18n/format.ts';
 import { words } from '../../i18n/words.ts';
 import { SharingBadge } from '../../sharing/sharing-badge.tsx';
 import { Button } from '../../ui/button.tsx';
+import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { labels } from '../labels.ts';
-import { Named, SearchBox } from '../list-parts.tsx';
+import { SearchBox } from '../list-parts.tsx';
 import { BaseDialog } from './base-dialog.tsx';
 import { Pager, usePaging } from './paging.tsx';
 import { t } from './texts.ts';
@@ -57,7 +58,7 @@ export function Component(): ReactNode {
                   {
                     title: words('name'),
                     cell: ({ id, name, description }) => (
-                      <Named name={name} to={id}>
+                      <Named brief name={name} to={id}>
                         {description}
                       </Named>
                     ),

@@ -7,8 +7,8 @@ import { queryClient } from '../../api/queries.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Checkbox, Field } from '../../ui/fields.tsx';
+import { Named } from '../../ui/named.tsx';
 import { UploadButton } from '../../ui/upload-button.tsx';
-import { Named } from '../list-parts.tsx';
 import type { Entry } from './plugin-files.ts';
 import type { Kind } from './plugin.ts';
 import { t } from './texts.ts';
@@ -93,7 +93,9 @@ function ImportDialog(props: ImportProps & { entries: Entry[]; onClose: () => vo
           const outcome = outcomes.get(entry) ?? (installed.includes(entry.id) && 'installed');
           return (
             <li key={at} className="flex flex-wrap items-center justify-between gap-x-3 px-3 py-2">
-              <Named name={entry.name}>{entry.id}</Named>
+              <Named brief name={entry.name}>
+                {entry.id}
+              </Named>
               {outcome instanceof Error ? (
                 <p className="text-danger w-full text-xs wrap-anywhere">
                   {outcome.message.split('\n')[0]}

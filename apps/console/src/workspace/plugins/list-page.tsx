@@ -5,12 +5,13 @@ import { api } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { SharingBadge } from '../../sharing/sharing-badge.tsx';
 import { LinkButton } from '../../ui/button.tsx';
+import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { labels } from '../labels.ts';
-import { descriptionOf, matches, Named, SearchBox } from '../list-parts.tsx';
+import { descriptionOf, matches, SearchBox } from '../list-parts.tsx';
 import { ImportButton } from './import.tsx';
 import { ActiveSwitch, PluginBadges } from './plugin-state.tsx';
 import { type Plugin, pluginOf, useIsAdmin, useKind } from './plugin.ts';
@@ -21,6 +22,7 @@ const COLUMNS: Column<Plugin>[] = [
     title: words('name'),
     cell: (plugin) => (
       <Named
+        brief
         name={plugin.name}
         to={plugin.kind === 'tools' || plugin.code_access ? plugin.page : undefined}
       >

@@ -10,11 +10,12 @@ import { Button } from '../../ui/button.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Switch } from '../../ui/fields.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
+import { Named } from '../../ui/named.tsx';
 import { Page, Section } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
-import { descriptionOf, matches, Named, SearchBox } from '../list-parts.tsx';
+import { descriptionOf, matches, SearchBox } from '../list-parts.tsx';
 import { useIsAdmin } from '../plugins/plugin.ts';
 import { PresetDialog } from './preset-dialog.tsx';
 import { isOfPipe, type Preset, providersFirst, unsaved } from './preset.ts';
@@ -33,7 +34,11 @@ export function Component(): ReactNode {
   const columns: Column<Preset>[] = [
     {
       title: words('name'),
-      cell: (one) => <Named name={one.name}>{descriptionOf(one) || one.id}</Named>,
+      cell: (one) => (
+        <Named brief name={one.name}>
+          {descriptionOf(one) || one.id}
+        </Named>
+      ),
     },
     {
       title: t('base'),
