@@ -152,6 +152,7 @@ services:
     restart: unless-stopped
     command: [nats-server, -c, /etc/penstock/nats.conf]
     environment:
+      GOMAXPROCS: '1'
       PENSTOCK_NATS_API_DEFAULT: ${PENSTOCK_NATS_API_DEFAULT:?}
       PENSTOCK_NATS_JOBS_DEFAULT: ${PENSTOCK_NATS_JOBS_DEFAULT:?}
       PENSTOCK_NATS_PROVIDER_WORKER_DEFAULT: ${PENSTOCK_NATS_PROVIDER_WORKER_DEFAULT:?}

@@ -1,23 +1,18 @@
 import type { HostedPlugin } from '@penstock/plugin-runtime';
 import {
   chatRequest,
-  type Chunk,
   chunk,
   compiled,
-  enclose,
-  type Envelope,
   Fault,
   type FaultData,
   type HookName,
   type HookRun,
   type JsonObject,
-  NO_ENVELOPE,
+  pack,
+  type PackedChunk,
   transcript,
-  type TurnContext,
 } from '@penstock/protocol';
 import { z } from 'zod';
-
-const chunks = z.array(chunk);
 
 interface Step<Value> {
   output: Value;
@@ -33,9 +28,8 @@ interface ChainResult<Value> {
 export class Chain {
   /** A filter that has hung once is not waited for again, chunk after chunk. */
   private readonly hung = new Map<HostedPlugin, FaultData>();
-  private envelope?: Envelope;
 
-  constructor(private readonly filters: { plugins: HostedPlugin[]; turn(): TurnContext | null }) {}
+  constructor(private readonly filters: { plugins: HostedPlugin[] }) {}
 
   hook(hook: HookName, input: JsonObject): Promise<ChainResult<JsonObject>> {
     const shape = hook === 'outlet' ? transcript : chatRequest;
@@ -44,12 +38,8 @@ export class Chain {
     }));
   }
 
-  async stream(input: Chunk[]): Promise<ChainResult<Chunk[]>> {
-    const envelope = (this.envelope ??= envelopeFor(this.filters.turn()));
-    for (const one of input) enclose(one, envelope);
-    const result = await this.run('stream', input, streamThrough);
-    for (const one of result.output ?? []) enclose(one, NO_ENVELOPE);
-    return result;
+  stream(input: PackedChunk[]): Promise<ChainResult<PackedChunk[]>> {
+    return this.run('stream', input, streamThrough);
   }
 
   private async run<Value>(
@@ -81,15 +71,16 @@ export class Chain {
   }
 }
 
-function envelopeFor(turn: TurnContext | null): Envelope {
-  const created = Math.floor(Date.now() / 1000);
-  return { id: turn?.id, object: 'chat.completion.chunk', created, model: turn?.model.id };
-}
-
-async function streamThrough(filter: HostedPlugin, batch: Chunk[]): Promise<Step<Chunk[]>> {
+async function streamThrough(
+  filter: HostedPlugin,
+  batch: PackedChunk[],
+): Promise<Step<PackedChunk[]>> {
   const result = await filter.call('stream', batch);
   const fault = result.fault && filter.scrubFault(result.fault);
-  return { output: usable('stream', chunks, result.chunks), fault };
+  const output = result.chunks.map((given) =>
+    typeof given === 'string' ? given : pack(usable('stream', chunk, given)),
+  );
+  return { output, fault };
 }
 
 function usable<Value>(hook: HookName, shape: z.ZodType<Value>, result: unknown): Value {

@@ -1,7 +1,7 @@
 import { Controller, Inject } from '@nestjs/common';
 import { type ServerSession, Serves } from '@penstock/bus';
 import { checkOutputSize, PluginRuntime } from '@penstock/plugin-runtime';
-import { toolService } from '@penstock/protocol';
+import { toolService, jsonBytes } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 @Controller()
@@ -23,11 +23,7 @@ export class ToolsController {
           signal: call.signal,
           onItem: (item) => call.send(plugin.scrub(item)),
         });
-        checkOutputSize(
-          "An action's result",
-          Buffer.byteLength(JSON.stringify(result)),
-          this.settings,
-        );
+        checkOutputSize("An action's result", jsonBytes(result), this.settings);
         return plugin.scrub(result);
       },
       tool: async (params, call) => {

@@ -69,7 +69,9 @@ async function natsServers(
       count > 1 ? cluster : '',
     ]);
     const command = findProgram('nats-server');
-    return new Daemon({ name, command, args: ['-c', config], ready: /Server is ready/ });
+    // Packets are few and large, so handing them between threads costs more than routing them.
+    const options = { env: { GOMAXPROCS: '1' } };
+    return new Daemon({ name, command, args: ['-c', config], ready: /Server is ready/, options });
   });
   return {
     daemons: await Promise.all(daemons),

@@ -92,22 +92,3 @@ export function finishChunk(reason: string, index = 0): Chunk {
 /** What a plugin emits, or asks the user. */
 export const pluginEvent = z.looseObject({ type: z.string(), data: z.unknown().optional() });
 export type PluginEvent = z.infer<typeof pluginEvent>;
-
-/** Penstock's own fields in each chunk or completion, whatever the provider put there. */
-export interface Envelope {
-  id?: string;
-  object?: string;
-  created?: number;
-  model?: unknown;
-}
-
-/** Most of a chunk's bytes are its envelope, so it travels between services without one. */
-export const NO_ENVELOPE: Envelope = {};
-
-export function enclose(bare: Chunk, { id, object, created, model }: Envelope): Chunk {
-  bare.id = id;
-  bare.object = object;
-  bare.created = created;
-  bare.model = model;
-  return bare;
-}

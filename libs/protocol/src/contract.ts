@@ -26,6 +26,7 @@ const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
 
 /** The same schema as generated code, for one that is used on every chunk or turn. */
 export function compiled<Schema extends z.ZodType>(schema: Schema): Schema {
-  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
-  return compiledSchemas.get(schema) as Schema;
+  let code = compiledSchemas.get(schema);
+  if (!code) compiledSchemas.set(schema, (code = z.compile(schema)));
+  return code as Schema;
 }

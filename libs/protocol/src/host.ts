@@ -109,6 +109,8 @@ export const hostMethods = {
       turn: turnContext.nullable(),
       platform: platformAccess.nullish(),
       oauthToken: oauthToken.optional(),
+      /** What a stream hook finds in every chunk. */
+      envelope: jsonObject.optional(),
     }),
   },
   /** Another plugin's edit. */
@@ -121,7 +123,7 @@ export const hostMethods = {
   models: { params: nothing, result: modelList },
   /** An inlet also finds `__metadata__` as `body["metadata"]`, which is not sent back. */
   hook: { params: z.object({ hook: hookName, body: jsonObject }), result: jsonObject },
-  /** A chunk on which the hook raises comes back unchanged, with the first such fault. */
+  /** Chunks are packed both ways. One on which the hook raises comes back unchanged, with the first such fault. */
   stream: {
     params: z.array(z.unknown()),
     result: z.object({ chunks: z.array(z.unknown()), fault: faultData.optional() }),

@@ -7,6 +7,7 @@ export * from './frame.ts';
 export * from './host.ts';
 export * from './jobs.ts';
 export * from './json.ts';
+export * from './packed-chunk.ts';
 export * from './platform.ts';
 export * from './plugin.ts';
 export * from './providers.ts';

@@ -12,3 +12,7 @@ export function parsedJson(text: string): unknown {
     return undefined;
   }
 }
+
+export function jsonBytes(value: unknown): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}

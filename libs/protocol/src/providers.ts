@@ -4,7 +4,7 @@ import { jsonObject } from './chat.ts';
 import { nothing, type Service } from './contract.ts';
 import { modelList } from './host.ts';
 import { policy } from './plugin.ts';
-import { output } from './workers.ts';
+import { packedOutput } from './workers.ts';
 
 // Between the API and the workers that call model providers and Pipelines servers.
 
@@ -59,13 +59,17 @@ export const providerService = {
   server: {
     models: { params: connection, result: offering },
     /** Ends without a fault only if the provider finished its answer. */
-    complete: { params: z.object({ connection, body: jsonObject }), item: output, result: nothing },
+    complete: {
+      params: z.object({ connection, body: jsonObject }),
+      item: packedOutput,
+      result: nothing,
+    },
     /** One vector for each text, in order. */
     embed: {
       params: z.object({ connection, model: z.string(), input: z.array(z.string()) }),
       result: z.array(z.array(z.number())),
     },
-    pipe: { params: pipelineCall, item: output, result: nothing },
+    pipe: { params: pipelineCall, item: packedOutput, result: nothing },
     filter: {
       params: pipelineCall.extend({ hook: z.enum(['inlet', 'outlet']) }),
       result: jsonObject,

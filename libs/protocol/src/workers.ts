@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { type Chunk, jsonObject, pluginEvent } from './chat.ts';
+import { type Chunk, jsonObject, type PluginEvent, pluginEvent } from './chat.ts';
 import { type Methods, nothing, type Service } from './contract.ts';
 import { faultData } from './fault.ts';
 import {
@@ -12,12 +12,13 @@ import {
   turnMethods,
   valveOptions,
 } from './host.ts';
+import type { PackedChunk } from './packed-chunk.ts';
 import { description, hookName, metadataPatch, pluginBinding, turnContext } from './plugin.ts';
 
 // Between the API and its workers. A worker's subject is the service's name, then its pool.
 
 /** A chunk is checked where it leaves a provider or a plugin, and not again on each hop. */
-const chunks = z.custom<Chunk[]>(Array.isArray);
+const chunks = z.custom<PackedChunk[]>(Array.isArray);
 
 const fromPlugin = { plugin: z.string(), event: pluginEvent };
 
@@ -77,16 +78,17 @@ export const filterService = {
 } satisfies Service;
 
 /** What a model or a tool produces while it runs, in order. */
-export const output = z.union([z.object({ chunks }), z.object({ event: pluginEvent })]);
-export type Output = z.infer<typeof output>;
+export const packedOutput = z.union([z.object({ chunks }), z.object({ event: pluginEvent })]);
+export type PackedOutput = z.infer<typeof packedOutput>;
+export type Output = { chunks: Chunk[] } | { event: PluginEvent };
 
 export const toolService = {
   name: 'tools',
   client: apiMethods,
   server: {
     ...hostingMethods,
-    tool: { params: toolParams, item: output, result: z.string() },
-    action: { params: actionParams, item: output, result: z.unknown() },
+    tool: { params: toolParams, item: packedOutput, result: z.string() },
+    action: { params: actionParams, item: packedOutput, result: z.unknown() },
     observe: { params: jsonObject, result: nothing },
   },
 } satisfies Service;
@@ -119,7 +121,7 @@ export const pipeService = {
   server: {
     ...hostingMethods,
     models: { params: nothing, result: modelList },
-    pipe: { params: pipeParams, item: output, result: nothing },
+    pipe: { params: pipeParams, item: packedOutput, result: nothing },
   },
 } satisfies Service;
 

@@ -43,7 +43,7 @@ export class Outbox {
     clearTimeout(this.later);
     clearImmediate(this.soon);
     if (delay === 0) this.soon = setImmediate(this.flush);
-    else if (isHeavy && this.options.naps && pace === 'lazy') this.soon = setImmediate(this.nap);
+    else if (isHeavy && this.options.naps && pace !== 'idle') this.soon = setImmediate(this.nap);
     else this.later = setTimeout(this.flush, delay);
   }
 
@@ -66,9 +66,8 @@ export class Outbox {
   private delayFor(pace: Pace, now: number, isHeavy: boolean): number {
     if (pace === 'prompt') return 0;
     if (pace === 'idle') return 10 * BATCH_MS;
-    // Longer than a batch, so that it leaves with the next one and not just before it.
-    if (pace === 'unhurried') return isHeavy ? BATCH_MS + 3 : 0;
-    return isHeavy ? BATCH_MS : Math.max(Math.floor(this.flushedAt + BATCH_MS - now), 0);
+    if (isHeavy) return BATCH_MS;
+    return pace === 'unhurried' ? 0 : Math.max(Math.floor(this.flushedAt + BATCH_MS - now), 0);
   }
 
   private isHeavy(now: number): boolean {

@@ -1,4 +1,4 @@
-import { Fault, type PluginEvent, toolService } from '@penstock/protocol';
+import { Fault, type PluginEvent, toolService, jsonBytes } from '@penstock/protocol';
 import { Sequencer } from '@penstock/turn';
 
 import type { Performer, PlannedModel, Plans } from '../chat/planning/planner.ts';
@@ -88,7 +88,7 @@ export class ActionTurn extends Turn {
     const hear = (event: PluginEvent): Promise<void> | void =>
       inOrder.pushEvent(event, () => audience.event(event));
     const sessions = this.openSessions(context, request);
-    sessions.refuseOversized(body);
+    sessions.refuseOversized(jsonBytes(body));
     const session = sessions.withPlugins(toolService, [performer], {
       onEvent: (event) => void hear(event),
     });

@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Database, failedWith, type Note as Row, type Prisma } from '@penstock/db';
 import { folded } from '@penstock/knowledge';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault, type JsonObject, jsonBytes } from '@penstock/protocol';
 import { MEGABYTE } from '@penstock/settings';
 
 import {
@@ -152,7 +152,7 @@ export class Notes {
 function columnsOf(
   given: Pick<Note, 'title' | 'data' | 'meta'>,
 ): Pick<Prisma.NoteCreateInput, 'title' | 'data' | 'meta' | 'searchText'> {
-  if (Buffer.byteLength(JSON.stringify(given)) > MAX_NOTE_MB * MEGABYTE) {
+  if (jsonBytes(given) > MAX_NOTE_MB * MEGABYTE) {
     throw new Fault('limit_exceeded', `A note may be at most ${MAX_NOTE_MB} MB.`);
   }
   const { title, data, meta } = storableJson(given);

@@ -1,9 +1,14 @@
-import { type ChatRequest, Fault, type JsonObject, type Output } from '@penstock/protocol';
+import {
+  type ChatRequest,
+  envelopeOf,
+  Fault,
+  type JsonObject,
+  type Output,
+} from '@penstock/protocol';
 import { flattenText, forModel, type ToolUse, WholeReply } from '@penstock/turn';
 
 import type { PlannedFilter, PlannedModel, Plans } from '../chat/planning/planner.ts';
 import { contextOf } from '../chat/planning/turn-context.ts';
-import { envelopeOf } from '../chat/responses/turn-response.ts';
 import { withCurrentPlans } from '../chat/running/admission.ts';
 import { FilterChain } from '../chat/running/filter-chain.ts';
 import { ModelCaller } from '../chat/running/model-caller.ts';
@@ -77,7 +82,11 @@ export class ModelCall extends InnerCall<JsonObject | null, JsonObject> {
     chain.onEvent((event) => this.passOn({ event }));
 
     const whole = request.stream ? undefined : new WholeReply(request, this.services.settings);
-    const head = envelopeOf(this.id, request, whole ? 'chat.completion' : 'chat.completion.chunk');
+    const head = envelopeOf(
+      this.id,
+      request.model,
+      whole ? 'chat.completion' : 'chat.completion.chunk',
+    );
     const caller = new ModelCaller(model, { ...parts, toolbox: new Toolbox([], [], parts) });
     await caller.call(await chain.request(request), async (output) => {
       if ('event' in output) return this.passOn(output);

@@ -1,7 +1,7 @@
 import { Injectable, PayloadTooLargeException } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
-import { isObject, type JsonObject, jsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject, jsonObject, jsonBytes } from '@penstock/protocol';
 
 /** Settings are read with each request and travel to each plugin, so they have to stay small. */
 const MAX_KILOBYTES = 256;
@@ -17,7 +17,7 @@ export class UserSettings {
       // Reading by way of a write locks the row, so that overlapping updates lose nothing.
       const user = await tx.user.update({ where, data: { updatedAt: new Date() } });
       const settings = merged(jsonObject.parse(user.settings), changes);
-      if (Buffer.byteLength(JSON.stringify(settings)) > MAX_KILOBYTES * 1024) {
+      if (jsonBytes(settings) > MAX_KILOBYTES * 1024) {
         throw new PayloadTooLargeException(`A user's settings may be at most ${MAX_KILOBYTES} KB.`);
       }
       await tx.user.update({ where, data: { settings: settings as Prisma.InputJsonObject } });

@@ -17,10 +17,11 @@ import {
   hookName,
   type HookRun,
   type JsonObject,
-  type Output,
+  type PackedOutput,
   pipeService,
   type PluginEvent,
   textChunk,
+  unpack,
   toolService,
   type TurnContext,
 } from '@penstock/protocol';
@@ -79,9 +80,8 @@ export class TrialTurn {
     const session = this.open(filterService);
     if (entry === 'stream') {
       const input = chunk.safeParse(given).data;
-      return outputOf(
-        await session.call('stream', [input?.choices.length ? input : textChunk(trial.message)]),
-      );
+      const batch = [input?.choices.length ? input : textChunk(trial.message)];
+      return outputOf(await session.call('stream', batch))?.map(unpack);
     }
     const body = this.body(entry === 'outlet' ? 'assistant' : 'user');
     return outputOf(await session.call('hook', { hook: hookName.parse(entry), body }));
@@ -124,9 +124,10 @@ export class TrialTurn {
     return session;
   }
 
-  private readonly hear = (output: Output): void => {
+  private readonly hear = (output: PackedOutput): void => {
     if ('event' in output) return this.onEvent(output.event);
-    for (const { choices } of output.chunks) this.text += choices[0]?.delta.content ?? '';
+    for (const { choices } of output.chunks.map(unpack))
+      this.text += choices[0]?.delta.content ?? '';
   };
 
   /** An outlet and an action are shown an answer, and the others a question. */

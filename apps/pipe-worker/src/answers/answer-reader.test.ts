@@ -1,4 +1,4 @@
-import type { Chunk } from '@penstock/protocol';
+import { type Chunk, unpack } from '@penstock/protocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
@@ -7,7 +7,9 @@ import { AnswerReader } from './answer-reader.ts';
 function listen() {
   const chunks: Chunk[] = [];
   const reader = new AnswerReader(
-    { send: (output) => void chunks.push(...('chunks' in output ? output.chunks : [])) },
+    {
+      send: (output) => void chunks.push(...('chunks' in output ? output.chunks.map(unpack) : [])),
+    },
     { settings: { PENSTOCK_MAX_OUTPUT_MB: 0.01 }, scrub: (text) => text, allowEvents: false },
   );
   return { reader, chunks };

@@ -3,18 +3,19 @@ import {
   type Chunk,
   chunk,
   compiled,
-  enclose,
   Fault,
   finishChunk,
   isObject,
   type JsonObject,
   jsonObject,
-  NO_ENVELOPE,
-  type Output,
+  pack,
+  type PackedChunk,
+  type PackedOutput,
   parsedJson,
   type PluginEvent,
   pluginEvent,
   textChunk,
+  unpack,
 } from '@penstock/protocol';
 import type { Pace, Served } from '@penstock/rpc';
 import { MEGABYTE, type Settings } from '@penstock/settings';
@@ -38,7 +39,7 @@ export class AnswerReader {
   private readonly parser: ReturnType<typeof createParser>;
   /** For each choice seen, whether its latest chunk finished it. */
   private readonly finished = new Map<number, boolean>();
-  private pending: Chunk[] = [];
+  private pending: PackedChunk[] = [];
   private behind?: Promise<void> | void;
   /** Whether the answer opened as providers' streams do, and so should end as they do. */
   isProviderStream = false;
@@ -46,7 +47,7 @@ export class AnswerReader {
   private spoken = false;
 
   constructor(
-    private readonly call: Pick<Served<Output>, 'send'>,
+    private readonly call: Pick<Served<PackedOutput>, 'send'>,
     private readonly options: ReaderOptions,
   ) {
     this.parser = createParser({
@@ -75,8 +76,9 @@ export class AnswerReader {
 
   /** The JSON of one event, or of a whole response. */
   data(text: string): void {
-    if (text.trim() === '[DONE]') this.sawDone = true;
-    else if (text.trim() !== '') this.document(this.parse(text));
+    const trimmed = text.trim();
+    if (trimmed === '[DONE]') this.sawDone = true;
+    else if (trimmed !== '') this.document(this.parse(text));
   }
 
   /** A chunk, a completion or an error. */
@@ -106,7 +108,7 @@ export class AnswerReader {
     if (chunks.length === 0) return this.behind;
     this.pending = [];
     // The first words are what a person waits for. The rest can travel with other turns'.
-    const urgent = !this.spoken && chunks.some(saysSomething);
+    const urgent = !this.spoken && chunks.map(unpack).some(saysSomething);
     this.spoken ||= urgent;
     this.send({ chunks }, urgent ? 'unhurried' : 'lazy');
     return this.behind;
@@ -120,7 +122,7 @@ export class AnswerReader {
   }
 
   /** A promise that has settled must not be handed out again: its reader would wait on it in a loop. */
-  private send(output: Output, pace: Pace): void {
+  private send(output: PackedOutput, pace: Pace): void {
     const behind = this.call.send(output, pace);
     this.behind = behind && behind.then(() => (this.behind = undefined));
   }
@@ -132,7 +134,7 @@ export class AnswerReader {
       if (reason) this.finished.set(index, true);
       else if (delta.content || !this.finished.has(index)) this.finished.set(index, false);
     }
-    this.pending.push(enclose(added, NO_ENVELOPE));
+    this.pending.push(pack(added));
   }
 
   private parse(text: string): JsonObject {

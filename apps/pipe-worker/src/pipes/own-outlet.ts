@@ -3,9 +3,10 @@ import {
   type Chunk,
   Fault,
   type JsonObject,
-  type Output,
+  type PackedOutput,
   textChunk,
   transcript,
+  unpack,
 } from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
 
@@ -18,11 +19,11 @@ export class OwnOutlet {
 
   constructor(
     private readonly plugin: HostedPlugin,
-    private readonly call: Served<Output>,
+    private readonly call: Served<PackedOutput>,
   ) {}
 
-  readonly send: Served<Output>['send'] = (output, pace) => {
-    if ('chunks' in output) for (const chunk of output.chunks) this.chunks.push(chunk);
+  readonly send: Served<PackedOutput>['send'] = (output, pace) => {
+    if ('chunks' in output) for (const chunk of output.chunks) this.chunks.push(unpack(chunk));
     return 'chunks' in output && this.holds ? undefined : this.call.send(output, pace);
   };
 

@@ -4,7 +4,7 @@ import {
   type ChatRequest,
   type Connection,
   Fault,
-  type Output,
+  type PackedOutput,
   providerService,
 } from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
@@ -65,7 +65,7 @@ export class ProvidersController {
   }
 
   private async relay(
-    call: Served<Output>,
+    call: Served<PackedOutput>,
     options: Omit<ReaderOptions, 'settings'>,
     read: (answer: AnswerReader) => Promise<void>,
   ): Promise<null> {

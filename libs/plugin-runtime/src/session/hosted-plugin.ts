@@ -1,5 +1,6 @@
 import {
   type Description,
+  envelopeOf,
   Fault,
   type FaultData,
   type HookName,
@@ -160,9 +161,10 @@ export class HostedPlugin {
     session.serve(outside.handlersFor(this));
     this.description = await process.loaded;
     this.session = session;
-    const { valves, userValves, oauthToken } = binding;
-    const platform = outside.platformFor(binding);
-    session.note('begin', { valves, userValves, turn: outside.turn(), platform, oauthToken });
+    const { valves, userValves, oauthToken, hooks } = binding;
+    const [turn, platform] = [outside.turn(), outside.platformFor(binding)];
+    const envelope = turn && hooks.includes('stream') ? envelopeOf(turn.id, turn.model.id) : {};
+    session.note('begin', { valves, userValves, turn, platform, oauthToken, envelope });
   }
 
   private send<Name extends CallName<Host>>(

@@ -1,10 +1,11 @@
 """Runs synchronous plugin code off the event loop.
 
-Waking a thread costs more than most hooks do, so one thread takes a whole batch of jobs and
-wakes the loop once. More threads join only when jobs are left waiting behind a slow one.
+Waking a thread costs more than most hooks do, so one thread takes a whole batch of jobs, and the
+loop waits a moment for it. More threads join only when jobs are left waiting behind a slow one.
 """
 
 import asyncio
+import contextlib
 import ctypes
 import queue
 import threading
@@ -66,13 +67,16 @@ class Threads:
         self._finished: deque[Job] = deque()
         self._wake_ups: queue.SimpleQueue[None] = queue.SimpleQueue()
         self._idle: list[None] = []  # One entry a thread: a counter that needs no lock.
-        self._watch: asyncio.Handle | None = None
+        self._is_recruiting = False
+        # Set while the loop waits for a thread to run out of jobs.
+        self._drained: queue.SimpleQueue[None] | None = None
 
     def submit(self, job: Job) -> None:
         """Its `on_stop` is called on the event loop."""
         self._waiting.append(job)
-        if self._watch is None:
-            self._watch = self._loop.call_soon(self._recruit, 1)
+        if not self._is_recruiting:
+            self._is_recruiting = True
+            self._loop.call_soon(self._recruit, 1)
 
     async def run(self, work: Callable[[], T], context: Context | None = None) -> T:
         """When cancelled, interrupts the work and raises only once it has stopped."""
@@ -93,24 +97,33 @@ class Threads:
         return result
 
     def _recruit(self, count: int) -> None:
-        self._watch = None
+        if self._waiting:
+            self._drained = queue.SimpleQueue()
+            for _ in range(min(count, len(self._waiting))):
+                self._wake_one()
+            with contextlib.suppress(queue.Empty):
+                self._drained.get(timeout=PATIENCE_SECONDS)
+            self._drained = None
+        self._is_recruiting = bool(self._waiting)
+        if self._is_recruiting:
+            self._loop.call_soon(self._recruit, count * 2)
         self._deliver()
-        if not self._waiting:
-            return
-        count = min(count, len(self._waiting))
-        self._watch = self._loop.call_later(PATIENCE_SECONDS, self._recruit, count * 2)
-        for _ in range(count):
-            if self._idle:
-                self._idle.pop()
-                self._wake_ups.put(None)
-            else:
-                threading.Thread(target=self._serve, name=THREAD_NAME, daemon=True).start()
+
+    def _wake_one(self) -> None:
+        if self._idle:
+            self._idle.pop()
+            self._wake_ups.put(None)
+        else:
+            threading.Thread(target=self._serve, name=THREAD_NAME, daemon=True).start()
 
     def _serve(self) -> None:
         while True:
             self._drain()
             self._idle.append(None)
-            self._loop.call_soon_threadsafe(self._deliver)
+            if drained := self._drained:
+                drained.put(None)
+            else:
+                self._loop.call_soon_threadsafe(self._deliver)
             self._wake_ups.get()
 
     def _drain(self) -> None:
@@ -120,13 +133,10 @@ class Threads:
             except IndexError:
                 return
             job.run()
-            # Should the next job block, the watch delivers this one.
+            # Should the next job block, `_recruit` delivers this one.
             self._finished.append(job)
 
     def _deliver(self) -> None:
-        if self._watch and not self._waiting:
-            self._watch.cancel()
-            self._watch = None
         while self._finished:
             job = self._finished.popleft()
             job.on_stop(job)

@@ -1,4 +1,4 @@
-import { type Chunk, Fault, type PluginEvent } from '@penstock/protocol';
+import { type Chunk, Fault, jsonBytes, type PluginEvent } from '@penstock/protocol';
 
 const MAX_WAITING_CHUNKS = 1024;
 /** A long chunk counts as several. */
@@ -44,7 +44,7 @@ export class Sequencer {
   /** Like `push`. Not every producer can pause, so the events that wait have a budget. */
   pushEvent(event: PluginEvent, task: Task): Promise<void> | void {
     const limit = this.limits.PENSTOCK_MAX_REQUEST_MB;
-    const [bytes, budget] = [Buffer.byteLength(JSON.stringify(event)), limit * 2 ** 20];
+    const [bytes, budget] = [jsonBytes(event), limit * 2 ** 20];
     this.waitingBytes += bytes;
     if (this.waitingBytes > budget) {
       const message = `At most ${limit} MB of events may wait for the caller (PENSTOCK_MAX_REQUEST_MB).`;

@@ -1,9 +1,17 @@
-import type { ChatRequest, Chunk, JsonObject, PluginEvent } from '@penstock/protocol';
+import {
+  type ChatRequest,
+  type Chunk,
+  type Envelope,
+  envelopeOf,
+  onlyText,
+  type PluginEvent,
+  textChunk,
+} from '@penstock/protocol';
 import type { Conclusion } from '@penstock/turn';
 import type { FastifyReply } from 'fastify';
 
 import type { ErrorDescription } from '../../http/errors.ts';
-import { envelopeOf, refuse, TURN_HEADER, type TurnResponse } from './turn-response.ts';
+import { refuse, TURN_HEADER, type TurnResponse } from './turn-response.ts';
 
 const KEEP_ALIVE_MS = 10_000;
 /** A saved chat's turn does not wait for its readers, so one this far behind must rejoin. */
@@ -20,7 +28,9 @@ const HEADERS = {
 export class EventStream implements TurnResponse {
   readonly streamed = true;
   readonly takesEvents: boolean;
-  private readonly envelope: JsonObject;
+  private readonly envelope: Envelope;
+  /** What stands before and after the text, in the frame of a chunk that holds only that. */
+  private readonly aroundText: [string, string];
   private readonly keepAlive = setInterval(() => this.write(': keep-alive\n\n'), KEEP_ALIVE_MS);
   private drained?: Promise<void>;
   private begun = false;
@@ -35,7 +45,10 @@ export class EventStream implements TurnResponse {
     private readonly reply: FastifyReply,
   ) {
     this.takesEvents = request.include_events ?? false;
-    this.envelope = envelopeOf(id, request, 'chat.completion.chunk');
+    this.envelope = envelopeOf(id, request.model);
+    const empty = this.frame(textChunk(''));
+    const at = empty.indexOf('""');
+    this.aroundText = [empty.slice(0, at), empty.slice(at + 2)];
   }
 
   begin(): void {
@@ -82,11 +95,17 @@ export class EventStream implements TurnResponse {
   }
 
   private frames(chunks: Chunk[]): string {
-    let text = '';
+    const [before, after] = this.aroundText;
+    let frames = '';
     for (const chunk of chunks) {
-      text += `data: ${JSON.stringify(Object.assign(chunk, this.envelope))}\n\n`;
+      const text = onlyText(chunk);
+      frames += text === undefined ? this.frame(chunk) : before + JSON.stringify(text) + after;
     }
-    return text;
+    return frames;
+  }
+
+  private frame(chunk: Chunk): string {
+    return `data: ${JSON.stringify(Object.assign(chunk, this.envelope))}\n\n`;
   }
 
   private write(text: string): void {

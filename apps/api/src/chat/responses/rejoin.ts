@@ -1,4 +1,4 @@
-import { Fault, type Following } from '@penstock/protocol';
+import { Fault, type Following, unpack } from '@penstock/protocol';
 import type { FastifyReply } from 'fastify';
 
 import { describeError } from '../../http/errors.ts';
@@ -19,7 +19,9 @@ export async function rejoin(
   reply.raw.once('close', () => connection.abort(LEFT));
   let stream: EventStream | undefined;
   const onItem = ({ model, chunks }: Following): Promise<void> | void =>
-    (stream ??= new EventStream(turn, { model, include_events: true }, reply)).chunks(chunks);
+    (stream ??= new EventStream(turn, { model, include_events: true }, reply)).chunks(
+      chunks.map(unpack),
+    );
   try {
     const error = await turns.follow(turn, caller, { onItem, signal: connection.signal });
     if (error) stream!.fail(error);

@@ -1,10 +1,9 @@
 import { log } from '@penstock/logging';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault } from '@penstock/protocol';
 import type { Audience, Conclusion } from '@penstock/turn';
 import type { FastifyReply } from 'fastify';
 
 import { describeError, type ErrorDescription } from '../../http/errors.ts';
-import { epochSeconds } from '../../http/time.ts';
 import type { Turn } from '../running/turn.ts';
 
 /** The HTTP side of a turn. It either fails, or concludes and then ends. */
@@ -19,11 +18,6 @@ const CALLER_LEFT = new Fault('cancelled', 'The caller closed the connection.');
 
 /** Names the turn even where there is no body to do so, as in a refusal. */
 export const TURN_HEADER = 'x-turn-id';
-
-/** The fields that are Penstock's in each chunk or completion, whatever the provider called them. */
-export function envelopeOf(id: string, { model }: { model: string }, object: string): JsonObject {
-  return { id, object, created: epochSeconds(new Date()), model };
-}
 
 export function refuse(reply: FastifyReply, id: string, error: ErrorDescription): void {
   void reply.code(error.status).headers(error.headers).header(TURN_HEADER, id).send(error.body);

@@ -1,9 +1,9 @@
-import type { ChatRequest } from '@penstock/protocol';
+import { envelopeOf, type ChatRequest } from '@penstock/protocol';
 import type { Conclusion } from '@penstock/turn';
 import type { FastifyReply } from 'fastify';
 
 import type { ErrorDescription } from '../../http/errors.ts';
-import { envelopeOf, refuse, TURN_HEADER, type TurnResponse } from './turn-response.ts';
+import { refuse, TURN_HEADER, type TurnResponse } from './turn-response.ts';
 
 /** An answer in one piece. Its caller hears nothing while the turn runs. */
 export class WholeResponse implements TurnResponse {
@@ -25,7 +25,7 @@ export class WholeResponse implements TurnResponse {
   end(): void {}
 
   conclude(conclusion: Conclusion): void {
-    const envelope = envelopeOf(this.id, this.request, 'chat.completion');
+    const envelope = envelopeOf(this.id, this.request.model, 'chat.completion');
     const body = { ...envelope, ...conclusion.completion(), ...envelope };
     void this.reply.code(200).header(TURN_HEADER, this.id).send(body);
   }

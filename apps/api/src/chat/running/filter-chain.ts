@@ -8,9 +8,12 @@ import {
   type HookName,
   type HookRun,
   type JsonObject,
+  pack,
+  type PackedChunk,
   type PluginEvent,
   type Transcript,
   transcript,
+  unpack,
 } from '@penstock/protocol';
 import type { Filters } from '@penstock/turn';
 import type { z } from 'zod';
@@ -31,10 +34,12 @@ type Result<Value> = { output?: Value; runs: HookRun[] };
 interface Segment {
   filters: PlannedFilter[];
   hook(hook: HookName, body: JsonObject): Promise<Result<JsonObject>>;
-  stream?(chunks: Chunk[]): Promise<Result<Chunk[]>>;
+  stream?(chunks: PackedChunk[]): Promise<Result<PackedChunk[]>>;
   /** A stream hook has one audit record for the whole turn. */
   streamRuns?: Run[];
 }
+
+const sendChunks: Send<PackedChunk[]> = (segment, chunks) => segment.stream!(chunks);
 
 export interface FilterChainParts {
   sessions: Sessions;
@@ -92,8 +97,8 @@ export class FilterChain implements Filters {
     this.outlets = holders(this.filters).length > 0 ? 'hold' : hasOutlets ? 'after' : 'none';
     this.parts.sessions.scope.root.isHeld ||= this.outlets === 'hold';
     if (having('stream', filters).length > 0) {
-      this.stream = (chunks) =>
-        this.run('stream', chunks, (segment, input) => segment.stream!(input));
+      this.stream = async (chunks) =>
+        (await this.run('stream', chunks.map(pack), sendChunks)).map(unpack);
     }
     const groups = this.parts.changes ? filters.flatMap((one) => byPool([one])) : byPool(filters);
     const added = groups.map((group) =>
@@ -155,7 +160,9 @@ export class FilterChain implements Filters {
     for (const segment of segments) {
       const filters = having(hook, segment.filters);
       if (filters.length === 0) continue;
-      if (hook !== 'stream') this.parts.sessions.refuseOversized(value);
+      const { evidence } = this.parts.ledger;
+      const given = hook === 'stream' ? undefined : evidence.of(value);
+      if (given) this.parts.sessions.refuseOversized(given.bytes);
       const records =
         (hook === 'stream' && segment.streamRuns) || (await this.begin(segment, hook));
       const start = performance.now();
@@ -163,10 +170,9 @@ export class FilterChain implements Filters {
         unreached(filters, value, Fault.from(error), performance.now() - start),
       );
 
-      if (hook !== 'stream') {
+      if (given) {
         // What passes between neighbours stays on their worker.
-        const { evidence } = this.parts.ledger;
-        records[0]!.detail.input = evidence.of(value);
+        records[0]!.detail.input = given;
         records.at(-1)!.detail.output = result.output && evidence.of(result.output);
       }
       tallyInTurn(records, result.runs);

@@ -1,9 +1,10 @@
 import {
   type ChatRequest,
-  type Chunk,
   Fault,
+  type PackedChunk,
   type PluginEvent,
   type Transcript,
+  unpack,
 } from '@penstock/protocol';
 import { scrubber } from '@penstock/secrets';
 import { textOf } from '@penstock/turn';
@@ -81,7 +82,9 @@ export class FilterChanges {
 /** A batch of chunks as its text; a body as one line for each field, and then its messages. */
 function readable(value: unknown): string {
   if (Array.isArray(value)) {
-    return (value as Chunk[]).map(({ choices }) => choices[0]?.delta.content ?? '').join('');
+    return (value as PackedChunk[])
+      .map((one) => unpack(one).choices[0]?.delta.content ?? '')
+      .join('');
   }
   const { messages, ...fields } = value as Transcript;
   const lines = Object.entries(fields)

@@ -1,4 +1,4 @@
-import { type ChatRequest, Fault, pipeService } from '@penstock/protocol';
+import { type ChatRequest, Fault, jsonBytes, pipeService } from '@penstock/protocol';
 import type { Listener } from '@penstock/turn';
 
 import type { PipelineTarget, Route } from '../../models/index.ts';
@@ -98,7 +98,7 @@ export class ModelCaller {
     task: string | undefined,
   ): Promise<void> {
     const { sessions, toolbox } = this.parts;
-    sessions.refuseOversized(body);
+    sessions.refuseOversized(jsonBytes(body));
     const onItem = vetting(pipe, listener);
     const session = sessions.withPlugins(pipeService, [pipe], {
       onEvent: (event) => void onItem({ event }),

@@ -1,4 +1,4 @@
-import type { PluginEvent, Policy } from '@penstock/protocol';
+import { type PackedOutput, type PluginEvent, type Policy, unpack } from '@penstock/protocol';
 import { isToolEvent, type Listener } from '@penstock/turn';
 
 interface Author {
@@ -20,9 +20,12 @@ export function vetted(
   return isToolEvent({ type }) || ABOUT_FILTERS.has(type) ? undefined : { type, data };
 }
 
-export function vetting(author: Author | undefined, listener: Listener): Listener {
+export function vetting(
+  author: Author | undefined,
+  listener: Listener,
+): (output: PackedOutput) => Promise<void> | void {
   return (output) => {
-    if ('chunks' in output) return listener(output);
+    if ('chunks' in output) return listener({ chunks: output.chunks.map(unpack) });
     const event = vetted(author, output.event);
     return event && listener({ event });
   };

@@ -1,4 +1,4 @@
-import type { ChatRequest } from '@penstock/protocol';
+import { type ChatRequest, jsonBytes } from '@penstock/protocol';
 import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from '@penstock/turn';
 
 import { withBuiltIns } from '../../built-ins/offer.ts';
@@ -72,7 +72,9 @@ export class RunningTurn extends Turn<Conclusion> {
     const body = (this.body = { ...shown, ...tools });
     const context = contextOf({ id, body, http, caller: plans.caller, model, filters });
     const sessions = this.openSessions(context, body);
-    await this.auditingRefusal(body, async () => sessions.refuseOversized(body));
+    if (shown !== given) {
+      await this.auditingRefusal(body, async () => sessions.refuseOversized(jsonBytes(body)));
+    }
     const chain = new FilterChain(filters, {
       sessions,
       changes,

@@ -135,9 +135,9 @@ export class Sessions {
   }
 
   /** A plugin may send back all that it was given, and too much would end its process for everyone. */
-  refuseOversized(body: unknown): void {
+  refuseOversized(bytes: number): void {
     const limit = this.services.settings.PENSTOCK_MAX_REQUEST_MB;
-    if (Buffer.byteLength(JSON.stringify(body)) <= limit * MEGABYTE) return;
+    if (bytes <= limit * MEGABYTE) return;
     const message = `A conversation, with its files and tools' results, may be at most ${limit} MB (PENSTOCK_MAX_REQUEST_MB).`;
     throw new Fault('limit_exceeded', message);
   }

@@ -1,5 +1,5 @@
 import type { File } from '@penstock/db';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault, type JsonObject, jsonBytes } from '@penstock/protocol';
 
 import { ALL_USERS, asMember } from '../../access/index.ts';
 import { isSaved } from '../../chats/answers.ts';
@@ -18,7 +18,7 @@ import {
 const FILE_ID = /^\w[\w.-]*$/;
 
 function sizeOf({ meta, text }: { meta?: JsonObject | null; text?: string | null }): number {
-  return Buffer.byteLength(JSON.stringify(meta ?? {})) + Buffer.byteLength(text ?? '');
+  return jsonBytes(meta ?? {}) + Buffer.byteLength(text ?? '');
 }
 
 export function fileOperations(

@@ -1,4 +1,11 @@
-import { type FaultData, type HookName, isObject, type JsonObject } from '@penstock/protocol';
+import {
+  type FaultData,
+  type HookName,
+  isObject,
+  type JsonObject,
+  type PackedChunk,
+  unpack,
+} from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
 import type { Chunk, Context } from '@penstock/sdk';
 
@@ -33,17 +40,17 @@ export function runStream(
   return turn.withContext(call, async (context) => {
     const chunks: unknown[] = [];
     let fault: FaultData | undefined;
-    for (const original of batch as Chunk[]) {
+    for (const original of batch as PackedChunk[]) {
       try {
         // A hook may edit a chunk and then throw.
-        const chunk = asJson(original);
+        const chunk = { ...unpack(asJson(original)), ...turn.envelope } as Chunk;
         const result = await filter.stream?.(chunk, context);
         chunks.push(...chunksIn(result === undefined ? chunk : result));
       } catch (error) {
         call.signal.throwIfAborted();
         chunks.push(original);
         // Hooks that read `choices[0]` are common, and trip on the chunk that carries only usage.
-        const isExpected = error instanceof TypeError && !original.choices?.length;
+        const isExpected = error instanceof TypeError && !unpack(original).choices?.length;
         if (!isExpected) fault ??= turn.plugin.source.faultOf(error).data;
       }
     }

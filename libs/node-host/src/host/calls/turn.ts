@@ -32,6 +32,10 @@ export class Turn {
     this.metadata = new Metadata(begin.turn?.metadata ?? {});
   }
 
+  get envelope(): object | undefined {
+    return this.begin.envelope;
+  }
+
   /** Events go to `items` while the call runs, which keeps them in order with its output. */
   async withContext<Result>(
     { signal }: Served,

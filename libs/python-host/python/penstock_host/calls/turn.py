@@ -25,6 +25,7 @@ class Turn:
         self.stream_arguments: JsonObject | None = None
         self.capability: dict[str, str] | None = begin.get("platform")
         self.oauth_token: JsonObject | None = begin.get("oauthToken")
+        self.envelope: JsonObject = begin.get("envelope", {})
         self.valves: JsonObject = begin["valves"]
         # A synchronous stream hook that has run once, and the context that it ran in.
         self.ready_stream: tuple[Callable[[object], Any], Context] | None = None

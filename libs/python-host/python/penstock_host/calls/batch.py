@@ -1,0 +1,60 @@
+"""Chunks on their way through a stream hook, packed as in libs/protocol/src/packed-chunk.ts."""
+
+from collections.abc import Callable
+from typing import Any
+
+from penstock_host.encoding import JsonObject, decode, encode
+from penstock_host.faults import fault_of, unusable
+
+Packed = str | JsonObject
+
+
+class Batch:
+    def __init__(self, chunks: list[Packed], envelope: JsonObject) -> None:
+        self._chunks = chunks
+        self._envelope = envelope
+        self._output: list[Packed] = []
+        self.result: JsonObject = {"chunks": self._output}
+
+    def run_sync(self, hook: Callable[[object], Any]) -> None:
+        for chunk in self._chunks:
+            try:
+                self._keep(hook(self._unpack(chunk)))
+            except Exception as error:
+                self._restore(chunk, error)
+
+    async def run_async(self, hook: Callable[[object], Any]) -> None:
+        for chunk in self._chunks:
+            try:
+                self._keep(await hook(self._unpack(chunk)))
+            except Exception as error:
+                self._restore(chunk, error)
+
+    def _keep(self, result: object) -> None:
+        if isinstance(result, list):
+            self._output += [self._pack(chunk) for chunk in result]
+        elif result:
+            self._output.append(self._pack(result))
+
+    def _restore(self, chunk: Packed, error: Exception) -> None:
+        self._output.append(chunk)
+        # Hooks that read `choices[0]` are common, and trip on the chunk that carries only usage.
+        expected = isinstance(error, LookupError) and not self._unpack(chunk).get("choices")
+        if not expected and "fault" not in self.result:
+            self.result["fault"] = fault_of(error)
+
+    def _unpack(self, chunk: Packed) -> JsonObject:
+        """Always a copy, since a hook may edit a chunk and then raise."""
+        if isinstance(chunk, str):
+            choice = {"index": 0, "delta": {"content": chunk}, "finish_reason": None}
+            return {**self._envelope, "choices": [choice]}
+        return {**decode(encode(chunk)), **self._envelope}
+
+    def _pack(self, chunk: object) -> Packed:
+        if not isinstance(chunk, dict):
+            raise unusable("`stream`", chunk, "a dict")
+        try:
+            text = chunk["choices"][0]["delta"]["content"]
+        except (LookupError, TypeError):
+            return chunk
+        return text if isinstance(text, str) and chunk == self._unpack(text) else chunk
