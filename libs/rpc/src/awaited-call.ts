@@ -1,4 +1,4 @@
-import type { Method } from '@penstock/protocol';
+import type { Frame, Method } from '@penstock/protocol';
 
 import type { CallOptions } from './contracts.ts';
 
@@ -13,6 +13,7 @@ export class AwaitedCall {
   constructor(
     readonly method: Method,
     readonly options: CallOptions<unknown>,
+    private readonly handle: (call: AwaitedCall, frame: Frame) => Promise<void> | void,
     private readonly cancel: () => void,
   ) {
     this.result = new Promise((resolve, reject) => {
@@ -22,11 +23,12 @@ export class AwaitedCall {
     options.signal?.addEventListener('abort', cancel);
   }
 
-  /** Runs `step` after all earlier ones. If it throws, the call is cancelled and fails. */
-  next(step: () => Promise<void> | void): void {
-    const run = (): Promise<void> | void => (this.settled ? undefined : step());
+  /** Handles `frame` after all earlier ones. If that throws, the call is cancelled and fails. */
+  receive(frame: Frame): void {
     try {
-      const pending = this.backlog ? this.backlog.then(run) : run();
+      const pending = this.backlog
+        ? this.backlog.then(this.step.bind(this, frame))
+        : this.step(frame);
       if (pending) this.waitFor(pending);
     } catch (error) {
       this.abandon(error);
@@ -41,6 +43,10 @@ export class AwaitedCall {
   fail(error: unknown): void {
     this.settle();
     this.reject(error);
+  }
+
+  private step(frame: Frame): Promise<void> | void {
+    if (!this.settled) return this.handle(this, frame);
   }
 
   private waitFor(pending: Promise<void>): void {

@@ -1,5 +1,12 @@
 import { log } from '@penstock/logging';
-import { compiled, Fault, type Frame, type Method, type Methods } from '@penstock/protocol';
+import {
+  compiled,
+  Fault,
+  faultData,
+  type Frame,
+  type Method,
+  type Methods,
+} from '@penstock/protocol';
 import { z } from 'zod';
 
 import { AwaitedCall } from './awaited-call.ts';
@@ -56,7 +63,9 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
     if (this.ending) return Promise.reject(this.ending);
     if (options.signal?.aborted) return Promise.reject(Fault.from(options.signal.reason));
     const id = ++this.lastCall;
-    const call = new AwaitedCall(this.theirs[name]!, options, () => this.send(['cancel', id]));
+    const call = new AwaitedCall(this.theirs[name]!, options, this.advance, () =>
+      this.send(['cancel', id]),
+    );
     this.send(['call', id, name, params], paceOf(this.theirs[name]));
     this.awaited.set(id, call);
     return call.result as Promise<ResultOf<Theirs[Name]>>;
@@ -119,20 +128,18 @@ export class Session<Theirs extends Methods, Ours extends Methods> {
         return this.served.get(frame[1])?.resume();
       case 'close':
         return this.end(CLOSED_BY_PEER);
-      default: {
-        const call = this.awaited.get(frame[1]);
-        call?.next(() => this.advance(call, frame));
-      }
+      default:
+        return this.awaited.get(frame[1])?.receive(frame);
     }
   }
 
-  private advance(call: AwaitedCall, frame: Frame): Promise<void> | void {
+  private readonly advance = (call: AwaitedCall, frame: Frame): Promise<void> | void => {
     if (frame[0] === 'item') return call.options.onItem?.(this.check(call.method.item, frame[2]));
     if (frame[0] === 'wait') return this.send(['more', frame[1]]);
     if (frame[0] === 'done') call.succeed(this.check(call.method.result, frame[2]));
     if (frame[0] === 'fail') call.fail(Fault.of(frame[2]));
     this.awaited.delete(Number(frame[1]));
-  }
+  };
 
   private async answer(
     id: number,

@@ -15,8 +15,12 @@ export class Attempt implements Cancellation {
   private pauses = 1;
   private giveUp?: () => void;
 
-  constructor(private readonly seconds: number) {
+  constructor(
+    readonly seconds: number,
+    signal?: AbortSignal,
+  ) {
     this.remainingMs = seconds * 1000;
+    signal?.addEventListener('abort', () => this.cancel(signal.reason), { once: true });
   }
 
   /** Only one party waits at a time: first the queue, then the call. */

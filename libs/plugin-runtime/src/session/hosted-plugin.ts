@@ -80,15 +80,13 @@ export class HostedPlugin {
     options: CallOptions<ItemOf<Host[Name]>> = {},
   ): Promise<ResultOf<Host[Name]>> {
     const { concurrency, timeout_seconds } = this.binding.policy;
-    const { signal, seconds = timeout_seconds } = options;
-    const attempt = new Attempt(seconds);
-    signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
+    const attempt = new Attempt(options.seconds ?? timeout_seconds, options.signal);
     this.attempts.add(attempt);
     try {
       if (!this.session) await (this.connecting ??= this.connect(attempt));
       if (attempt.aborted) throw attempt.reason;
       const slots = options.slots ?? (this.slots ??= this.pool.slotsOf(this.binding));
-      const queued = slots.take(concurrency, seconds * 1000, attempt);
+      const queued = slots.take(concurrency, attempt.seconds * 1000, attempt);
       if (queued) await queued;
       const process = this.process!;
       process.calls++;

@@ -152,9 +152,13 @@ export class Answer {
     await this.sequencer.settled();
   }
 
-  private async absorb(raw: Chunk[]): Promise<void> {
-    if (reasonIn(raw)) this.tailPending = false;
-    const chunks = await this.hooked(raw);
+  private absorb(raw: Chunk[]): Promise<void> | void {
+    if (this.tailPending && reasonIn(raw)) this.tailPending = false;
+    const chunks = this.hooked(raw);
+    return Array.isArray(chunks) ? this.adopt(chunks) : chunks.then(this.adopt);
+  }
+
+  private readonly adopt = (chunks: Chunk[]): Promise<void> | void => {
     for (const chunk of chunks) {
       this.count(chunk, this.current);
       const delta = chunk.choices.find(({ index }) => index === 0)?.delta;
@@ -166,8 +170,8 @@ export class Answer {
       this.text += delta.content;
     }
     this.stage.audience.begin();
-    await this.delivery.chunks(chunks);
-  }
+    return this.delivery.chunks(chunks);
+  };
 
   private hooked(chunks: Chunk[]): Promise<Chunk[]> | Chunk[] {
     return this.stage.filters.stream?.(chunks) ?? chunks;

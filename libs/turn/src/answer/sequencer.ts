@@ -17,7 +17,10 @@ export class Sequencer {
   readonly failure: Promise<never>;
   private readonly queue: (Chunk[] | Task)[] = [];
   private fail!: (error: unknown) => void;
-  private working?: Promise<void>;
+  private isWorking = false;
+  /** Made only for someone who waits. */
+  private idle?: Promise<void>;
+  private becomeIdle?: () => void;
   private waiting = 0;
   private waitingBytes = 0;
   private aborted = false;
@@ -37,8 +40,8 @@ export class Sequencer {
     if (Array.isArray(step) && Array.isArray(last)) for (const chunk of step) last.push(chunk);
     else this.queue.push(step);
     this.waiting += sizeOf(step);
-    this.working ??= this.work();
-    return this.waiting > MAX_WAITING_CHUNKS ? this.working : undefined;
+    if (!this.isWorking) this.work();
+    return this.waiting > MAX_WAITING_CHUNKS ? this.untilIdle() : undefined;
   }
 
   /** Like `push`. Not every producer can pause, so the events that wait have a budget. */
@@ -54,31 +57,51 @@ export class Sequencer {
       await task();
       this.waitingBytes -= bytes;
     });
-    return this.waitingBytes > budget * PAUSING_SHARE ? this.working : pause;
+    return this.waitingBytes > budget * PAUSING_SHARE ? this.untilIdle() : pause;
   }
 
-  abort(error: unknown): void {
+  readonly abort = (error: unknown): void => {
     this.aborted = true;
     this.queue.length = 0;
     this.fail(error);
-  }
+    this.rest();
+  };
 
   /** Resolves once all that was pushed has been handled. */
   async settled(): Promise<void> {
-    await Promise.race([this.failure, this.working]);
+    await Promise.race([this.failure, this.untilIdle()]);
   }
 
-  private async work(): Promise<void> {
+  /** Not `async`: most steps end at once, and a promise for each would cost more than they do. */
+  private work(): void {
+    this.isWorking = true;
     try {
       for (let step; (step = this.queue.shift());) {
         const size = sizeOf(step);
-        await (Array.isArray(step) ? this.handle(step) : step());
+        const pending = Array.isArray(step) ? this.handle(step) : step();
+        if (pending) return void pending.then(() => this.resume(size), this.abort);
         this.waiting -= size;
       }
-      this.working = undefined;
+      this.rest();
     } catch (error) {
       this.abort(error);
     }
+  }
+
+  private resume(handled: number): void {
+    this.waiting -= handled;
+    this.work();
+  }
+
+  private rest(): void {
+    this.isWorking = false;
+    this.becomeIdle?.();
+    this.idle = this.becomeIdle = undefined;
+  }
+
+  private untilIdle(): Promise<void> | undefined {
+    if (this.isWorking) this.idle ??= new Promise((resolve) => (this.becomeIdle = resolve));
+    return this.idle;
   }
 }
 

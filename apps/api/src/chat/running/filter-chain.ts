@@ -36,10 +36,18 @@ interface Segment {
   hook(hook: HookName, body: JsonObject): Promise<Result<JsonObject>>;
   stream?(chunks: PackedChunk[]): Promise<Result<PackedChunk[]>>;
   /** A stream hook has one audit record for the whole turn. */
-  streamRuns?: Run[];
+  streaming?: Pass;
+}
+
+/** Those of a segment's filters that have a hook, and their audit records. */
+interface Pass {
+  hook: HookName;
+  filters: PlannedFilter[];
+  records: Run[];
 }
 
 const sendChunks: Send<PackedChunk[]> = (segment, chunks) => segment.stream!(chunks);
+const unpackAll = (chunks: PackedChunk[]): Chunk[] => chunks.map(unpack);
 
 export interface FilterChainParts {
   sessions: Sessions;
@@ -97,8 +105,7 @@ export class FilterChain implements Filters {
     this.outlets = holders(this.filters).length > 0 ? 'hold' : hasOutlets ? 'after' : 'none';
     this.parts.sessions.scope.root.isHeld ||= this.outlets === 'hold';
     if (having('stream', filters).length > 0) {
-      this.stream = async (chunks) =>
-        (await this.run('stream', chunks.map(pack), sendChunks)).map(unpack);
+      this.stream = (chunks) => this.run('stream', chunks.map(pack), sendChunks).then(unpackAll);
     }
     const groups = this.parts.changes ? filters.flatMap((one) => byPool([one])) : byPool(filters);
     const added = groups.map((group) =>
@@ -158,44 +165,53 @@ export class FilterChain implements Filters {
   ): Promise<Value> {
     let value = input;
     for (const segment of segments) {
-      const filters = having(hook, segment.filters);
-      if (filters.length === 0) continue;
-      const { evidence } = this.parts.ledger;
-      const given = hook === 'stream' ? undefined : evidence.of(value);
-      if (given) this.parts.sessions.refuseOversized(given.bytes);
-      const records =
-        (hook === 'stream' && segment.streamRuns) || (await this.begin(segment, hook));
+      const pass =
+        (hook === 'stream' && segment.streaming) || (await this.begin(segment, hook, value));
+      if (pass.filters.length === 0) continue;
       const start = performance.now();
-      const result = await send(segment, value).catch((error: unknown) =>
-        unreached(filters, value, Fault.from(error), performance.now() - start),
-      );
-
-      if (given) {
-        // What passes between neighbours stays on their worker.
-        records[0]!.detail.input = given;
-        records.at(-1)!.detail.output = result.output && evidence.of(result.output);
+      let result: Result<Value>;
+      try {
+        result = await send(segment, value);
+      } catch (error) {
+        result = unreached(pass.filters, value, Fault.from(error), performance.now() - start);
       }
-      tallyInTurn(records, result.runs);
-      const last = result.runs.at(-1)!;
-      if (result.output === undefined) {
-        throw filterFault(last.plugin, hook, last.fault!, this.mayBeQuoted(hook));
-      }
-      this.parts.changes?.note(records[0]!, filters[0]!, value, result.output);
-      value = result.output;
+      value = this.finish(pass, value, result);
     }
     return value;
+  }
+
+  private async begin(segment: Segment, hook: HookName, input: unknown): Promise<Pass> {
+    const { ledger, sessions } = this.parts;
+    const filters = having(hook, segment.filters);
+    const given = hook !== 'stream' && filters.length > 0 && ledger.evidence.of(input);
+    if (given) sessions.refuseOversized(given.bytes);
+    const pass = { hook, filters, records: await ledger.begin(filterSteps(filters, hook)) };
+    if (given) pass.records[0]!.detail.input = given;
+    if (hook === 'stream') segment.streaming = pass;
+    return pass;
+  }
+
+  /** What passes between neighbours stays on their worker, so only the ends have evidence. */
+  private finish<Value>(
+    { hook, filters, records }: Pass,
+    input: Value,
+    { output, runs }: Result<Value>,
+  ): Value {
+    const { ledger, changes } = this.parts;
+    if (hook !== 'stream') records.at(-1)!.detail.output = output && ledger.evidence.of(output);
+    tallyInTurn(records, runs);
+    if (output === undefined) {
+      const { plugin, fault } = runs.at(-1)!;
+      throw filterFault(plugin, hook, fault!, this.mayBeQuoted(hook));
+    }
+    changes?.note(records[0]!, filters[0]!, input, output);
+    return output;
   }
 
   /** A hook that has read the answer could give it away in its error. */
   private mayBeQuoted(hook: HookName): boolean {
     if (hook === 'request') return this.requests === 1 || this.outlets !== 'hold';
     return hook === 'inlet';
-  }
-
-  private async begin(segment: Segment, hook: HookName): Promise<Run[]> {
-    const runs = await this.parts.ledger.begin(filterSteps(segment.filters, hook));
-    if (hook === 'stream') segment.streamRuns = runs;
-    return runs;
   }
 }
 
