@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import type { Penstock } from '@penstock/testing/standalone';
 
 import { openPenstock } from './harness.ts';
-import { median } from './report.ts';
+import { median } from './statistics.ts';
 
 const RECORDS = 5_000_000;
 const BATCH = 250_000;

@@ -33,8 +33,7 @@ export function descendants(roots: Target['processes']): number[] {
 }
 
 export function proportionalSetSizeMb(pid: number): number {
-  const rollup = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
-  return Number(/^Pss:\s+(\d+)/m.exec(rollup)?.[1]) / 1024;
+  return Number(/^Pss:\s+(\d+)/m.exec(readProc(pid, 'smaps_rollup'))?.[1] ?? 0) / 1024;
 }
 
 function familiesOf(roots: Target['processes']): [name: string, family: Process[]][] {
@@ -50,13 +49,19 @@ function familiesOf(roots: Target['processes']): [name: string, family: Process[
   });
 }
 
-function read(pid: string): Process[] {
-  let stat: string;
+function readProc(pid: number | string, file: string): string {
   try {
-    stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  } catch {
-    return []; // It exited after the folder was listed.
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+  } catch (error) {
+    // It exited after the folder was listed.
+    if (/ENOENT|ESRCH/.test(String(error))) return '';
+    throw error;
   }
+}
+
+function read(pid: string): Process[] {
+  const stat = readProc(pid, 'stat');
+  if (!stat) return [];
   // See proc_pid_stat(5). The program's name may itself hold spaces and brackets.
   const nameEnd = stat.lastIndexOf(')');
   const fields = stat.slice(nameEnd + 2).split(' ');

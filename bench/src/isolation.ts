@@ -11,7 +11,7 @@ import {
 
 import { cpuTimes, descendants, proportionalSetSizeMb } from './cpu.ts';
 import { openPenstock, pluginSource } from './harness.ts';
-import { median } from './report.ts';
+import { median } from './statistics.ts';
 
 const COLD_STARTS = 10;
 const INSTALLED = 200;

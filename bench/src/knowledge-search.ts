@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, Topology } from '@penstock/testing/standalone';
 
 import { openPenstock } from './harness.ts';
-import { median } from './report.ts';
+import { median } from './statistics.ts';
 
 const FILES = 100;
 /** Each is one passage. */

@@ -2,11 +2,12 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 
 import { Command, InvalidArgumentError, Option } from 'commander';
 
+import { reportAims } from './aims.ts';
 import { measureAuditSearch } from './audit-search.ts';
 import { measureIsolation } from './isolation.ts';
 import { measureKnowledgeSearch } from './knowledge-search.ts';
-import { measure } from './measure.ts';
-import { HEADER, report } from './report.ts';
+import { measure, type Results } from './measure.ts';
+import { reportStreams, reportTurns, TURNS_HEADER } from './report.ts';
 import { startScriptServer } from './script-server.ts';
 import { type TargetName, targets } from './targets/index.ts';
 import type { Target } from './targets/target.ts';
@@ -19,17 +20,20 @@ interface Options {
   target: TargetName[];
   rounds: number;
   seconds: number;
+  streams: number;
   processes: boolean;
   trial?: keyof typeof trials;
 }
 
+const isTopology = (name: TargetName) => name === 'embedded' || name === 'cluster';
+
 /** What can be run instead of the workloads. */
 const trials = {
   async isolation(names: TargetName[]): Promise<void> {
-    for (const name of names) if (name !== 'relay') await measureIsolation(name);
+    for (const name of names.filter(isTopology)) await measureIsolation(name);
   },
   async 'knowledge-search'(names: TargetName[]): Promise<void> {
-    for (const name of names) if (name !== 'relay') await measureKnowledgeSearch(name);
+    for (const name of names.filter(isTopology)) await measureKnowledgeSearch(name);
   },
   specs: (_: TargetName[], files: string[]) => measureSpecs(files),
   'mcp-client': (_: TargetName[], scenarios: string[]) => checkMcpClient(scenarios),
@@ -41,9 +45,11 @@ function someOf(flags: string, description: string, choices: object): Option {
   return new Option(flags, description).choices(names).default(names, 'all');
 }
 
-function count(text: string): number {
-  if (/^[1-9]\d?$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Expected a whole number from 1 to 99.');
+function upTo(most: number): (text: string) => number {
+  return (text) => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Expected a whole number from 1 to ${most}.`);
+  };
 }
 
 const command = new Command('npm run bench --')
@@ -51,8 +57,9 @@ const command = new Command('npm run bench --')
   .argument('[inputs...]', "a trial's spec files or scenarios")
   .addOption(someOf('-w, --workload <names...>', 'what to run', workloads))
   .addOption(someOf('-t, --target <names...>', 'what to measure beside the relay', targets))
-  .option('-r, --rounds <count>', 'measured rounds, after a warm-up', count, 3)
-  .option('-s, --seconds <count>', 'how long each client keeps asking in a round', count, 6)
+  .option('-r, --rounds <count>', 'measured rounds, after a warm-up', upTo(99), 3)
+  .option('-s, --seconds <count>', 'how long each client keeps asking in a round', upTo(99), 6)
+  .option('--streams <count>', 'how many the workload `streams` holds open', upTo(4000), 1000)
   .option('-p, --processes', 'show the CPU time of each process', false)
   .addOption(new Option('--trial <name>', 'run this instead').choices(Object.keys(trials)));
 const options = command.parse().opts<Options>();
@@ -68,22 +75,25 @@ if (options.trial) {
   await trials[options.trial](options.target, command.args);
   process.exit();
 }
-console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds} s\n`);
+console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds} s`);
 
 const model = await startScriptServer('model');
 const running = new Map<string, Target>();
 try {
-  for (const name of new Set<TargetName>(['relay', ...options.target])) {
+  for (const name of new Set<TargetName>(['direct', 'relay', ...options.target])) {
     running.set(name, await targets[name](model.url));
   }
-  console.log(HEADER);
+  const schedule = { ...options, stopping: stopping.signal };
+  const measured = new Map<WorkloadName, Results>();
+  if (options.workload.some((name) => name !== 'streams')) console.log(TURNS_HEADER);
   for (const name of options.workload) {
-    const results = await measure(running, workloads[name], {
-      ...options,
-      stopping: stopping.signal,
-    });
-    console.log(report(name, results, options.processes));
+    const results = await measure(running, workloads[name], schedule);
+    measured.set(name, results);
+    if (name !== 'streams') console.log(reportTurns(name, results, options.processes));
   }
+  const streams = measured.get('streams');
+  if (streams) console.log(reportStreams(options.streams, streams, options.processes));
+  console.log(reportAims(measured));
 } catch (error) {
   console.error(stopping.signal.reason ?? error);
   process.exitCode = 1;

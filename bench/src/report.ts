@@ -1,58 +1,80 @@
-import type { Round } from './measure.ts';
+import type { Results, Round } from './measure.ts';
+import { spread, sum } from './statistics.ts';
+import { Table } from './table.ts';
 
-const COLUMNS = ['Workload', 'Target', 'CPU ms/turn', '× relay', 'Turns/s', 'First token ms'];
-const WIDTHS = [14, 24, 20, 18, 20, 20];
+const turnsTable = new Table({
+  Workload: 15,
+  Target: 24,
+  'CPU ms/turn': 18,
+  '× relay': 16,
+  'Turns/s': 18,
+  'Added p50 ms': 20,
+  'Added p99 ms': 20,
+  'Memory MB': 16,
+});
 
-/** The report is a Markdown table, printed a workload at a time. */
-export const HEADER = [row(COLUMNS), row(WIDTHS.map((width) => '-'.repeat(width)))].join('\n');
+const streamsTable = new Table({
+  Streams: 7,
+  Target: 24,
+  'CPU ms/stream': 18,
+  Failed: 6,
+  'Chunks/s': 20,
+  'Delay p50 ms': 18,
+  'Delay p99 ms': 18,
+  'Added p99 ms': 18,
+  'Memory MB': 16,
+});
 
-export function report(
-  workload: string,
-  results: Map<string, Round[]>,
-  byProcess: boolean,
-): string {
-  const floor = results.get('relay')?.map(totalCpu) ?? [];
-  const rows = [...results].flatMap(([target, rounds]) => [
-    [
-      workload,
-      target,
-      spread(rounds.map(totalCpu)),
-      spread(rounds.map((round, index) => totalCpu(round) / (floor[index] ?? NaN))),
-      spread(rounds.map(({ turnsPerSecond }) => turnsPerSecond)),
-      spread(rounds.map(({ firstTokenMs }) => median(firstTokenMs))),
-    ],
-    ...(byProcess ? processRows(rounds) : []),
-  ]);
-  return rows.map(row).join('\n');
+type Figure = (round: Round, index: number) => number;
+
+export const TURNS_HEADER = turnsTable.header;
+
+export function reportTurns(workload: string, results: Results, byProcess: boolean): string {
+  const floor = results.get('relay') ?? [];
+  const rows = [...results].flatMap(([target, rounds]) => {
+    if (target === 'direct') return [];
+    const figures: Figure[] = [
+      ({ cpuMs }) => cpuMs,
+      ({ cpuMs }, index) => cpuMs / floor[index]!.cpuMs,
+      ({ rate }) => rate,
+      ({ addedMs }) => addedMs.p50,
+      ({ addedMs }) => addedMs.p99,
+      ({ memoryMb }) => memoryMb,
+    ];
+    const cells = figures.map((figure) => spread(rounds.map(figure)));
+    return [[workload, target, ...cells], ...(byProcess ? processRows(rounds) : [])];
+  });
+  return rows.map((cells) => turnsTable.row(cells)).join('\n');
+}
+
+export function reportStreams(count: number, results: Results, byProcess: boolean): string {
+  const rows = [...results].flatMap(([target, rounds]) => {
+    const show = (figure: Figure): string => spread(rounds.map(figure));
+    const showOwn = (figure: Figure): string => (target === 'direct' ? '' : show(figure));
+    const cells = [
+      showOwn(({ cpuMs }) => cpuMs),
+      String(sum(rounds.map(({ failures }) => failures.length))),
+      show(({ rate }) => rate),
+      show(({ waitMs }) => waitMs.p50),
+      show(({ waitMs }) => waitMs.p99),
+      showOwn(({ addedMs }) => addedMs.p99),
+      showOwn(({ memoryMb }) => memoryMb),
+    ];
+    return [[String(count), target, ...cells], ...(byProcess ? processRows(rounds) : [])];
+  });
+  const reasons = [...results].flatMap(([target, rounds]) => {
+    const first = rounds.flatMap(({ failures }) => failures).slice(0, 1);
+    return first.map((failure) => `\nThe first failure of ${target}: ${String(failure)}`);
+  });
+  return [streamsTable.header, ...rows.map((row) => streamsTable.row(row)), ...reasons].join('\n');
 }
 
 function processRows(rounds: Round[]): string[][] {
-  const labels = new Set(rounds.flatMap(({ cpuMs }) => [...cpuMs.keys()]));
+  const labels = new Set(rounds.flatMap(({ cpuMsOf }) => [...cpuMsOf.keys()]));
   if (labels.size === 1) return [];
   return [...labels].map((label) => [
     '',
     `· ${label}`,
-    spread(rounds.map(({ cpuMs }) => cpuMs.get(label) ?? 0)),
+    spread(rounds.map(({ cpuMsOf }) => cpuMsOf.get(label) ?? 0)),
   ]);
-}
-
-function totalCpu({ cpuMs }: Round): number {
-  return [...cpuMs.values()].reduce((sum, ms) => sum + ms, 0);
-}
-
-export function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? NaN) + (sorted[Math.ceil(middle)] ?? NaN)) / 2;
-}
-
-/** The median, then the lowest and the highest. */
-function spread(values: number[]): string {
-  const middle = median(values);
-  const show = (value: number): string => value.toFixed(middle < 1 ? 2 : middle < 100 ? 1 : 0);
-  return `${show(middle)} (${show(Math.min(...values))}–${show(Math.max(...values))})`;
-}
-
-function row(cells: string[]): string {
-  return `| ${WIDTHS.map((width, index) => (cells[index] ?? '').padEnd(width)).join(' | ')} |`;
 }

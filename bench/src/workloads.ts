@@ -1,29 +1,43 @@
-export type Pace = 'paced' | 'burst';
+export type Pace = keyof typeof paces;
 /** `filtered` adds the three filters in bench/plugins, and `tool` adds one tool call to those. */
 export type Plugins = 'plain' | 'filtered' | 'tool';
 
 export interface Workload {
   plugins: Plugins;
-  pace: Pace;
+  /** Also the model's name. */
+  pace: Pace | 'streams';
 }
 
-export const CHUNKS = 100;
 export const paces = {
-  paced: { clients: 64, pauseMs: 20 },
-  burst: { clients: 16, pauseMs: 0 },
+  paced: { clients: 64, chunks: 100, pauseMs: 20, minTurns: 1 },
+  burst: { clients: 16, chunks: 100, pauseMs: 0, minTurns: 1 },
+  // Short answers, so that a round has enough first tokens.
+  single: { clients: 1, chunks: 3, pauseMs: 20, minTurns: 50 },
 };
+export const STREAM_PAUSE_MS = 100;
+export const MODELS = [...Object.keys(paces), 'streams'];
 
+/** Those with the same plugins are neighbours, so that one warm-up serves them all. */
 export const workloads = {
   'plain-paced': { plugins: 'plain', pace: 'paced' },
-  'filtered-paced': { plugins: 'filtered', pace: 'paced' },
-  'tool-paced': { plugins: 'tool', pace: 'paced' },
   'plain-burst': { plugins: 'plain', pace: 'burst' },
+  streams: { plugins: 'plain', pace: 'streams' },
+  'filtered-paced': { plugins: 'filtered', pace: 'paced' },
   'filtered-burst': { plugins: 'filtered', pace: 'burst' },
+  'filtered-single': { plugins: 'filtered', pace: 'single' },
+  'tool-paced': { plugins: 'tool', pace: 'paced' },
 } satisfies Record<string, Workload>;
 export type WorkloadName = keyof typeof workloads;
 
 /** What the model sends after its first chunk, which repeats what it was told. */
-export const FILLER = Array.from({ length: CHUNKS - 1 }, (_, index) => ` word${index}`);
+export function filler(chunks: number): string[] {
+  return Array.from({ length: chunks - 1 }, (_, index) => ` word${index}`);
+}
+
+/** Milliseconds on a clock that all processes of the machine share. */
+export function sharedClock(): number {
+  return Number(process.hrtime.bigint()) / 1e6;
+}
 
 const HISTORY = Array.from({ length: 8 }, (_, index) => ({
   role: index % 2 === 0 ? 'user' : 'assistant',
@@ -36,9 +50,9 @@ export function messagesFor(turn: number): object[] {
 }
 
 /** Every plugin leaves a mark in the answer, so none can be skipped unnoticed. */
-export function expectedAnswer(plugins: Plugins, turn: number): string {
-  const filler = FILLER.join('');
-  if (plugins === 'plain') return `turn ${turn} for 123.456.789-09${filler}`;
+export function expectedAnswer(plugins: Plugins, turn: number, chunks: number): string {
+  const rest = filler(chunks).join('');
+  if (plugins === 'plain') return `turn ${turn} for 123.456.789-09${rest}`;
   const result = plugins === 'tool' ? ` twice is ${2 * turn}` : '';
-  return `${`turn ${turn} for [cpf] (checked)${result}${filler}`.toUpperCase()} -- signed`;
+  return `${`turn ${turn} for [cpf] (checked)${result}${rest}`.toUpperCase()} -- signed`;
 }

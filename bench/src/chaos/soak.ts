@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Penstock } from '@penstock/testing/standalone';
 
 import { descendants, proportionalSetSizeMb } from '../cpu.ts';
-import { median } from '../report.ts';
+import { median } from '../statistics.ts';
 import type { Drill } from './drill.ts';
 
 const CLIENTS = 8;

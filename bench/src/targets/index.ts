@@ -1,9 +1,10 @@
+import { startDirect, startRelay } from './floor.ts';
 import { startPenstock } from './penstock.ts';
-import { startRelay } from './relay.ts';
 import type { StartTarget } from './target.ts';
 
 /** To measure another product, add it here. */
 export const targets = {
+  direct: startDirect,
   relay: startRelay,
   embedded: (modelUrl) => startPenstock('embedded', modelUrl),
   cluster: (modelUrl) => startPenstock('cluster', modelUrl),

@@ -1,6 +1,7 @@
 import type { Penstock, Topology } from '@penstock/testing/standalone';
 
 import { openPenstock, pluginSource } from '../harness.ts';
+import { askOpenAi } from '../turn.ts';
 import type { Plugins } from '../workloads.ts';
 import type { Target } from './target.ts';
 
@@ -11,11 +12,13 @@ export async function startPenstock(topology: Topology, modelUrl: string): Promi
 
   return {
     processes: [...deployment.services.values(), ...deployment.servers.values()],
+    warmUpSeconds: 10,
     async prepare(plugins) {
       await removePlugins();
       removePlugins = penstock.beginScope();
       const fields = await install(penstock, plugins);
-      return { url: `${admin.url}/v1`, token: admin.token, fields, plugins };
+      const headers = { authorization: `Bearer ${admin.token}` };
+      return { ask: askOpenAi(`${admin.url}/v1`, headers, fields), plugins };
     },
     close: () => penstock.close(),
   };

@@ -1,12 +1,14 @@
-import type { Plugins } from '../workloads.ts';
+import type { Plugins, Workload } from '../workloads.ts';
 
-/** How to ask a target for a turn. */
+/** Sends a chat request, passes on each piece of text as it arrives, and gives the whole answer. */
+export type Ask = (
+  request: { model: string; messages: object[] },
+  onText: (text: string) => void,
+  signal: AbortSignal,
+) => Promise<string>;
+
 export interface Endpoint {
-  /** The base URL of its OpenAI-compatible API. */
-  url: string;
-  token: string;
-  /** Added to each request's body. */
-  fields: object;
+  ask: Ask;
   /** The plugins that it really runs, which decide the answer that it must give. */
   plugins: Plugins;
 }
@@ -15,6 +17,9 @@ export interface Endpoint {
 export interface Target {
   /** Everything that it runs. Their descendants are counted too. */
   processes: { name: string; pid: number | undefined }[];
+  /** Of unpaced turns. A JIT compiler needs thousands to reach a server's steady state. */
+  warmUpSeconds: number;
+  skips?(workload: Workload): boolean;
   /** Installs these plugins and no others. */
   prepare(plugins: Plugins): Promise<Endpoint>;
   close(): Promise<void>;
