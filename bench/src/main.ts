@@ -1,5 +1,6 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 
+import type { Topology } from '@penstock/testing/standalone';
 import { Command, InvalidArgumentError, Option } from 'commander';
 
 import { reportAims } from './aims.ts';
@@ -9,7 +10,7 @@ import { measureKnowledgeSearch } from './knowledge-search.ts';
 import { measure, type Results } from './measure.ts';
 import { reportStreams, reportTurns, TURNS_HEADER } from './report.ts';
 import { startScriptServer } from './script-server.ts';
-import { type TargetName, targets } from './targets/index.ts';
+import { peers, type TargetName, targets } from './targets/index.ts';
 import type { Target } from './targets/target.ts';
 import { checkMcpClient } from './tool-servers/conformance.ts';
 import { measureSpecs } from './tool-servers/specs.ts';
@@ -18,6 +19,7 @@ import { type WorkloadName, workloads } from './workloads.ts';
 interface Options {
   workload: WorkloadName[];
   target: TargetName[];
+  peers: boolean;
   rounds: number;
   seconds: number;
   streams: number;
@@ -25,7 +27,8 @@ interface Options {
   trial?: keyof typeof trials;
 }
 
-const isTopology = (name: TargetName) => name === 'embedded' || name === 'cluster';
+const isTopology = (name: TargetName): name is Topology =>
+  name === 'embedded' || name === 'cluster';
 
 /** What can be run instead of the workloads. */
 const trials = {
@@ -56,7 +59,13 @@ const command = new Command('npm run bench --')
   .description('Measures the CPU time of a chat turn, beside a bare relay.')
   .argument('[inputs...]', "a trial's spec files or scenarios")
   .addOption(someOf('-w, --workload <names...>', 'what to run', workloads))
-  .addOption(someOf('-t, --target <names...>', 'what to measure beside the relay', targets))
+  .addOption(
+    someOf('-t, --target <names...>', 'what to measure beside the relay', targets).default(
+      ['embedded', 'cluster'],
+      'both topologies',
+    ),
+  )
+  .option('--peers', `also measure ${Object.keys(peers).join(', ')}`, false)
   .option('-r, --rounds <count>', 'measured rounds, after a warm-up', upTo(99), 3)
   .option('-s, --seconds <count>', 'how long each client keeps asking in a round', upTo(99), 6)
   .option('--streams <count>', 'how many the workload `streams` holds open', upTo(4000), 1000)
@@ -80,8 +89,11 @@ console.log(`Median (lowest–highest) of ${options.rounds} × ${options.seconds
 const model = await startScriptServer('model');
 const running = new Map<string, Target>();
 try {
-  for (const name of new Set<TargetName>(['direct', 'relay', ...options.target])) {
-    running.set(name, await targets[name](model.url));
+  const others = options.peers ? (Object.keys(peers) as TargetName[]) : [];
+  for (const name of new Set<TargetName>(['direct', 'relay', ...options.target, ...others])) {
+    const target = await targets[name](model.url);
+    running.set(name, target);
+    if (target.version) console.log(`${name} ${target.version}`);
   }
   const schedule = { ...options, stopping: stopping.signal };
   const measured = new Map<WorkloadName, Results>();

@@ -17,14 +17,17 @@ let turnsTaken = 0;
 
 /** Passes on each piece of text as it arrives, and throws unless the whole answer is right. */
 export async function takeTurn(
-  { ask, plugins }: Endpoint,
+  endpoint: Endpoint,
   { chunks, ...fields }: { model: string; chunks: number; max_tokens?: number },
   onText: (text: string) => void,
 ): Promise<void> {
   const turn = ++turnsTaken;
   const body = { ...fields, stream: true, messages: messagesFor(turn) };
-  const answer = await ask(body, onText, AbortSignal.timeout(TURN_DEADLINE_MS));
-  const [text, expected] = [answer.replace(TIME_STAMPS, ''), expectedAnswer(plugins, turn, chunks)];
+  const answer = await endpoint.ask(body, onText, AbortSignal.timeout(TURN_DEADLINE_MS));
+  const [text, expected] = [
+    answer.replace(TIME_STAMPS, ''),
+    expectedAnswer(endpoint, turn, chunks),
+  ];
   if (text !== expected) throw new Error(`Wrong answer.\nExpected: ${expected}\nReceived: ${text}`);
 }
 

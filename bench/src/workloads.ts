@@ -8,6 +8,8 @@ export interface Workload {
   pace: Pace | 'streams';
 }
 
+export const FILTERS = ['mask', 'shout', 'sign'];
+
 export const paces = {
   paced: { clients: 64, chunks: 100, pauseMs: 20, minTurns: 1 },
   burst: { clients: 16, chunks: 100, pauseMs: 0, minTurns: 1 },
@@ -50,9 +52,14 @@ export function messagesFor(turn: number): object[] {
 }
 
 /** Every plugin leaves a mark in the answer, so none can be skipped unnoticed. */
-export function expectedAnswer(plugins: Plugins, turn: number, chunks: number): string {
+export function expectedAnswer(
+  { plugins, hidesOutlet }: { plugins: Plugins; hidesOutlet?: boolean },
+  turn: number,
+  chunks: number,
+): string {
   const rest = filler(chunks).join('');
   if (plugins === 'plain') return `turn ${turn} for 123.456.789-09${rest}`;
   const result = plugins === 'tool' ? ` twice is ${2 * turn}` : '';
-  return `${`turn ${turn} for [cpf] (checked)${result}${rest}`.toUpperCase()} -- signed`;
+  const streamed = `turn ${turn} for [cpf] (checked)${result}${rest}`.toUpperCase();
+  return hidesOutlet ? streamed : `${streamed} -- signed`;
 }

@@ -11,10 +11,13 @@ export interface Endpoint {
   ask: Ask;
   /** The plugins that it really runs, which decide the answer that it must give. */
   plugins: Plugins;
+  /** Its outlet runs, but the client does not get what that changes. */
+  hidesOutlet?: boolean;
 }
 
 /** A product under measurement, running and connected to the scripted model. */
 export interface Target {
+  version?: string;
   /** Everything that it runs. Their descendants are counted too. */
   processes: { name: string; pid: number | undefined }[];
   /** Of unpaced turns. A JIT compiler needs thousands to reach a server's steady state. */

@@ -9,8 +9,8 @@ import {
 } from '@penstock/testing/standalone';
 import { execa } from 'execa';
 
+import { fetched } from '../fetched.ts';
 import { openPenstock } from '../harness.ts';
-import { fetched } from './fetched.ts';
 
 const SERVERS = '/api/v1/configs/tool_servers';
 /** Grants in which no user takes part. Penstock has none. */

@@ -3,8 +3,8 @@ import path from 'node:path';
 
 import { startHttpStandIn } from '@penstock/testing/standalone';
 
+import { fetched } from '../fetched.ts';
 import { openPenstock } from '../harness.ts';
-import { fetched } from './fetched.ts';
 
 const SERVERS = '/api/v1/configs/tool_servers';
 const ROUNDS = 3;

@@ -1,4 +1,4 @@
-export { prepareEnvironment } from './environment.ts';
+export { prepareEnvironment, prepareUv } from './environment.ts';
 export * from './plugin-environments/plugin-environments.ts';
 export * from './prepare-host.ts';
 export type { Document } from './document-reader.ts';

@@ -39,7 +39,8 @@ export async function startHttpStandIn(
 
 /**
  * For `node --import`, before a third party's server that would listen on every interface. It gets
- * a free port on loopback instead, bound at once as it expects, and tells its parent which.
+ * `LOOPBACK_PORT` or a free port on loopback instead, bound at once as it expects, and tells its
+ * parent which.
  */
 export const ON_LOOPBACK = `data:text/javascript,
   import { Server, _createServerHandle } from 'node:net';
@@ -48,5 +49,5 @@ export const ON_LOOPBACK = `data:text/javascript,
     this.once('listening', () => process.send && process.send(this.address().port));
     const ready = given.filter((one) => typeof one === 'function');
     for (const listener of ready) this.once('listening', listener);
-    return listen.call(this, _createServerHandle('127.0.0.1', 0, 4));
+    return listen.call(this, _createServerHandle('127.0.0.1', Number(process.env.LOOPBACK_PORT || 0), 4));
   };`;
