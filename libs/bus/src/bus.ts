@@ -82,7 +82,7 @@ export class Bus {
     this.opening.set(link.number, { link: link as Link, unheard });
     link.session.onEnd(() => this.opening.delete(link.number));
     // Deferred, so that the first frames travel with the opening.
-    queueMicrotask(() => this.announce(link as Link, service, pool, traceparent));
+    setImmediate(() => this.announce(link as Link, service, pool, traceparent));
     return link.session.serve(handlers);
   }
 

@@ -45,6 +45,7 @@ export class AnswerReader {
   isProviderStream = false;
   private sawDone = false;
   private spoken = false;
+  private isFlushDue = false;
 
   constructor(
     private readonly call: Pick<Served<PackedOutput>, 'send'>,
@@ -102,8 +103,16 @@ export class AnswerReader {
     this.send({ event }, 'prompt');
   }
 
+  /** As `flush`, once all that one read of the socket has brought can go along. */
+  flushSoon(): Promise<void> | void {
+    if (!this.isFlushDue) process.nextTick(() => this.flush());
+    this.isFlushDue = true;
+    return this.behind;
+  }
+
   /** Sends what has been read. Returns a promise if the receiver is behind. */
   flush(): Promise<void> | void {
+    this.isFlushDue = false;
     const chunks = this.pending;
     if (chunks.length === 0) return this.behind;
     this.pending = [];

@@ -137,7 +137,7 @@ function streamed(answer: AnswerReader): BodyReader<boolean> {
   return {
     read(text) {
       answer.sse(text);
-      return answer.flush();
+      return answer.flushSoon();
     },
     end() {
       // Some servers leave out the blank line after their last event.

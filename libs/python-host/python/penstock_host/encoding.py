@@ -37,6 +37,12 @@ def encode(value: object) -> bytes:
         return text.encode(errors="backslashreplace")
 
 
+def copy_json(value: JsonObject) -> JsonObject:
+    """For what came off the wire. Many times faster than copying in Python."""
+    copy: JsonObject = decode(encode(value))
+    return copy
+
+
 def to_text(value: object) -> str:
     return json.dumps(plain(value), indent=2, ensure_ascii=False)
 

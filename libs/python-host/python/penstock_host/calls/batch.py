@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from penstock_host.encoding import JsonObject, decode, encode
+from penstock_host.encoding import JsonObject, copy_json
 from penstock_host.faults import fault_of, unusable
 
 Packed = str | JsonObject
@@ -48,7 +48,7 @@ class Batch:
         if isinstance(chunk, str):
             choice = {"index": 0, "delta": {"content": chunk}, "finish_reason": None}
             return {**self._envelope, "choices": [choice]}
-        return {**decode(encode(chunk)), **self._envelope}
+        return {**copy_json(chunk), **self._envelope}
 
     def _pack(self, chunk: object) -> Packed:
         if not isinstance(chunk, dict):

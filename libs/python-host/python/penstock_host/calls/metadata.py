@@ -1,6 +1,6 @@
 """`__metadata__`: one dict for the turn, whose edits travel as top-level patches."""
 
-from penstock_host.encoding import JsonObject, is_json
+from penstock_host.encoding import JsonObject, copy_json, is_json
 from penstock_host.plugin.state import copy_containers
 
 
@@ -12,7 +12,7 @@ class Metadata:
     def share(self) -> JsonObject:
         """Hands the dict to the plugin. Until then there can be no edits to look for."""
         if self._known is None:
-            self._known = copy_containers(self.values)
+            self._known = copy_json(self.values)
         return self.values
 
     def apply(self, patch: JsonObject) -> None:
