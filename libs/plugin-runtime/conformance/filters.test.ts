@@ -50,6 +50,13 @@ describe.each(LANGUAGES)('a filter in %s', async (language) => {
     });
   });
 
+  test('gives back as text what came as text', async () => {
+    expect(await host.turn().session.call('stream', ['a', 'drop', 'twice', 'raise'])).toEqual({
+      chunks: ['A', 'TWICE', 'TWICE', 'raise'],
+      fault: expect.objectContaining({ line: lineOf(source, 'fails here') }),
+    });
+  });
+
   test('gives back untouched a chunk on which it fails, with the fault', async () => {
     expect(await host.turn().session.call('stream', ['raise', 'b'].map(chunk))).toEqual({
       chunks: ['raise', 'B'].map(chunk),

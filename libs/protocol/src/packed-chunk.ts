@@ -29,12 +29,12 @@ const IN_CHOICE = new Set(['index', 'delta', 'finish_reason']);
 const IN_DELTA = new Set(['content']);
 
 /** The text from which `unpack` would make the same chunk again, if there is one. */
-export function onlyText(chunk: Chunk): string | undefined {
-  const choice = chunk.choices[0];
-  if (chunk.choices.length !== 1 || choice?.index !== 0 || choice.finish_reason != null) return;
-  const { delta } = choice;
-  const isBare = hasOnly(IN_CHUNK, chunk) && hasOnly(IN_CHOICE, choice) && hasOnly(IN_DELTA, delta);
-  return isBare ? (delta.content ?? undefined) : undefined;
+export function onlyText(chunk: Partial<Chunk>): string | undefined {
+  const choice = chunk.choices?.length === 1 ? chunk.choices[0] : undefined;
+  const text = choice?.delta?.content;
+  if (typeof text !== 'string' || choice!.index !== 0 || choice!.finish_reason != null) return;
+  const isBare = hasOnly(IN_CHUNK, chunk) && hasOnly(IN_CHOICE, choice!);
+  return isBare && hasOnly(IN_DELTA, choice!.delta) ? text : undefined;
 }
 
 function hasOnly(keys: Set<string>, fields: Record<string, unknown>): boolean {

@@ -3,6 +3,7 @@ import {
   type HookName,
   isObject,
   type JsonObject,
+  onlyText,
   type PackedChunk,
   unpack,
 } from '@penstock/protocol';
@@ -43,7 +44,8 @@ export function runStream(
     for (const original of batch as PackedChunk[]) {
       try {
         // A hook may edit a chunk and then throw.
-        const chunk = { ...unpack(asJson(original)), ...turn.envelope } as Chunk;
+        const copy = typeof original === 'string' ? unpack(original) : asJson(original);
+        const chunk = Object.assign(copy, turn.envelope) as Chunk;
         const result = await filter.stream?.(chunk, context);
         chunks.push(...chunksIn(result === undefined ? chunk : result));
       } catch (error) {
@@ -61,5 +63,5 @@ export function runStream(
 function chunksIn(result: unknown): unknown[] {
   const chunks = [result ?? []].flat();
   for (const chunk of chunks) if (!isObject(chunk)) throw unusable('stream', chunk, 'a chunk');
-  return asJson(chunks);
+  return (chunks as JsonObject[]).map((chunk) => onlyText(chunk) ?? asJson(chunk));
 }
