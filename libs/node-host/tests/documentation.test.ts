@@ -49,7 +49,7 @@ test('the filter refuses and calms', async () => {
   const turn = (await load('defineFilter')).turn({ valves: { banned: ['merger'] } });
   expect(await failure(turn.hook('inlet', asking('The merger?')))).toMatchObject({ status: 403 });
   expect(await turn.session.call('stream', [textChunk('Hi!')])).toEqual({
-    chunks: [textChunk('Hi.')],
+    chunks: ['Hi.'],
   });
 });
 

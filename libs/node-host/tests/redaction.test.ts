@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-import { type Chunk, finishChunk, type JsonObject, textChunk } from '@penstock/protocol';
+import { type Chunk, finishChunk, type JsonObject, type PackedChunk, textChunk, unpack } from '@penstock/protocol';
 import { shippedPath } from '@penstock/settings';
 import { HostProcess } from '@penstock/testing/host';
 import fc from 'fast-check';
@@ -47,7 +47,7 @@ async function streamed(pieces: string[], valves: JsonObject = {}): Promise<stri
   const result = await session.call('stream', [...pieces.map(textChunk), finishChunk('stop')]);
   session.close();
   expect(result.fault).toBeUndefined();
-  return (result.chunks as Chunk[]).map(({ choices }) => choices[0]!.delta.content!);
+  return (result.chunks as PackedChunk[]).map((one) => unpack(one).choices[0]!.delta.content!);
 }
 
 const masked = async (pieces: string[], valves?: JsonObject) =>
