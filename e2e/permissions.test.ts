@@ -76,7 +76,7 @@ describe('every route', () => {
       `.* ${PLUGIN}/(create|check|id/{id}/(update|builds|versions.*))|GET /api/v1/governance/queue`,
       AUTHORS,
     ],
-    ['.* /api/v1/governance/.*', ADMINS],
+    ['.* /api/v1/(governance/.*|imports)', ADMINS],
     [`.* ${PLUGIN}.*|.* /api/v1/(chats|files|models).*`, USERS],
   ];
 

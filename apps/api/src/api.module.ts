@@ -16,6 +16,7 @@ import { GovernanceModule } from './governance/governance.module.ts';
 import { GroupsModule } from './groups/groups.module.ts';
 import { HealthModule } from './health/health.module.ts';
 import { IdentityModule } from './identity/identity.module.ts';
+import { ImportsModule } from './imports/imports.module.ts';
 import { KnowledgeModule } from './knowledge/index.ts';
 import { Counters } from './limits/counters.ts';
 import { McpModule } from './mcp/mcp.module.ts';
@@ -56,6 +57,7 @@ export interface Infrastructure {
     PlatformModule,
     AuditModule,
     GovernanceModule,
+    ImportsModule,
   ],
 })
 export class ApiModule {

@@ -497,6 +497,17 @@ CREATE TABLE "file_parts" (
     CONSTRAINT "file_parts_pkey" PRIMARY KEY ("file_id","position")
 );
 
+-- CreateTable
+CREATE TABLE "imported" (
+    "kind" TEXT NOT NULL,
+    "id" TEXT NOT NULL,
+    "target_id" TEXT NOT NULL,
+    "sent" TEXT NOT NULL,
+    "stored" TEXT NOT NULL,
+
+    CONSTRAINT "imported_pkey" PRIMARY KEY ("kind","id")
+);
+
 -- CreateIndex
 CREATE INDEX "audit_records_open_on_idx" ON "audit_records"("open_on");
 

@@ -3,7 +3,11 @@ import { Fault } from '@penstock/protocol';
 import { MEGABYTE } from '@penstock/settings';
 
 /** Records the size that a change has left. A chat that is over the limit can still shrink. */
-export async function weigh(tx: Transaction, before: Chat, megabytes: number): Promise<void> {
+export async function weigh(
+  tx: Transaction,
+  before: Pick<Chat, 'id' | 'size'>,
+  megabytes: number,
+): Promise<void> {
   const [after] = await tx.$queryRaw<{ size: number }[]>`
     UPDATE chats SET size = octet_length(title || tags::text || fields::text) + (
       SELECT coalesce(sum(octet_length(to_jsonb(message)::text)), 0)

@@ -16,7 +16,7 @@ export const apiKey = z
   .regex(/^[ -~]*$/, 'Expected printable ASCII characters');
 
 /** Settings that would change how a provider is called are refused rather than ignored. */
-const config = z.looseObject({
+export const connectionConfig = z.looseObject({
   connection_id: z.string().nullish(),
   enable: z.boolean().nullish(),
   prefix_id: z.string().trim().max(128).nullish(),
@@ -42,7 +42,7 @@ export const connectionsForm = z.object({
   ENABLE_OPENAI_API: z.boolean().nullish(),
   OPENAI_API_BASE_URLS: z.array(baseUrl).max(100),
   OPENAI_API_KEYS: z.array(apiKey).nullish(),
-  OPENAI_API_CONFIGS: z.record(z.string(), config).nullish(),
+  OPENAI_API_CONFIGS: z.record(z.string(), connectionConfig).nullish(),
 });
 export type ConnectionsForm = z.infer<typeof connectionsForm>;
 
@@ -59,7 +59,7 @@ export const connectionStatus = z.object({
 export type ConnectionStatus = z.infer<typeof connectionStatus>;
 
 const address = z.object({ url: z.string(), key: z.string() });
-const provider = address.extend({ id: z.string(), config });
+const provider = address.extend({ id: z.string(), config: connectionConfig });
 export type Provider = z.infer<typeof provider>;
 
 /** What is stored, sealed as a whole. */

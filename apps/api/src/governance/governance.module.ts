@@ -39,5 +39,6 @@ import { RevocationWatch } from './revocation-watch.ts';
         new InventoryReviews(database, audit, inventory),
     },
   ],
+  exports: [Custody],
 })
 export class GovernanceModule {}

@@ -26,7 +26,7 @@ export function requireCurrent({ seal }: Revision<unknown>, ifMatch: string | un
   throw new ConflictException('This was changed after you read it. Read it again, then save.');
 }
 
-function tagOf(seal: string | null): string {
+export function tagOf(seal: string | null): string {
   return createHash('sha256')
     .update(seal ?? '')
     .digest('base64url')

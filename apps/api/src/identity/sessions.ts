@@ -6,7 +6,7 @@ import type { FastifyReply } from 'fastify';
 
 import { actorOf } from './caller.ts';
 import type { PasswordForm, SignInForm } from './forms.ts';
-import { hashPassword, passwordMatches } from './passwords.ts';
+import { hashPassword, isOutdated, passwordMatches } from './passwords.ts';
 import { SESSION_COOKIE, setCookie } from './session-cookie.ts';
 import { SignInThrottle } from './sign-in-throttle.ts';
 import { hashToken, newToken } from './tokens.ts';
@@ -47,7 +47,12 @@ export class Sessions {
     }
 
     const actor = actorOf({ ...user, auth: 'session' }, { ip });
-    return this.audit.change({ action: 'auth.signin', actor }, (tx) => this.open(tx, user));
+    const passwordHash = isOutdated(user.passwordHash!) && (await hashPassword(password));
+    return this.audit.change({ action: 'auth.signin', actor }, async (tx) => {
+      const where = { id: user.id, passwordHash: user.passwordHash };
+      if (passwordHash) await tx.user.updateMany({ where, data: { passwordHash } });
+      return this.open(tx, user);
+    });
   }
 
   /** For someone whom the identity provider has vouched for. `attach` commits with the session. */

@@ -106,13 +106,13 @@ function columnsOf(form: ModelChanges): Columns {
   };
 }
 
-function newRow(form: NewModelForm, owner: Actor): Prisma.ModelCreateInput {
+export function newRow(form: NewModelForm, owner: { id: string }): Prisma.ModelCreateInput {
   const { meta = {}, params = {}, grants = [], ...others } = columnsOf(form);
   return { ...others, id: form.id, name: form.name, userId: owner.id, meta, params, grants };
 }
 
 /** Reads back what a transaction wrote, and refuses it if it left a preset on top of another. */
-async function saved(tx: Transaction, id: string): Promise<Preset> {
+export async function saved(tx: Transaction, id: string): Promise<Preset> {
   const row = await tx.model.findUnique({ where: { id } });
   if (!row) throw new NotFoundException(`There is no model "${id}".`);
   if (row.baseModelId !== null) {
@@ -128,7 +128,7 @@ async function saved(tx: Transaction, id: string): Promise<Preset> {
 }
 
 /** Says what decides who is served and through which filters, but not the prompt. */
-function detailOf(form: ModelChanges): JsonObject {
+export function detailOf(form: ModelChanges): JsonObject {
   return {
     model: form.id,
     base_model_id: form.base_model_id,

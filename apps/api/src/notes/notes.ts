@@ -149,7 +149,7 @@ export class Notes {
   }
 }
 
-function columnsOf(
+export function columnsOf(
   given: Pick<Note, 'title' | 'data' | 'meta'>,
 ): Pick<Prisma.NoteCreateInput, 'title' | 'data' | 'meta' | 'searchText'> {
   if (Buffer.byteLength(JSON.stringify(given)) > MAX_NOTE_MB * MEGABYTE) {

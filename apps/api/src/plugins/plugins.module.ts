@@ -59,6 +59,8 @@ import { Valves } from './valves/valves.ts';
     PluginCatalogue,
     PluginInspector,
     BuiltIns,
+    Policies,
+    Valves,
   ],
 })
 export class PluginsModule {}

@@ -17,12 +17,16 @@ export class UserSettings {
       // Reading by way of a write locks the row, so that overlapping updates lose nothing.
       const user = await tx.user.update({ where, data: { updatedAt: new Date() } });
       const settings = merged(jsonObject.parse(user.settings), changes);
-      if (Buffer.byteLength(JSON.stringify(settings)) > MAX_KILOBYTES * 1024) {
-        throw new PayloadTooLargeException(`A user's settings may be at most ${MAX_KILOBYTES} KB.`);
-      }
+      requireSmall(settings);
       await tx.user.update({ where, data: { settings: settings as Prisma.InputJsonObject } });
       return settings;
     });
+  }
+}
+
+export function requireSmall(settings: JsonObject): void {
+  if (Buffer.byteLength(JSON.stringify(settings)) > MAX_KILOBYTES * 1024) {
+    throw new PayloadTooLargeException(`A user's settings may be at most ${MAX_KILOBYTES} KB.`);
   }
 }
 

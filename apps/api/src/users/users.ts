@@ -122,7 +122,7 @@ export function creationEvent({ id, email, role }: NewUserRow, actor: Actor | nu
  * Call it after the change. That has locked the epoch, so of two administrators who remove each
  * other at once, the second sees what the first did.
  */
-async function requireAnAdministrator(tx: Transaction): Promise<void> {
+export async function requireAnAdministrator(tx: Transaction): Promise<void> {
   if ((await tx.user.count({ where: { role: 'admin', isActive: true } })) > 0) return;
   throw new ForbiddenException(
     'The last administrator cannot be removed, deactivated or given another role.',

@@ -4,6 +4,7 @@ import { runOnce } from '../lifetime.ts';
 import type { ApplyOptions } from './apply/apply.ts';
 import type { TailOptions } from './audit-tail.ts';
 import type { ChatOptions } from './chat.ts';
+import type { ImportOptions } from './import/import.ts';
 import type { LoginOptions } from './login.ts';
 import type { Server } from './server.ts';
 
@@ -51,6 +52,27 @@ export const remoteCommands = [
       remotely(
         () => import('./apply/apply.ts'),
         ({ apply }, server) => apply(server, folder, options),
+      ),
+    ),
+
+  command('import', 'move an Open WebUI installation, or only its plugins, to the server')
+    .argument(
+      '<source...>',
+      'its webui.db or postgres:// URL; or, for plugins, its http(s):// address or export files',
+    )
+    .option('--dry-run', 'only list what would be moved')
+    .option('--approve [plugin...]', 'apply the proposed policies: all, or those of these plugins')
+    .option('--plugins-only', 'leave the rest of a database alone')
+    .option('--uploads <folder>', 'its uploaded files; by default, uploads/ beside webui.db')
+    .option('--sign-on <provider>', "which of its sign-on providers is this server's, such as oidc")
+    .addHelpText(
+      'after',
+      '\nOPEN_WEBUI_TOKEN is an administrator’s key for its API. WEBUI_SECRET_KEY opens encrypted valves.',
+    )
+    .action((sources: string[], options: ImportOptions) =>
+      remotely(
+        () => import('./import/import.ts'),
+        ({ importFrom }, server) => importFrom(server, sources, options),
       ),
     ),
 

@@ -1,7 +1,7 @@
 import { outboundDispatcher } from '@penstock/outbound';
 import { parsedJson } from '@penstock/protocol';
 import { readSettings, StartupError } from '@penstock/settings';
-import { type Dispatcher, request } from 'undici';
+import { type Dispatcher, FormData, request } from 'undici';
 
 import { printable } from './output.ts';
 
@@ -25,6 +25,7 @@ export class Server {
   constructor(
     url: string,
     private readonly token?: string,
+    private readonly product = 'Penstock',
   ) {
     if (!/^https?:\/\/./i.test(url)) throw new StartupError(`${url} is not an http or https URL.`);
     this.url = url.replace(/\/+$/, '');
@@ -53,9 +54,9 @@ export class Server {
       dispatcher: await this.dispatcher,
       headers: {
         authorization: this.token && `Bearer ${this.token}`,
-        'content-type': 'application/json',
+        'content-type': body instanceof FormData ? undefined : 'application/json',
       },
-      body: JSON.stringify(body),
+      body: body instanceof FormData ? body : JSON.stringify(body),
     }).catch((cause: unknown) => {
       const { message, code } = cause as NodeJS.ErrnoException;
       throw new StartupError(`Cannot reach ${this.url}: ${message || code}`);
@@ -70,7 +71,7 @@ export class Server {
   private async json<Answer>(method: string, path: string, body?: object): Promise<Answer> {
     const answer = parsedJson(await (await this.send(method, path, body)).text());
     if (answer === undefined)
-      throw new StartupError(`${this.url} does not answer as Penstock does.`);
+      throw new StartupError(`${this.url} does not answer as ${this.product} does.`);
     return answer as Answer;
   }
 }

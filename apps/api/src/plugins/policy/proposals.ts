@@ -5,9 +5,13 @@ import { egressGrant } from '@penstock/sandbox';
 import type { InstalledPlugin } from '../installed-plugin.ts';
 import { ValveSchema } from '../valves/valve-schema.ts';
 
+export interface Configured extends Pick<InstalledPlugin, 'valves' | 'manifest' | 'policy'> {
+  description: Pick<InstalledPlugin['description'], 'valves'>;
+}
+
 /** Grants for the hosts that a plugin's source and valves name. Proposing one grants nothing. */
 export function proposedGrants(
-  { valves, description, manifest, policy }: InstalledPlugin,
+  { valves, description, manifest, policy }: Configured,
   source: string,
 ): string[] {
   const overridden = new ValveSchema(description.valves).overriddenDefaults(valves.value);

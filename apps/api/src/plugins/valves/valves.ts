@@ -25,6 +25,8 @@ const SCOPES = {
 /** Whose valves: a plugin's own, or the requester's for that plugin. */
 export interface ValveAddress extends PluginKey {
   scope: ValveScope;
+  /** In place of the requester, for an import. */
+  userId?: string;
 }
 
 interface Found {
@@ -85,22 +87,24 @@ export class Valves {
 
       const proposed = schema.apply(form, stored.value);
       const values = await this.inspector.checkValves(plugin, scope, proposed, by.actor);
-      const owner = scope === 'valves' ? null : by.caller.id;
+      const owner = scope === 'valves' ? null : (address.userId ?? by.caller.id);
       const context = sealContext(plugin, owner ? `valves of ${owner}` : 'valves');
       const seal = this.vault.seal(values, context);
 
-      const fields = Object.keys(form);
-      await this.audit.change(pluginEventOf(action, plugin, by.actor, { fields }), async (tx) =>
+      const detail = { fields: Object.keys(form), user_id: address.userId };
+      await this.audit.change(pluginEventOf(action, plugin, by.actor, detail), async (tx) =>
         requireWritten(await replace(tx, plugin, owner, { old: stored.seal, seal })),
       );
       return { value: schema.show(values), seal };
     });
   }
 
-  private async find({ scope, ...key }: ValveAddress, by: Requester): Promise<Found> {
+  private async find({ scope, userId, ...key }: ValveAddress, by: Requester): Promise<Found> {
     const plugin = await this.access.get(key, by, SCOPES[scope].needs);
     const stored =
-      scope === 'valves' ? plugin.valves : await this.catalogue.userValves(plugin, by.caller.id);
+      scope === 'valves'
+        ? plugin.valves
+        : await this.catalogue.userValves(plugin, userId ?? by.caller.id);
     return { plugin, schema: new ValveSchema(plugin.description[scope]), stored };
   }
 }

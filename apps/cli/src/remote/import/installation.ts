@@ -1,0 +1,188 @@
+import type { Grant, Result } from '@penstock/api/imports';
+import type { PluginKind } from '@penstock/protocol';
+
+import type { Courier } from './courier.ts';
+import { chatOf } from './open-webui/chats.ts';
+import { fileOf, knowledgeOf, memoryOf, noteOf } from './open-webui/content.ts';
+import type { Database } from './open-webui/database.ts';
+import { leftBehind } from './open-webui/left-behind.ts';
+import { modelOf } from './open-webui/models.ts';
+import { groupOf, membersByGroup, signOnProvider, userOf } from './open-webui/people.ts';
+import { pluginOf, userValvesIn, valvesOf } from './open-webui/plugins.ts';
+import { type Note, objectIn, type Row, rowsOf, textsIn, Unmovable } from './open-webui/rows.ts';
+import { connectionOf, connectionsIn, toolServerOf, toolServersIn } from './open-webui/servers.ts';
+import type { Principals } from './open-webui/sharing.ts';
+import type { Report } from './report.ts';
+
+interface Choices {
+  pluginsOnly?: boolean;
+  uploads?: string;
+  signOn?: string;
+  issuer: string | null;
+}
+
+const PLUGIN_KINDS = ['tool', 'function'] as const;
+
+/** Goes through a database, each thing after those that it refers to. */
+export class Installation {
+  private readonly moved = { tool: new Set<string>(), function: new Set<string>() };
+  /** Those that ran in Open WebUI, and do not run here. */
+  private readonly lostFilters = new Set<string>();
+  private readonly lostFiles = new Set<string>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly principals: Principals,
+    private readonly courier: Courier,
+    private readonly report: Report,
+    private readonly choices: Choices,
+  ) {}
+
+  async move(): Promise<void> {
+    if (this.choices.pluginsOnly) return this.plugins();
+    const members = await this.people();
+    await this.plugins();
+    await this.userValves();
+    await this.servers();
+    await this.models(members);
+    await this.content();
+    for (const [what, count] of await leftBehind(this.database)) {
+      this.report.leaveBehind(what, count);
+    }
+  }
+
+  private async people(): Promise<Map<string, string[]>> {
+    const { database, principals, courier, choices } = this;
+    const provider = signOnProvider(await database.setting('oauth.provider_url'), choices);
+    await courier.send(
+      'user',
+      await database.table('user'),
+      async (row, note) => {
+        const [auth] = await database.where('auth', { id: row['id'] });
+        return userOf(row, auth, provider, note);
+      },
+      (result) => principals.learn('user', result),
+    );
+
+    const groups = await database.where('group');
+    const members = membersByGroup(groups, await database.where('group_member'));
+    await courier.send(
+      'group',
+      rowsOf(groups),
+      (row, note) => groupOf(row, members, principals, note),
+      (result) => principals.learn('group', result),
+    );
+    return members;
+  }
+
+  private async plugins(): Promise<void> {
+    const startOn = new Set(
+      (await this.database.where('model')).flatMap(({ meta }) => textsIn(meta, 'defaultFilterIds')),
+    );
+    for (const kind of PLUGIN_KINDS) {
+      const rows = await this.database.where(kind);
+      await this.courier.send(
+        kind,
+        rowsOf(rows),
+        async (row, note) => {
+          const grants = kind === 'tool' ? await this.grantsOn('tool', row, note) : [];
+          const plugin = pluginOf(kind, row, grants, this.principals);
+          return { ...plugin, startsOn: startOn.has(plugin.id) };
+        },
+        (result) => this.notePlugin(kind, result, rows),
+      );
+    }
+  }
+
+  private notePlugin(kind: PluginKind, { id, outcome, target }: Result, rows: Row[]): void {
+    if (target && outcome !== 'failed') this.moved[kind].add(id);
+    const row = rows.find((one) => one['id'] === id);
+    if (outcome !== 'failed' || row?.['type'] !== 'filter' || !row['is_active']) return;
+    this.lostFilters.add(id);
+    if (row['is_global']) this.report.warn(`The filter ${id} covered every chat, and has failed.`);
+  }
+
+  private async userValves(): Promise<void> {
+    const { database, principals, courier } = this;
+    for (const kind of PLUGIN_KINDS) {
+      const installed = new Set((await database.where(kind)).map(({ id }) => id));
+      const rows = userValvesIn(await database.table('user'), kind);
+      await courier.send(`${kind}_user_valves`, { rows }, ({ pluginId, userId, valves }) => {
+        if (!installed.has(pluginId))
+          return void this.report.leaveBehind('valves of deleted plugins');
+        const owner = principals.owner({ user_id: userId });
+        if (!this.moved[kind].has(pluginId)) throw new Unmovable('Its plugin has not been moved.');
+        return { id: `${pluginId}/${owner}`, valves: valvesOf(valves) };
+      });
+    }
+  }
+
+  private async servers(): Promise<void> {
+    const { database, principals, courier, report } = this;
+    const connections = await connectionsIn(database);
+    if (connections.length === 0) {
+      report.warn(
+        "The database has no connections. Those in Open WebUI's environment are not seen.",
+      );
+    }
+    await courier.send('connection', rowsOf(connections), connectionOf);
+    await courier.send('tool_server', rowsOf(await toolServersIn(database)), (row, note) =>
+      toolServerOf(row, principals, !database.has('access_grant'), note),
+    );
+  }
+
+  private async models(members: Map<string, string[]>): Promise<void> {
+    const { database, principals, lostFilters } = this;
+    const rows = await database.where('model');
+    const admins = (await database.where('user', { role: 'admin' })).map(({ id }) => String(id));
+    const grantsOn = (row: Row): Promise<Grant[]> => database.grantsOn('model', row);
+    // Releases with the table of grants let people use a preset only if they may use its base.
+    const needsBase = database.has('access_grant');
+    const context = { rows, admins, members, principals, lostFilters, grantsOn, needsBase };
+    await this.courier.send('model', rowsOf(rows), (row, note) => modelOf(row, context, note));
+  }
+
+  private async content(): Promise<void> {
+    const { database, principals, courier, report, lostFiles } = this;
+    await courier.send(
+      'file',
+      await database.table('file'),
+      (row) => fileOf(row, principals, this.choices.uploads),
+      ({ id, target }) => void (target ?? lostFiles.add(id)),
+    );
+    const thatMoved = (ids: string[], note: Note): string[] => {
+      const lost = ids.filter((id) => lostFiles.has(id));
+      if (lost.length > 0) note(`It lacks files that were not moved: ${lost.join(', ')}.`);
+      return ids.filter((id) => !lostFiles.has(id));
+    };
+
+    await courier.send('knowledge', await database.table('knowledge'), async (row, note) => {
+      const fileIds = database.has('knowledge_file')
+        ? (await database.where('knowledge_file', { knowledge_id: row['id'] })).map((entry) =>
+            String(entry['file_id']),
+          )
+        : textsIn(row['data'], 'file_ids');
+      const grants = await this.grantsOn('knowledge', row, note);
+      return knowledgeOf(row, principals, grants, thatMoved(fileIds.toSorted(), note));
+    });
+    await courier.send('chat', await database.table('chat'), (row, note) => {
+      if (String(row['user_id']).startsWith('shared-')) {
+        return void report.leaveBehind('links to shared chats');
+      }
+      if (objectIn(row, 'meta')['internal']) return void report.leaveBehind('internal chats');
+      if (row['folder_id']) report.leaveBehind("chats' places in folders");
+      const chat = chatOf(row, principals.owner(row));
+      return { ...chat, fileIds: thatMoved(chat.fileIds, note) };
+    });
+    await courier.send('memory', await database.table('memory'), (row) =>
+      memoryOf(row, principals),
+    );
+    await courier.send('note', await database.table('note'), async (row, note) =>
+      noteOf(row, principals, await this.grantsOn('note', row, note)),
+    );
+  }
+
+  private async grantsOn(type: string, row: Row, note: Note): Promise<Grant[]> {
+    return this.principals.translate(await this.database.grantsOn(type, row), note);
+  }
+}
