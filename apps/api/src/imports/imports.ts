@@ -15,7 +15,7 @@ import {
 } from './import-forms.ts';
 import { type Mover, type RowMover, type ServiceMover, type State, Unfinished } from './mover.ts';
 import { Movers } from './movers/movers.ts';
-import { verdictOn } from './verdict.ts';
+import { UNFINISHED, verdictOn } from './verdict.ts';
 
 interface Entry {
   item: { id: string };
@@ -124,7 +124,7 @@ export class Imports {
     } catch (error) {
       fail(entry, error);
       if (!(error instanceof Unfinished)) return;
-      entry.sent = '';
+      entry.sent = UNFINISHED;
     }
     const { prisma } = this.database;
     const states = await mover.states([entry.item.id], prisma);

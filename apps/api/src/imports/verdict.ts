@@ -2,6 +2,9 @@ import type { Imported } from '@penstock/db';
 
 import type { Result } from './import-forms.ts';
 
+/** In place of a digest, so that the next import tries again. */
+export const UNFINISHED = '';
+
 interface Found {
   id: string;
   /** The digest of the item. */
@@ -30,5 +33,9 @@ export function verdictOn(
   const target = earlier.targetId;
   if (sent === earlier.sent) return { outcome: 'unchanged', target, notes: [] };
   if (stored === earlier.stored) return { outcome: 'updated', target, notes: [] };
+  if (earlier.sent === UNFINISHED) {
+    const note = 'It was moved in part, and then changed in Penstock. Finish it there.';
+    return { outcome: 'kept', target, unfinished: true, notes: [note] };
+  }
   return { outcome: 'kept', target, notes: ["It has changed on both sides. Penstock's stays."] };
 }

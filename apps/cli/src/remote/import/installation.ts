@@ -94,12 +94,15 @@ export class Installation {
     }
   }
 
-  private notePlugin(kind: PluginKind, { id, outcome, target }: Result, rows: Row[]): void {
-    if (target && outcome !== 'failed') this.moved[kind].add(id);
+  private notePlugin(kind: PluginKind, result: Result, rows: Row[]): void {
+    const { id, target } = result;
+    const isLost = result.outcome === 'failed' || result.unfinished;
+    if (target && result.outcome !== 'failed') this.moved[kind].add(id);
     const row = rows.find((one) => one['id'] === id);
-    if (outcome !== 'failed' || row?.['type'] !== 'filter' || !row['is_active']) return;
+    if (!isLost || row?.['type'] !== 'filter' || !row['is_active']) return;
     this.lostFilters.add(id);
-    if (row['is_global']) this.report.warn(`The filter ${id} covered every chat, and has failed.`);
+    if (row['is_global'])
+      this.report.warn(`The filter ${id} covered every chat. See that it does here.`);
   }
 
   private async userValves(): Promise<void> {

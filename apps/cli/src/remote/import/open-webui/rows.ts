@@ -50,7 +50,8 @@ export function datesOf(row: Row): { id: string; createdAt: string; updatedAt: s
 
 /** Most times are in seconds, but those of notes are in nanoseconds and of imported chats in anything. */
 function timeOf(value: unknown): string {
-  let seconds = Math.max(Number(value) || 0, 0);
+  let seconds = Number(textOf(value) || (typeof value === 'number' ? value : 0));
+  if (!Number.isFinite(seconds) || seconds < 0) seconds = 0;
   while (seconds > 1e11) seconds /= 1000;
   return new Date(seconds * 1000).toISOString();
 }

@@ -30,8 +30,8 @@ export async function connectionsIn(database: Settings): Promise<Listed[]> {
         ...(!isEnabled && { enable: false }),
       };
       // It is printed, so credentials in the URL stay out of it.
-      const id =
-        `${url.replace(/\/\/[^/]*@|\?.*/g, '//')} ${textOf(own['prefix_id']).trim()}`.trim();
+      const shown = url.replace(/(?<=\/\/)[^/]*@|\?.*/g, '');
+      const id = `${shown} ${textOf(own['prefix_id']).trim()}`.trim();
       listed.push({ id, url, key, config, isRepeat: listed.some((one) => one.id === id) });
     }
   }
