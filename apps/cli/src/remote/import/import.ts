@@ -7,7 +7,7 @@ import type { Server } from '../server.ts';
 import { approve } from './approval.ts';
 import { Courier } from './courier.ts';
 import { Installation } from './installation.ts';
-import { isPostgres, isSqlite, openDatabase } from './open-webui/database.ts';
+import { isDatabase, isPostgres, openDatabase } from './open-webui/database.ts';
 import { pluginsAt, pluginsIn } from './open-webui/exports.ts';
 import { pluginOf } from './open-webui/plugins.ts';
 import { Principals } from './open-webui/sharing.ts';
@@ -34,7 +34,7 @@ export async function importFrom(
   const courier = new Courier(server, report, options.dryRun ?? false);
 
   const [first = ''] = sources;
-  if (isPostgres(first) || (await isSqlite(first))) {
+  if ((await Promise.all(sources.map(isDatabase))).includes(true)) {
     if (sources.length > 1) throw new StartupError('Import a database by itself.');
     const database = await openDatabase(first);
     const beside = isPostgres(first) ? undefined : path.join(path.dirname(first), 'uploads');

@@ -43,6 +43,7 @@ export function chatOf(row: Row, userId: string): Sent<'chat'> {
 export function messageOf(given: unknown): JsonObject {
   const { output, ...rest } = fieldsOf(given);
   const message: JsonObject = { ...rest, parentId: rest['parentId'] || null };
+  if (message['files']) message['files'] = listOf(message['files']).map(withAddress);
   if (message['role'] !== 'assistant') return message;
 
   const items = listOf(output).map(fieldsOf);
@@ -57,6 +58,13 @@ export function messageOf(given: unknown): JsonObject {
     ...(toolUses.length > 0 && { toolUses }),
     ...(items.some(({ type }) => !UNDERSTOOD.has(textOf(type))) && { output }),
   };
+}
+
+/** An upload's `url` is its bare id, or the address of its record. */
+function withAddress(entry: unknown): unknown {
+  const { id, url } = fieldsOf(entry);
+  if (typeof id !== 'string' || ![id, `/api/v1/files/${id}`].includes(textOf(url))) return entry;
+  return { ...fieldsOf(entry), url: `/api/v1/files/${encodeURIComponent(id)}/content` };
 }
 
 function stepsIn(items: JsonObject[]): Steps {

@@ -19,8 +19,9 @@ interface Driver {
 
 export const isPostgres = (source: string): boolean => /^postgres(ql)?(\+\w+)?:\/\//i.test(source);
 
-export async function isSqlite(file: string): Promise<boolean> {
-  return (await text(createReadStream(file, { end: 14 })).catch(() => '')) === 'SQLite format 3';
+export async function isDatabase(source: string): Promise<boolean> {
+  if (isPostgres(source)) return true;
+  return (await text(createReadStream(source, { end: 14 })).catch(() => '')) === 'SQLite format 3';
 }
 
 /** Read-only, and in one transaction, so Open WebUI can go on running meanwhile. */

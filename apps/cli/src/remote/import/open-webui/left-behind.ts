@@ -1,4 +1,7 @@
+import { isObject } from '@penstock/protocol';
+
 import type { Database } from './database.ts';
+import { decoded } from './rows.ts';
 
 const TABLES = {
   prompt: 'prompts',
@@ -31,7 +34,10 @@ export async function leftBehind(database: Database): Promise<[string, number][]
   for await (const user of (await database.table('user')).rows) {
     if (user['api_key']) counts.push([TABLES.api_key, 1]);
   }
+  const groups = await database.where('group');
+  const limited = groups.filter(({ permissions }) => isObject(decoded(permissions)));
+  counts.push(["groups' feature permissions", limited.length]);
   const permissions = await database.setting('user.permissions');
-  counts.push(['set of feature permissions: here roles decide', permissions ? 1 : 0]);
+  counts.push(['default feature permissions', permissions ? 1 : 0]);
   return counts;
 }

@@ -39,6 +39,12 @@ test('the text that an outlet left is kept, not what the model wrote', () => {
   });
 });
 
+test('an attachment gets the address of its bytes', () => {
+  const files = [{ id: 'f', url: 'f' }, { id: 'f', url: '/api/v1/files/f' }, { url: 'data:,' }];
+  const upload = { id: 'f', url: '/api/v1/files/f/content' };
+  expect(messageOf({ files }).files).toEqual([upload, upload, { url: 'data:,' }]);
+});
+
 test('a damaged chat or user is refused by itself, and never ends the import', () => {
   const json = fc.jsonValue({ maxDepth: 2 });
   const message = fc.record({
