@@ -29,10 +29,10 @@ const plugin = z.object({
   content: z.string(),
   meta: z.record(z.string(), z.json()),
   grants: z.array(grant),
-  /** Absent if the source does not say, and then they stay as they are. */
+  /** These three are absent if the source does not say, and then stay as they are. */
   valves: jsonObject.optional(),
-  isActive: z.boolean(),
-  isGlobal: z.boolean(),
+  isActive: z.boolean().optional(),
+  isGlobal: z.boolean().optional(),
   /** For a filter that users can switch. */
   startsOn: z.boolean(),
 });

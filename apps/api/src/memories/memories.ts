@@ -45,8 +45,8 @@ export class Memories {
     return this.audit.change({ action: 'memory.update', actor, detail }, async (tx) => {
       const results: Memory[] = [];
       for (const operation of operations) results.push(await apply(tx, caller.id, operation));
-      if ((await tx.memory.count({ where: { userId: caller.id } })) <= MAX_MEMORIES) return results;
-      throw new Fault('limit_exceeded', `A user may have at most ${MAX_MEMORIES} memories.`);
+      await requireRoom(tx, caller.id);
+      return results;
     });
   }
 
@@ -56,6 +56,12 @@ export class Memories {
       (tx) => tx.memory.deleteMany({ where: { userId: caller.id } }),
     );
   }
+}
+
+/** Call it after the change. */
+export async function requireRoom(tx: Transaction, userId: string): Promise<void> {
+  if ((await tx.memory.count({ where: { userId } })) <= MAX_MEMORIES) return;
+  throw new Fault('limit_exceeded', `A user may have at most ${MAX_MEMORIES} memories.`);
 }
 
 async function apply(

@@ -94,8 +94,8 @@ export class PluginMovers {
       await this.editor.share(plugin, { access_grants: grants }, by.actor);
     }
     if (kind === 'tool') return;
-    if (item.isGlobal !== plugin.isGlobal) await this.editor.toggleGlobal(plugin, by.actor);
-    if (item.isActive !== plugin.isActive) await this.editor.toggle(plugin, by.actor);
+    if (item.isGlobal === !plugin.isGlobal) await this.editor.toggleGlobal(plugin, by.actor);
+    if (item.isActive === !plugin.isActive) await this.editor.toggle(plugin, by.actor);
   }
 
   /** A plain user cannot own a plugin here, so a tool's owner gets write access instead. */

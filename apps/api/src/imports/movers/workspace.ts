@@ -2,6 +2,7 @@ import { BadRequestException } from '@nestjs/common';
 
 import { asJson } from '../../chats/chats.ts';
 import type { KnowledgeFiles } from '../../knowledge/index.ts';
+import { requireRoom } from '../../memories/memories.ts';
 import { tidyPath } from '../../memories/memory-search.ts';
 import { detailOf, newRow, saved } from '../../models/presets.ts';
 import { columnsOf } from '../../notes/notes.ts';
@@ -53,9 +54,11 @@ export function knowledgeMover(ingestion: KnowledgeFiles): RowMover<Item<'knowle
         await tx.knowledgeBase.upsert({ where: { id: base.id }, create: row, update: row });
         await tx.$executeRaw`
           DELETE FROM knowledge_files WHERE knowledge_id = ${base.id} AND file_id <> ALL(${fileIds})`;
+        // A file of Penstock's own may have the same id, and must not be published.
         await tx.$executeRaw`
           INSERT INTO knowledge_files (knowledge_id, file_id)
-          SELECT ${base.id}, id FROM files WHERE id = ANY(${fileIds}) ON CONFLICT DO NOTHING`;
+          SELECT ${base.id}, id FROM files JOIN imported USING (id)
+          WHERE kind = 'file' AND id = ANY(${fileIds}) ON CONFLICT DO NOTHING`;
       }
     },
     afterwards: () => ingestion.wakeJob(),
@@ -72,6 +75,7 @@ export const memoryMover: RowMover<Item<'memory'>> = {
         return { ...memory, type: type ?? 'context', path: tidyPath(path) };
       }),
     });
+    for (const owner of new Set(memories.map(({ userId }) => userId))) await requireRoom(tx, owner);
   },
 };
 

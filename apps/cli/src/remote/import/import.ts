@@ -50,7 +50,7 @@ export async function importFrom(
     for (const kind of ['tool', 'function'] as const) {
       const rows = plugins.filter((plugin) => plugin.kind === kind);
       await courier.send(kind, { rows, count: rows.length }, (row, note) =>
-        pluginOf(kind, row, principals.ofExport(row, kind, note), principals),
+        pluginOf(row, principals.ofExport(row, kind, note), principals),
       );
     }
   }

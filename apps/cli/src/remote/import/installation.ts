@@ -86,7 +86,7 @@ export class Installation {
         rowsOf(rows),
         async (row, note) => {
           const grants = kind === 'tool' ? await this.grantsOn('tool', row, note) : [];
-          const plugin = pluginOf(kind, row, grants, this.principals);
+          const plugin = pluginOf(row, grants, this.principals);
           return { ...plugin, startsOn: startOn.has(plugin.id) };
         },
         (result) => this.notePlugin(kind, result, rows),
@@ -111,8 +111,7 @@ export class Installation {
       const installed = new Set((await database.where(kind)).map(({ id }) => id));
       const rows = userValvesIn(await database.table('user'), kind);
       await courier.send(`${kind}_user_valves`, { rows }, ({ pluginId, userId, valves }) => {
-        if (!installed.has(pluginId))
-          return void this.report.leaveBehind('valves of deleted plugins');
+        if (!installed.has(pluginId)) return this.passOver('valves of deleted plugins');
         const owner = principals.owner({ user_id: userId });
         if (!this.moved[kind].has(pluginId)) throw new Unmovable('Its plugin has not been moved.');
         return { id: `${pluginId}/${owner}`, valves: valvesOf(valves) };
@@ -151,7 +150,7 @@ export class Installation {
       'file',
       await database.table('file'),
       (row) => fileOf(row, principals, this.choices.uploads),
-      ({ id, target }) => void (target ?? lostFiles.add(id)),
+      ({ id, outcome, target }) => outcome === 'failed' && !target && lostFiles.add(id),
     );
     const thatMoved = (ids: string[], note: Note): string[] => {
       const lost = ids.filter((id) => lostFiles.has(id));
@@ -170,9 +169,9 @@ export class Installation {
     });
     await courier.send('chat', await database.table('chat'), (row, note) => {
       if (String(row['user_id']).startsWith('shared-')) {
-        return void report.leaveBehind('links to shared chats');
+        return this.passOver('links to shared chats');
       }
-      if (objectIn(row, 'meta')['internal']) return void report.leaveBehind('internal chats');
+      if (objectIn(row, 'meta')['internal']) return this.passOver('internal chats');
       if (row['folder_id']) report.leaveBehind("chats' places in folders");
       const chat = chatOf(row, principals.owner(row));
       return { ...chat, fileIds: thatMoved(chat.fileIds, note) };
@@ -183,6 +182,10 @@ export class Installation {
     await courier.send('note', await database.table('note'), async (row, note) =>
       noteOf(row, principals, await this.grantsOn('note', row, note)),
     );
+  }
+
+  private passOver(what: string): undefined {
+    this.report.leaveBehind(what);
   }
 
   private async grantsOn(type: string, row: Row, note: Note): Promise<Grant[]> {

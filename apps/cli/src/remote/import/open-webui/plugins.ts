@@ -9,12 +9,7 @@ import type { Principals } from './sharing.ts';
 /** Every Fernet token begins so. */
 const ENCRYPTED = /^"?gAAAAA/;
 
-export function pluginOf(
-  kind: PluginKind,
-  row: Row,
-  grants: Grant[],
-  principals: Principals,
-): Sent<PluginKind> {
+export function pluginOf(row: Row, grants: Grant[], principals: Principals): Sent<PluginKind> {
   const { id, content } = row;
   if (typeof id !== 'string' || typeof content !== 'string') {
     throw new Unmovable('It is no plugin: it needs an "id" and a "content".');
@@ -28,14 +23,16 @@ export function pluginOf(
     content,
     meta: meta as Sent<PluginKind>['meta'],
     grants,
-    valves: 'valves' in row ? valvesOf(row['valves']) : undefined,
-    isActive: kind === 'tool' || isOn(row['is_active']),
-    isGlobal: isOn(row['is_global']),
+    valves: row['valves'] == null ? undefined : valvesOf(row['valves']),
+    isActive: switchOf(row['is_active']),
+    isGlobal: switchOf(row['is_global']),
     startsOn: false,
   };
 }
 
-const isOn = (value: unknown): boolean => value === true || value === 1;
+function switchOf(value: unknown): boolean | undefined {
+  return value == null ? undefined : value === true || value === 1;
+}
 
 /** Open WebUI keeps them among each user's settings. */
 export async function* userValvesIn(
