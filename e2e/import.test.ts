@@ -357,18 +357,15 @@ test('the audit has it all, and no secret is stored or printed in the clear', as
   expect(audit[0]!.detail.items).toContainEqual(
     expect.objectContaining({ email: 'bo@example.com' }),
   );
-  const stored = await penstock.sql(`SELECT row_to_json(t)::text AS row FROM users t
-    UNION ALL SELECT row_to_json(t)::text FROM plugins t
-    UNION ALL SELECT row_to_json(t)::text FROM user_valves t
-    UNION ALL SELECT row_to_json(t)::text FROM configuration t
-    UNION ALL SELECT row_to_json(t)::text FROM audit_log t`);
+  const tables = ['users', 'plugins', 'user_valves', 'configuration', 'audit_log'];
+  const columns = tables.map((table) => `(SELECT json_agg(t) FROM ${table} t) AS ${table}`);
+  const [stored] = await penstock.sql(`SELECT ${columns.join()}`);
   expect(JSON.stringify([stored, first, penstock.logs()])).not.toContain('hush-');
 
-  const users = `SELECT id, issuer, subject, password_hash = $1 AS old FROM users
-    WHERE id IN ('bo', 'cy', 'gone') ORDER BY id`;
-  expect(await penstock.sql(users, [BCRYPT])).toEqual([
-    { id: 'bo', issuer: ISSUER, subject: 'b-1', old: false },
-    { id: 'cy', issuer: ISSUER, subject: 'c@1', old: false },
-    { id: 'gone', issuer: null, subject: null, old: true },
-  ]);
+  const rehashed = expect.stringMatching(/^\$argon2id/);
+  expect(Object.fromEntries(stored.users.map((user: any) => [user.id, user]))).toMatchObject({
+    bo: { issuer: ISSUER, subject: 'b-1', password_hash: rehashed },
+    cy: { issuer: ISSUER, subject: 'c@1', password_hash: rehashed },
+    gone: { subject: null, password_hash: BCRYPT },
+  });
 });
