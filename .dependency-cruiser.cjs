@@ -49,6 +49,12 @@ const rules = [
     to: { path: [tagged('role:test-support'), TEST] },
   },
   { name: 'no-cycles', from: {}, to: { circular: true } },
+  {
+    name: 'imports-between-folders-run-one-way',
+    scope: 'folder',
+    from: { path: '^(apps|libs)/[^/]+/src/[^/]+$' },
+    to: { circular: true },
+  },
   { name: 'every-import-resolves', from: {}, to: { couldNotResolve: true } },
 ];
 

@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs';
 
-import { type Chunk, finishChunk, type JsonObject, type PackedChunk, textChunk, unpack } from '@penstock/protocol';
+import {
+  type Chunk,
+  finishChunk,
+  type JsonObject,
+  type PackedChunk,
+  textChunk,
+  unpack,
+} from '@penstock/protocol';
 import { shippedPath } from '@penstock/settings';
 import { HostProcess } from '@penstock/testing/host';
 import fc from 'fast-check';

@@ -45,6 +45,10 @@ export const chatRequest = z.looseObject({
 });
 export type ChatRequest = z.infer<typeof chatRequest>;
 
+export function isSaved(chatId: string | null | undefined): chatId is string {
+  return Boolean(chatId) && !chatId!.startsWith('local:');
+}
+
 /** What an outlet is given, and must give back. */
 export const transcript = z.looseObject({ messages: z.array(message) });
 export type Transcript = z.infer<typeof transcript>;

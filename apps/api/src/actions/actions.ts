@@ -1,5 +1,5 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
-import type { PluginEvent } from '@penstock/protocol';
+import { isSaved, type PluginEvent } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { EventStream } from '../chat/responses/event-stream.ts';
@@ -9,12 +9,12 @@ import {
   refuse,
   TURN_HEADER,
 } from '../chat/responses/turn-response.ts';
-import { TurnServices } from '../chat/running/turn.ts';
 import { SavingParts } from '../chat/saving/saving-parts.ts';
-import { TurnRegistry } from '../chat/turn-registry.ts';
-import { isSaved, StillAnswering } from '../chats/answers.ts';
+import { StillAnswering } from '../chats/answers.ts';
 import type { SavedChat } from '../chats/index.ts';
 import type { Requester } from '../identity/caller.ts';
+import { TurnServices } from '../turns/running/turn.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 import { type ActionForm, bodyFor, editsIn } from './action-body.ts';
 import { ActionEdits } from './action-edits.ts';
 import { ActionTurn } from './action-turn.ts';

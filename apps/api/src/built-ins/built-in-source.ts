@@ -1,10 +1,10 @@
 import { Fault, type JsonObject, type ToolSpec } from '@penstock/protocol';
 import type { ToolUse } from '@penstock/turn';
 
-import type { Step } from '../chat/running/ledger.ts';
-import type { CallContext, ToolSource } from '../chat/tools/tool-source.ts';
 import type { Requester } from '../identity/caller.ts';
-import { need } from '../platform/operations/invocation.ts';
+import { need } from '../plugins/policy/data-grants.ts';
+import type { Step } from '../turns/running/ledger.ts';
+import type { CallContext, ToolSource } from '../turns/tools/tool-source.ts';
 import { type BuiltInName, type BuiltInPolicy, toolIdOf } from './built-in-policies.ts';
 import type { BuiltInTool } from './built-in-tool.ts';
 

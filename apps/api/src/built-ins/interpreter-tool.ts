@@ -5,8 +5,8 @@ import { Fault, interpreterService, type ProgramOutcome } from '@penstock/protoc
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import { z } from 'zod';
 
-import { keepFiles } from '../chat/tools/made-files.ts';
 import type { ChatFiles } from '../chats/chat-files.ts';
+import { keepFiles } from '../chats/made-files.ts';
 import { type Files, type Uploads } from '../files/index.ts';
 import { type BuiltInTool, type Call, tool } from './built-in-tool.ts';
 

@@ -5,10 +5,10 @@ import { z } from 'zod';
 
 import { type Caller, CurrentCaller } from '../identity/caller.ts';
 import { Permit, RechecksCaller } from '../identity/permit.ts';
-import { TurnLimits } from '../limits/turn-limits.ts';
+import { TurnLimits } from '../turns/turn-limits.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 import { Conductor } from './conductor.ts';
 import { rejoin } from './responses/rejoin.ts';
-import { TurnRegistry } from './turn-registry.ts';
 
 const answerForm = z.object({ value: z.unknown() });
 

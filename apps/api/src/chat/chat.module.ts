@@ -1,22 +1,25 @@
 import { Module } from '@nestjs/common';
 
 import { BuiltInsModule } from '../built-ins/built-ins.module.ts';
+import { BuiltIns } from '../built-ins/built-ins.ts';
 import { ChatsModule } from '../chats/index.ts';
 import { FilesModule } from '../files/index.ts';
 import { ModelsModule } from '../models/index.ts';
 import { PipelinesModule } from '../pipelines/pipelines.module.ts';
 import { PlatformEventsModule } from '../platform-events/platform-events.module.ts';
-import { Capabilities } from '../platform/capabilities.ts';
 import { PluginsModule } from '../plugins/index.ts';
+import { ServerProvider } from '../server-tools/server-provider.ts';
+import { ServerToolsModule } from '../server-tools/server-tools.module.ts';
 import { TasksModule } from '../tasks/tasks.module.ts';
-import { ToolServersModule } from '../tool-servers/tool-servers.module.ts';
+import { Planner } from '../turns/planning/planner.ts';
+import { Capabilities } from '../turns/running/capabilities.ts';
+import { StepTelemetry } from '../turns/running/telemetry.ts';
+import { TurnServices } from '../turns/running/turn.ts';
+import { TOOL_PROVIDERS, type ToolProvider } from '../turns/tools/tool-source.ts';
+import { TurnsModule } from '../turns/turns.module.ts';
 import { ChatController } from './chat.controller.ts';
 import { Conductor } from './conductor.ts';
-import { Planner } from './planning/planner.ts';
-import { StepTelemetry } from './running/telemetry.ts';
-import { TurnServices } from './running/turn.ts';
 import { SavingParts } from './saving/saving-parts.ts';
-import { TurnsModule } from './turns.module.ts';
 
 @Module({
   imports: [
@@ -28,11 +31,23 @@ import { TurnsModule } from './turns.module.ts';
     BuiltInsModule,
     TasksModule,
     PlatformEventsModule,
-    ToolServersModule,
+    ServerToolsModule,
     TurnsModule,
   ],
   controllers: [ChatController],
-  providers: [Capabilities, Conductor, Planner, StepTelemetry, TurnServices, SavingParts],
+  providers: [
+    Capabilities,
+    Conductor,
+    Planner,
+    StepTelemetry,
+    TurnServices,
+    SavingParts,
+    {
+      provide: TOOL_PROVIDERS,
+      inject: [BuiltIns, ServerProvider],
+      useFactory: (...all: ToolProvider[]) => all,
+    },
+  ],
   exports: [Capabilities, Conductor, TurnServices, SavingParts],
 })
 export class ChatModule {}

@@ -1,9 +1,10 @@
 import { Body, Controller, Post } from '@nestjs/common';
+import { isSaved } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { type Caller, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { Answers, isSaved } from './answers.ts';
+import { Answers } from './answers.ts';
 
 const completedForm = z.looseObject({
   model: z.string(),

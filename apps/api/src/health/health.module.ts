@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 
-import { TurnsModule } from '../chat/turns.module.ts';
 import { PluginsModule } from '../plugins/index.ts';
+import { TurnsModule } from '../turns/turns.module.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 import { WorkersController } from '../workers/workers.controller.ts';
 import { HealthController } from './health.controller.ts';

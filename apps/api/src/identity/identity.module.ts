@@ -1,7 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
 
-import { TurnLimits } from '../limits/turn-limits.ts';
 import { Snapshots } from '../snapshots/snapshots.ts';
 import { UsersModule } from '../users/users.module.ts';
 import { Accounts } from './accounts.ts';
@@ -19,12 +18,19 @@ import { OAuthTokens } from './sign-on/oauth-tokens.ts';
 import { Provisioning } from './sign-on/provisioning.ts';
 import { SignOnController } from './sign-on/sign-on.controller.ts';
 import { SignOn } from './sign-on/sign-on.ts';
+import { UsersController } from './users.controller.ts';
 import { WaysInController } from './ways-in.controller.ts';
 
 @Global()
 @Module({
   imports: [UsersModule],
-  controllers: [AuthsController, ApiKeysController, WaysInController, SignOnController],
+  controllers: [
+    AuthsController,
+    ApiKeysController,
+    WaysInController,
+    SignOnController,
+    UsersController,
+  ],
   providers: [
     Accounts,
     ApiKeys,
@@ -38,9 +44,8 @@ import { WaysInController } from './ways-in.controller.ts';
     SignInThrottle,
     SignOn,
     Snapshots,
-    TurnLimits,
     { provide: APP_GUARD, useClass: PermitGuard },
   ],
-  exports: [Credentials, OAuthTokens, Snapshots, TurnLimits],
+  exports: [Credentials, OAuthTokens, Snapshots],
 })
 export class IdentityModule {}

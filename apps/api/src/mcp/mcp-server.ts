@@ -14,11 +14,11 @@ import { productVersion } from '@penstock/settings';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { endWithConnection, failureOf } from '../chat/responses/turn-response.ts';
-import type { TurnServices } from '../chat/running/turn.ts';
-import type { ToolSource } from '../chat/tools/tool-source.ts';
-import type { TurnRegistry } from '../chat/turn-registry.ts';
 import type { Files } from '../files/index.ts';
 import { actorOf } from '../identity/caller.ts';
+import type { TurnServices } from '../turns/running/turn.ts';
+import type { ToolSource } from '../turns/tools/tool-source.ts';
+import type { TurnRegistry } from '../turns/turn-registry.ts';
 import { CallResult } from './call-result.ts';
 import { CallTurn } from './call-turn.ts';
 import { madeContents } from './made-contents.ts';

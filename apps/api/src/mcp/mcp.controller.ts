@@ -14,12 +14,12 @@ import { Database } from '@penstock/db';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
-import { TurnServices } from '../chat/running/turn.ts';
-import type { ToolSource } from '../chat/tools/tool-source.ts';
-import { TurnRegistry } from '../chat/turn-registry.ts';
 import { Files } from '../files/index.ts';
 import { Permit } from '../identity/permit.ts';
-import { TurnLimits } from '../limits/turn-limits.ts';
+import { TurnServices } from '../turns/running/turn.ts';
+import type { ToolSource } from '../turns/tools/tool-source.ts';
+import { TurnLimits } from '../turns/turn-limits.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 
 const message = z.looseObject({ method: z.string().optional() }, 'Send one JSON-RPC message');
 const selection = z.object({

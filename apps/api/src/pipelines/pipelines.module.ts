@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 
+import { ReviewRuleModule } from '../access/review-rule.module.ts';
 import { ConnectionsModule } from '../connections/connections.module.ts';
-import { ReviewRuleModule } from '../plugins/source/review-rule.module.ts';
 import { PipelineValves } from './pipeline-valves.ts';
 import { PipelinesAdministration } from './pipelines-administration.ts';
 import { PipelinesController } from './pipelines.controller.ts';

@@ -7,16 +7,16 @@ import {
 } from '@penstock/protocol';
 import { flattenText, forModel, type ToolUse, WholeReply } from '@penstock/turn';
 
-import type { PlannedFilter, PlannedModel, Plans } from '../chat/planning/planner.ts';
-import { contextOf } from '../chat/planning/turn-context.ts';
-import { withCurrentPlans } from '../chat/running/admission.ts';
-import { FilterChain } from '../chat/running/filter-chain.ts';
-import { ModelCaller } from '../chat/running/model-caller.ts';
-import type { Sessions } from '../chat/running/sessions.ts';
-import { roundSteps } from '../chat/running/steps.ts';
-import { Toolbox } from '../chat/running/toolbox.ts';
-import { Turn, type TurnServices } from '../chat/running/turn.ts';
-import type { Scope } from './capabilities.ts';
+import type { PlannedFilter, PlannedModel, Plans } from '../turns/planning/planner.ts';
+import { contextOf } from '../turns/planning/turn-context.ts';
+import { withCurrentPlans } from '../turns/running/admission.ts';
+import type { Scope } from '../turns/running/capabilities.ts';
+import { FilterChain } from '../turns/running/filter-chain.ts';
+import { ModelCaller } from '../turns/running/model-caller.ts';
+import type { Sessions } from '../turns/running/sessions.ts';
+import { roundSteps } from '../turns/running/steps.ts';
+import { Toolbox } from '../turns/running/toolbox.ts';
+import { Turn, type TurnServices } from '../turns/running/turn.ts';
 import type { Invocation } from './operations/invocation.ts';
 
 const NOBODY = { takesEvents: false, event: (): void => {} };

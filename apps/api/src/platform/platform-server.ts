@@ -4,7 +4,7 @@ import { Bus } from '@penstock/bus';
 import { platformService } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
-import { Capabilities, type Capability } from './capabilities.ts';
+import { Capabilities, type Capability } from '../turns/running/capabilities.ts';
 import { Exchange } from './http/exchange.ts';
 import { route } from './http/routes.ts';
 import { Platform } from './platform.ts';

@@ -4,7 +4,6 @@ import { Fault, type PlatformOperation, platformOperations } from '@penstock/pro
 import type { Served } from '@penstock/rpc';
 import { z } from 'zod';
 
-import { TurnServices } from '../chat/running/turn.ts';
 import { Answers } from '../chats/answers.ts';
 import { ChatFiles, Chats } from '../chats/index.ts';
 import { Files, Uploads } from '../files/index.ts';
@@ -16,7 +15,8 @@ import { ModelDirectory } from '../models/index.ts';
 import { Notes } from '../notes/index.ts';
 import { PluginCatalogue } from '../plugins/index.ts';
 import { pluginEventOf } from '../plugins/installed-plugin.ts';
-import type { Capability } from './capabilities.ts';
+import type { Capability } from '../turns/running/capabilities.ts';
+import { TurnServices } from '../turns/running/turn.ts';
 import { callOperations } from './operations/calls.ts';
 import { chatOperations } from './operations/chats.ts';
 import { fileOperations } from './operations/files.ts';

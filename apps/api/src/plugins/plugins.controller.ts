@@ -13,7 +13,7 @@ import {
   type Requester,
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { ServerRegistry } from '../tool-servers/registry/server-registry.ts';
+import { ServerRegistry } from '../tool-servers/server-registry.ts';
 import type { InstalledPlugin, PluginKey } from './installed-plugin.ts';
 import { type ChoiceList, choiceList } from './offers.ts';
 import { mayOnPlugin, PluginAccess } from './plugin-access.ts';

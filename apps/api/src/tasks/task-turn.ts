@@ -2,14 +2,14 @@ import { log } from '@penstock/logging';
 import { type ChatRequest, Fault, isObject, type Message } from '@penstock/protocol';
 import { forModel, taskEvent, type TaskName, taskNames, taskRequest } from '@penstock/turn';
 
-import type { PlannedFilter, PlannedModel, Plans } from '../chat/planning/planner.ts';
-import { contextOf } from '../chat/planning/turn-context.ts';
-import { recordRefusal, withCurrentPlans } from '../chat/running/admission.ts';
-import { FilterChain } from '../chat/running/filter-chain.ts';
-import { ModelCaller } from '../chat/running/model-caller.ts';
-import { roundSteps } from '../chat/running/steps.ts';
-import { Toolbox } from '../chat/running/toolbox.ts';
-import { Turn, type TurnOrigin, type TurnServices } from '../chat/running/turn.ts';
+import type { PlannedFilter, PlannedModel, Plans } from '../turns/planning/planner.ts';
+import { contextOf } from '../turns/planning/turn-context.ts';
+import { recordRefusal, withCurrentPlans } from '../turns/running/admission.ts';
+import { FilterChain } from '../turns/running/filter-chain.ts';
+import { ModelCaller } from '../turns/running/model-caller.ts';
+import { roundSteps } from '../turns/running/steps.ts';
+import { Toolbox } from '../turns/running/toolbox.ts';
+import { Turn, type TurnOrigin, type TurnServices } from '../turns/running/turn.ts';
 import type { TaskConfig, TaskSettings } from './task-settings.ts';
 
 export interface TaskOrder extends TurnOrigin {

@@ -1,19 +1,13 @@
 import { Module } from '@nestjs/common';
 
-import { ChatsModule } from '../chats/index.ts';
-import { FilesModule } from '../files/index.ts';
-import { ResultFiles } from './calling/result-files.ts';
-import { ServerProvider } from './calling/server-provider.ts';
-import { AuthorizationServers } from './oauth/authorization-servers.ts';
-import { ServerSignInController } from './oauth/server-sign-in.controller.ts';
-import { ServerSignIn } from './oauth/server-sign-in.ts';
-import { ServerTokens } from './oauth/server-tokens.ts';
-import { ServerRegistryModule } from './registry/server-registry.module.ts';
+import { ReviewRuleModule } from '../access/review-rule.module.ts';
+import { ServerRegistry } from './server-registry.ts';
+import { ToolServersController } from './tool-servers.controller.ts';
 
 @Module({
-  imports: [ServerRegistryModule, ChatsModule, FilesModule],
-  controllers: [ServerSignInController],
-  providers: [AuthorizationServers, ResultFiles, ServerProvider, ServerSignIn, ServerTokens],
-  exports: [ServerProvider],
+  imports: [ReviewRuleModule],
+  controllers: [ToolServersController],
+  providers: [ServerRegistry],
+  exports: [ServerRegistry],
 })
 export class ToolServersModule {}

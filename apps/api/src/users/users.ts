@@ -4,7 +4,7 @@ import { BadRequestException, ForbiddenException, Injectable } from '@nestjs/com
 import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
 import { Database, failedWith, type Prisma, type Transaction, type User } from '@penstock/db';
 
-import { hashPassword } from '../identity/passwords.ts';
+import { hashPassword } from './passwords.ts';
 import type { NewUserForm, UserChanges, UserSearch } from './user-forms.ts';
 
 const PAGE_SIZE = 30;
@@ -122,7 +122,7 @@ export function creationEvent({ id, email, role }: NewUserRow, actor: Actor | nu
  * Call it after the change. That has locked the epoch, so of two administrators who remove each
  * other at once, the second sees what the first did.
  */
-async function requireAnAdministrator(tx: Transaction): Promise<void> {
+export async function requireAnAdministrator(tx: Transaction): Promise<void> {
   if ((await tx.user.count({ where: { role: 'admin', isActive: true } })) > 0) return;
   throw new ForbiddenException(
     'The last administrator cannot be removed, deactivated or given another role.',

@@ -8,15 +8,15 @@ import {
   textChunk,
 } from '@penstock/protocol';
 
+import { offeredNames } from '../request/model-request.ts';
 import type { Listener, Stage } from '../stage.ts';
-import type { ToolCall } from '../tools/call-assembly.ts';
-import { offeredNames } from '../tools/native-tools.ts';
-import { withoutToolText } from '../tools/tool-events.ts';
+import type { ToolCall } from './call-assembly.ts';
 import { type Conclusion, conclude, totalUsage } from './conclusion.ts';
 import { Delivery } from './delivery.ts';
 import { Reply } from './reply.ts';
 import { Sequencer } from './sequencer.ts';
 import { concernsText, editIn, type TextEdit } from './text-events.ts';
+import { withoutToolText } from './tool-events.ts';
 
 type Work<Result> = (listener: Listener) => Promise<Result>;
 

@@ -1,6 +1,6 @@
 import { type Chunk, type JsonObject, textChunk } from '@penstock/protocol';
 
-import type { ToolCall } from '../tools/call-assembly.ts';
+import type { ToolCall } from './call-assembly.ts';
 import { addUsage, append } from './merge.ts';
 import type { Reply } from './reply.ts';
 

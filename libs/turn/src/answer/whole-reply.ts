@@ -1,7 +1,7 @@
 import { type ChatRequest, type Chunk, Fault, type JsonObject } from '@penstock/protocol';
 
+import { offeredNames } from '../request/model-request.ts';
 import type { Limits } from '../stage.ts';
-import { offeredNames } from '../tools/native-tools.ts';
 import { conclude } from './conclusion.ts';
 import { Reply } from './reply.ts';
 

@@ -1,8 +1,9 @@
 import { type ChatRequest, type Message, parsedJson, type ToolSpec } from '@penstock/protocol';
 
+import type { ToolCall } from '../answer/call-assembly.ts';
 import type { Reply } from '../answer/reply.ts';
+import { offeredNames } from '../request/model-request.ts';
 import type { ToolUse } from '../stage.ts';
-import type { ToolCall } from './call-assembly.ts';
 
 /** A round's calls are either run here or handed to the caller, never both. */
 export interface RoundCalls {
@@ -47,10 +48,6 @@ export class NativeTools {
     }));
     return { ...rest, messages: [...request.messages, asked, ...answers] };
   }
-}
-
-export function offeredNames({ tools }: ChatRequest): string[] {
-  return (tools ?? []).flatMap((tool) => tool.function?.name ?? []);
 }
 
 /** Some servers refuse a whole history in which one call's arguments are not JSON. */

@@ -2,10 +2,10 @@ import type { ChatRequest, ToolSpec } from '@penstock/protocol';
 import { z } from 'zod';
 
 import type { Answer } from '../answer/answer.ts';
+import { jsonIn } from '../json.ts';
 import { withLastQuestion } from '../request/attachments.ts';
 import { textOf } from '../request/messages.ts';
 import type { Cast, Stage } from '../stage.ts';
-import { jsonIn } from './json.ts';
 import { sourceBlock } from './source-block.ts';
 
 const MESSAGES_SHOWN = 5;

@@ -3,7 +3,7 @@ import type { FastifyReply } from 'fastify';
 
 import { describeError } from '../../http/errors.ts';
 import type { Caller } from '../../identity/caller.ts';
-import type { TurnRegistry } from '../turn-registry.ts';
+import type { TurnRegistry } from '../../turns/turn-registry.ts';
 import { EventStream } from './event-stream.ts';
 
 const LEFT = new Fault('cancelled', 'The caller closed the connection.');

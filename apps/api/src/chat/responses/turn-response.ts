@@ -4,7 +4,7 @@ import type { Audience, Conclusion } from '@penstock/turn';
 import type { FastifyReply } from 'fastify';
 
 import { describeError, type ErrorDescription } from '../../http/errors.ts';
-import type { Turn } from '../running/turn.ts';
+import type { Turn } from '../../turns/running/turn.ts';
 
 /** The HTTP side of a turn. It either fails, or concludes and then ends. */
 export interface TurnResponse extends Audience {

@@ -4,12 +4,12 @@ import type { Transaction } from '@penstock/db';
 import { sealContext } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 
+import { ReviewRule } from '../../access/review-rule.ts';
 import { requireWritten, revise } from '../../http/revisions.ts';
 import type { Requester } from '../../identity/caller.ts';
 import { pluginEventOf } from '../../plugins/installed-plugin.ts';
 import type { PolicyChoices } from '../../plugins/policy/policy.ts';
 import { liveAt, lockPlugin } from '../../plugins/source/release.ts';
-import { ReviewRule } from '../../plugins/source/review-rule.ts';
 import { asksOf, withGranted } from './asks.ts';
 import { History, type VersionAddress } from './history.ts';
 import type { ApprovalForm } from './review-forms.ts';

@@ -5,7 +5,7 @@ import { MEGABYTE, type Settings } from '@penstock/settings';
 
 import { describeError } from '../../http/errors.ts';
 import { parseJsonBody } from '../../http/json-body.ts';
-import type { Capability } from '../capabilities.ts';
+import type { Capability } from '../../turns/running/capabilities.ts';
 
 type Http = typeof platformService.server.http;
 type Limit = 'PENSTOCK_MAX_REQUEST_MB' | 'PENSTOCK_MAX_UPLOAD_MB';

@@ -1,16 +1,10 @@
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault, isSaved, type JsonObject } from '@penstock/protocol';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 
-import { type Answers, isSaved } from '../../chats/answers.ts';
+import { type Answers } from '../../chats/answers.ts';
 import { chatDocument, chatRecord, type Chats, type SavedChat } from '../../chats/index.ts';
-import {
-  type Invocation,
-  need,
-  type Operations,
-  reachOf,
-  reachOver,
-  withinLimit,
-} from './invocation.ts';
+import { need, reachOf, reachOver } from '../../plugins/policy/data-grants.ts';
+import { type Invocation, type Operations, withinLimit } from './invocation.ts';
 
 /** Each comes with all its messages. */
 const MAX_CHATS = 1000;

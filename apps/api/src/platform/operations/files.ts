@@ -1,19 +1,11 @@
 import type { File } from '@penstock/db';
-import { Fault, type JsonObject, jsonBytes } from '@penstock/protocol';
+import { Fault, isSaved, jsonBytes, type JsonObject } from '@penstock/protocol';
 
 import { ALL_USERS, asMember } from '../../access/index.ts';
-import { isSaved } from '../../chats/answers.ts';
 import type { ChatFiles } from '../../chats/index.ts';
 import { fileRecord, type Files, type Uploads } from '../../files/index.ts';
-import {
-  holds,
-  type Invocation,
-  need,
-  type Operations,
-  reachOf,
-  reachOver,
-  withinLimit,
-} from './invocation.ts';
+import { holds, need, reachOf, reachOver } from '../../plugins/policy/data-grants.ts';
+import { type Invocation, type Operations, withinLimit } from './invocation.ts';
 
 const FILE_ID = /^\w[\w.-]*$/;
 

@@ -2,7 +2,8 @@ import { Fault } from '@penstock/protocol';
 
 import { type Memories, memoryOperation, memoryRecord, queryResult } from '../../memories/index.ts';
 import { newNote, noteChanges, noteRecord, type Notes } from '../../notes/index.ts';
-import { type Invocation, need, type Operations, withinLimit } from './invocation.ts';
+import { need } from '../../plugins/policy/data-grants.ts';
+import { type Invocation, type Operations, withinLimit } from './invocation.ts';
 
 const MAX_NOTES = 500;
 
