@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 
 import {
-  type Chunk,
   finishChunk,
   type JsonObject,
   type PackedChunk,

@@ -1,12 +1,5 @@
 import { log } from '@penstock/logging';
-import {
-  compiled,
-  Fault,
-  faultData,
-  type Frame,
-  type Method,
-  type Methods,
-} from '@penstock/protocol';
+import { compiled, Fault, type Frame, type Method, type Methods } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { AwaitedCall } from './awaited-call.ts';

@@ -9,7 +9,12 @@ import { mapValues, withoutNulls } from '../../http/json.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
 import type { Requester } from '../../identity/caller.ts';
 import { masked, member, Shape, unmasked } from '../../secrets/index.ts';
-import { pluginEventOf, type PluginKey, sealContext } from '../installed-plugin.ts';
+import {
+  type InstalledPlugin,
+  pluginEventOf,
+  type PluginKey,
+  sealContext,
+} from '../installed-plugin.ts';
 import { PluginAccess } from '../plugin-access.ts';
 import { effectivePolicy, type PolicyChoices, policyChoices, type PolicyForm } from './policy.ts';
 
