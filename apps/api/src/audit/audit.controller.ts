@@ -26,6 +26,7 @@ import { auditPageView, exportStatusView, verdictView } from './audit-views.ts';
 
 const exportQuery = auditFilter.extend({ format: z.enum(['jsonl', 'csv']).default('jsonl') });
 const replayForm = z.object({ since: instant });
+const replayView = z.object({ from_sequence: z.int().nullable() });
 
 @Controller('api/v1/audit')
 @Permit('auditor')
@@ -75,10 +76,11 @@ export class AuditController {
 
   @Post('replay')
   @Permit('admin')
+  @Returns(replayView)
   async replay(
     @Body({ schema: replayForm }) { since }: z.infer<typeof replayForm>,
     @CurrentActor() actor: Actor,
-  ): Promise<{ from_sequence: number | null }> {
+  ): Promise<z.infer<typeof replayView>> {
     return { from_sequence: await this.custody.replay(since, actor) };
   }
 }

@@ -20,6 +20,22 @@ export const uploadForm = z.object({
 
 const { timeout_seconds, concurrency, outlet, on_error } = pipelinePolicy.shape;
 
+export const serversView = z.object({ data: z.array(z.object({ url: z.string(), idx: z.int() })) });
+
+/** A server's own list. Whatever else it says is passed on. */
+export const pipelinesView = z.looseObject({
+  data: z
+    .array(
+      z.looseObject({
+        id: z.string(),
+        name: z.string().optional(),
+        type: z.string().optional(),
+        valves: z.boolean().optional(),
+      }),
+    )
+    .optional(),
+});
+
 /** Null returns a field to its default. */
 export const policyForm = z.strictObject({
   timeout_seconds: timeout_seconds.nullish(),

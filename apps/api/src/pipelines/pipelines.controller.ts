@@ -2,13 +2,20 @@ import { createHash } from 'node:crypto';
 
 import { Body, Controller, Delete, Get, Inject, Param, Post, Query, Req } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
-import { Fault, type JsonObject, jsonObject, type PipelinePolicy } from '@penstock/protocol';
+import {
+  Fault,
+  type JsonObject,
+  jsonObject,
+  type PipelinePolicy,
+  pipelinePolicy,
+} from '@penstock/protocol';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
 import type { NewFile } from '../files/index.ts';
 import { receiveForm } from '../files/multipart.ts';
+import { Returns } from '../http/returns.ts';
 import { InvalidInput } from '../http/validation.ts';
 import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
@@ -19,10 +26,12 @@ import {
   addForm,
   deleteForm,
   pipelineId,
+  pipelinesView,
   type PolicyForm,
   policyForm,
   type ServerQuery,
   serverQuery,
+  serversView,
   uploadForm,
 } from './pipelines-forms.ts';
 
@@ -40,13 +49,16 @@ export class PipelinesController {
   ) {}
 
   @Get('list')
-  async list(): Promise<{ data: { url: string; idx: number }[] }> {
+  @Returns(serversView)
+  async list(): Promise<z.infer<typeof serversView>> {
     return { data: (await this.servers.servers()).map(({ url, idx }) => ({ url, idx })) };
   }
 
   @Get()
-  async pipelines(@OnServer() { urlIdx }: ServerQuery): Promise<JsonObject> {
-    return this.servers.read(await this.servers.server(urlIdx), 'pipelines');
+  @Returns(pipelinesView)
+  async pipelines(@OnServer() { urlIdx }: ServerQuery): Promise<z.infer<typeof pipelinesView>> {
+    const server = await this.servers.server(urlIdx);
+    return pipelinesView.parse(await this.servers.read(server, 'pipelines'));
   }
 
   @Post('upload')
@@ -92,11 +104,13 @@ export class PipelinesController {
   }
 
   @Get(':id/valves')
+  @Returns(jsonObject)
   readValves(@Id() id: string, @OnServer() { urlIdx }: ServerQuery): Promise<JsonObject> {
     return this.valves.read(urlIdx, id);
   }
 
   @Get(':id/valves/spec')
+  @Returns(jsonObject.nullable())
   valvesSpec(@Id() id: string, @OnServer() { urlIdx }: ServerQuery): Promise<JsonObject | null> {
     return this.valves.spec(urlIdx, id);
   }
@@ -112,6 +126,7 @@ export class PipelinesController {
   }
 
   @Get(':id/policy')
+  @Returns(pipelinePolicy)
   policy(@Id() id: string, @OnServer() { urlIdx }: ServerQuery): Promise<PipelinePolicy> {
     return this.servers.policy(urlIdx, id);
   }

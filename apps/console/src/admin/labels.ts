@@ -2,6 +2,7 @@ import { defineTexts } from '../i18n/texts.ts';
 
 export const labels = defineTexts({
   audit: ['Audit', 'Auditoria', '审计'],
+  builtIns: ['Built-in tools', 'Ferramentas integradas', '内置工具'],
   connect: ['Connect a model provider', 'Conectar um provedor de modelos', '连接模型提供商'],
   connections: ['Connections', 'Conexões', '连接'],
   groups: ['Groups', 'Grupos', '群组'],

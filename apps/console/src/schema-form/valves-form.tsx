@@ -11,19 +11,24 @@ import { SchemaForm } from './schema-form.tsx';
 import { t } from './texts.ts';
 
 interface ValvesFormProps {
-  kind: 'tools' | 'functions';
+  kind: 'tools' | 'functions' | 'pipelines';
   id: string;
   /** The caller's own `UserValves`, rather than the plugin's `Valves`. */
   own?: boolean;
+  /** The position of a pipeline's server among the connections. */
+  urlIdx?: number;
   buttons?: ReactNode;
   onDone?: () => void;
 }
 
-export function ValvesForm({ kind, id, own, buttons, onDone }: ValvesFormProps): ReactNode {
-  const path = `/api/v1/${kind}/id/{id}/valves${own ? '/user' : ''}` as const;
-  const params = { path: { id } };
+export function ValvesForm({ kind, id, own, urlIdx, buttons, onDone }: ValvesFormProps): ReactNode {
+  const path =
+    kind === 'pipelines'
+      ? '/api/v1/pipelines/{id}/valves'
+      : (`/api/v1/${kind}/id/{id}/valves${own ? '/user' : ''}` as const);
+  const params = { path: { id }, query: { urlIdx: urlIdx! } };
   const spec = api.useQuery('get', `${path}/spec`, { params }, { refetchOnWindowFocus: false });
-  const stored = useQuery(revisionQuery([path, id], () => http.GET(path, { params })));
+  const stored = useQuery(revisionQuery([path, params], () => http.GET(path, { params })));
   const nothing = <Empty icon={SlidersHorizontal} title={t('noValves')} />;
   return (
     <Loaded query={spec}>

@@ -1,7 +1,9 @@
-import type { LucideIcon } from 'lucide-react';
-import { type ComponentProps, type ReactNode, useState } from 'react';
+import { type LucideIcon, Trash2 } from 'lucide-react';
+import { type ComponentProps, type ReactElement, type ReactNode, useState } from 'react';
 
+import { words } from '../i18n/words.ts';
 import { Button } from './button.tsx';
+import { FormDialog } from './dialog.tsx';
 import { Menu, MenuItem } from './menu.tsx';
 
 type Opens = (onClose: () => void) => ReactNode;
@@ -27,13 +29,45 @@ interface Action {
   run?: () => unknown;
 }
 
+/** An action that first says what it will do, and asks. */
+export function deletion(
+  name: string,
+  consequence: string,
+  remove: () => Promise<unknown>,
+  { label = words('delete'), title = words('deleteOne', { name }) } = {},
+): Action {
+  return {
+    label,
+    icon: Trash2,
+    danger: true,
+    dialog: (onClose) => (
+      <FormDialog
+        title={title}
+        description={consequence}
+        submit={label}
+        look="danger"
+        onSubmit={remove}
+        onClose={onClose}
+      />
+    ),
+  };
+}
+
+interface ActionMenuProps {
+  trigger?: ReactElement;
+  /** Those that are false are left out. */
+  actions: (Action | false)[];
+}
+
 /** What can be done to a row. Each action runs at once, or opens its dialog. */
-export function ActionMenu({ actions }: { actions: Action[] }): ReactNode {
+export function ActionMenu({ trigger, actions }: ActionMenuProps): ReactNode {
   const [chosen, setChosen] = useState<Action>();
+  const offered = actions.filter((action) => action !== false);
+  if (offered.length === 0) return null;
   return (
     <>
-      <Menu>
-        {actions.map((action) => (
+      <Menu trigger={trigger}>
+        {offered.map((action) => (
           <MenuItem
             key={action.label}
             icon={action.icon}

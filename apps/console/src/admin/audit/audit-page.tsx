@@ -3,8 +3,10 @@ import { Download, SearchX, ShieldCheck } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 
 import { type Answer, api, http } from '../../api/client.ts';
+import { download } from '../../api/download.ts';
 import { formatDuration } from '../../i18n/format.ts';
 import { words } from '../../i18n/words.ts';
+import { useSession } from '../../shell/session.ts';
 import { OutcomeBadge } from '../../turns/outcome-badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Menu, MenuItem } from '../../ui/menu.tsx';
@@ -15,16 +17,17 @@ import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { labels } from '../labels.ts';
 import { NOTHING } from '../parts/cells.tsx';
-import { download } from '../parts/download.ts';
 import { common } from '../parts/texts.ts';
 import { type Filter, Filters, useFilter } from './filters.tsx';
 import { type AuditRecord, RecordDialog } from './record-dialog.tsx';
+import { ReplayButton } from './replay-button.tsx';
 import { t } from './texts.ts';
 
 const PAGE_SIZE = 50;
 
 export function Component(): ReactNode {
   const filter = useFilter();
+  const isAdmin = useSession().role === 'admin';
   const records = useInfiniteQuery({
     queryKey: ['audit', filter],
     queryFn: async ({ pageParam: cursor, signal }) => {
@@ -46,6 +49,7 @@ export function Component(): ReactNode {
       <Button icon={ShieldCheck} busy={verifying.isPending} onClick={() => verifying.mutate()}>
         {t('verify')}
       </Button>
+      {isAdmin && <ReplayButton />}
       <ExportMenu filter={filter} />
     </>
   );

@@ -1,12 +1,13 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Pencil, Plug, Plus } from 'lucide-react';
+import { Pencil, Plug, Plus, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
 
 import { type Answer, api } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { ActionMenu, DialogButton } from '../../ui/dialog-openers.tsx';
+import { ActionMenu, deletion, DialogButton } from '../../ui/dialog-openers.tsx';
 import { Switch } from '../../ui/fields.tsx';
 import { Named } from '../../ui/named.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -15,7 +16,6 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
 import { Health, NOTHING } from '../parts/cells.tsx';
-import { deletion } from '../parts/forms.tsx';
 import { common } from '../parts/texts.ts';
 import { ConnectionDialog } from './connection-dialog.tsx';
 import {
@@ -71,6 +71,8 @@ function AddButton({ stored }: { stored: Stored }): ReactNode {
 
 function Connections({ stored }: { stored: Stored }): ReactNode {
   const statuses = api.useQuery('get', '/openai/config/status').data;
+  const pipelinesServers = api.useQuery('get', '/api/v1/pipelines/list').data?.data ?? [];
+  const navigate = useNavigate();
   const saving = useMutation({ mutationFn: (save: () => Promise<unknown>) => save() });
   const rows = connectionsIn(stored).map((connection, at) => ({
     connection,
@@ -158,6 +160,11 @@ function Connections({ stored }: { stored: Stored }): ReactNode {
                           onClose={onClose}
                         />
                       ),
+                    },
+                    pipelinesServers.some(({ idx }) => idx === at) && {
+                      label: 'Pipelines',
+                      icon: Workflow,
+                      run: () => navigate(`${at}/pipelines`),
                     },
                     deletion(connection.url, t('deleteHint'), () => saveConnection(stored, at)),
                   ]}

@@ -3,7 +3,7 @@ import { defineTexts } from '../../i18n/texts.ts';
 export const t = defineTexts({
   about: [
     'Where models come from. A new model is for administrators only, until it is shared in the workspace.',
-    'De onde vêm os modelos. Um novo modelo fica restrito a administradores até ser compartilhado no espaço de trabalho.',
+    'De onde vêm os modelos. Um novo modelo fica restrito a administradores até ser compartilhado na área de trabalho.',
     '模型的来源。新模型在工作区中共享之前，仅管理员可用。',
   ],
   add: ['Add connection', 'Adicionar conexão', '添加连接'],
@@ -38,6 +38,11 @@ export const t = defineTexts({
     'Separated by commas. Leave it empty to offer all that the provider lists.',
     'Separados por vírgulas. Deixe em branco para oferecer todos os do provedor.',
     '用逗号分隔。留空则提供该提供商列出的所有模型。',
+  ],
+  noPipelines: [
+    'This server has no pipelines',
+    'Este servidor não tem pipelines',
+    '此服务器没有管道',
   ],
   prefix: ['Prefix', 'Prefixo', '前缀'],
   prefixHint: [

@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 
 import { api, http } from '../../api/client.ts';
+import { download } from '../../api/download.ts';
 import { formatMoment } from '../../i18n/format.ts';
 import { words } from '../../i18n/words.ts';
 import { Button } from '../../ui/button.tsx';
@@ -14,7 +15,6 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
 import { Tags } from '../parts/cells.tsx';
-import { download } from '../parts/download.ts';
 import type { User } from '../people/user-dialog.tsx';
 import { UserPicker } from '../people/user-picker.tsx';
 import { InventoryTable } from './inventory-table.tsx';

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { type Answer, api, http } from '../../api/client.ts';
 import { formatNumber } from '../../i18n/format.ts';
 import { words } from '../../i18n/words.ts';
-import { ActionMenu, DialogButton } from '../../ui/dialog-openers.tsx';
+import { ActionMenu, deletion, DialogButton } from '../../ui/dialog-openers.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Field, Input, Textarea } from '../../ui/fields.tsx';
 import { Named } from '../../ui/named.tsx';
@@ -12,7 +12,6 @@ import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
-import { deletion } from '../parts/forms.tsx';
 import { t } from './texts.ts';
 
 type Group = Answer<'get', '/api/v1/groups'>[number];

@@ -7,9 +7,9 @@ import { api, http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { LinkButton } from '../../ui/button.tsx';
 import { Page } from '../../ui/page.tsx';
+import { Pager, SearchBox, usePaging } from '../../ui/paging.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { labels } from '../labels.ts';
-import { Pager, SearchBox, usePaging } from '../parts/paging.tsx';
 import { t } from './texts.ts';
 
 export function Component(): ReactNode {

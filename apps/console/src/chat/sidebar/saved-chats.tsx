@@ -1,14 +1,14 @@
 import { keepPreviousData, useInfiniteQuery } from '@tanstack/react-query';
-import { Ellipsis, Pencil, Trash2 } from 'lucide-react';
+import { Ellipsis, Pencil } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { NavLink, useMatch, useNavigate } from 'react-router';
 
 import { type Answer, http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { Button, IconButton } from '../../ui/button.tsx';
+import { ActionMenu, deletion } from '../../ui/dialog-openers.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Field, Input } from '../../ui/fields.tsx';
-import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { CHAT_LIST } from '../queries.ts';
 import { t } from '../texts.ts';
@@ -75,11 +75,24 @@ export default function SavedChats(): ReactNode {
 }
 
 function Row({ chat: { id, title } }: { chat: Summary }): ReactNode {
-  const [dialog, setDialog] = useState<'rename' | 'delete'>();
   const navigate = useNavigate();
   const isShown = useMatch('/c/:id')?.params.id === id;
-  const close = (): void => setDialog(undefined);
   const params = { path: { id } };
+  const remove = async (): Promise<void> => {
+    await http.DELETE('/api/v1/chats/{id}', { params });
+    if (isShown) await navigate('/');
+  };
+  const renaming = (onClose: () => void): ReactNode => (
+    <FormDialog<'title'>
+      title={t('rename')}
+      onClose={onClose}
+      onSubmit={(chat) => http.POST('/api/v1/chats/{id}', { params, body: { chat } })}
+    >
+      <Field label={t('title')}>
+        <Input name="title" defaultValue={title} required maxLength={1000} />
+      </Field>
+    </FormDialog>
+  );
   const trigger = (
     <IconButton
       icon={Ellipsis}
@@ -96,38 +109,13 @@ function Row({ chat: { id, title } }: { chat: Summary }): ReactNode {
       >
         {title}
       </NavLink>
-      <Menu trigger={trigger}>
-        <MenuItem icon={Pencil} onSelect={() => setDialog('rename')}>
-          {t('rename')}
-        </MenuItem>
-        <MenuItem icon={Trash2} danger onSelect={() => setDialog('delete')}>
-          {words('delete')}
-        </MenuItem>
-      </Menu>
-      {dialog === 'rename' && (
-        <FormDialog<'title'>
-          title={t('rename')}
-          onClose={close}
-          onSubmit={(chat) => http.POST('/api/v1/chats/{id}', { params, body: { chat } })}
-        >
-          <Field label={t('title')}>
-            <Input name="title" defaultValue={title} required maxLength={1000} />
-          </Field>
-        </FormDialog>
-      )}
-      {dialog === 'delete' && (
-        <FormDialog
-          title={t('deleteChat')}
-          description={t('deleteChatHint', { title })}
-          submit={words('delete')}
-          look="danger"
-          onClose={close}
-          onSubmit={async () => {
-            await http.DELETE('/api/v1/chats/{id}', { params });
-            if (isShown) await navigate('/');
-          }}
-        />
-      )}
+      <ActionMenu
+        trigger={trigger}
+        actions={[
+          { label: t('rename'), icon: Pencil, dialog: renaming },
+          deletion(title, t('deleteChatHint', { title }), remove, { title: t('deleteChat') }),
+        ]}
+      />
     </li>
   );
 }

@@ -1,6 +1,6 @@
 import { keepPreviousData, useMutation } from '@tanstack/react-query';
-import { FileText, RefreshCw, Search, Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { FileText, RefreshCw, Search } from 'lucide-react';
+import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 
 import { type Answer, api, http } from '../../api/client.ts';
@@ -8,14 +8,12 @@ import { upload } from '../../api/upload.ts';
 import { formatNumber } from '../../i18n/format.ts';
 import { words } from '../../i18n/words.ts';
 import { Badge } from '../../ui/badge.tsx';
-import { FormDialog } from '../../ui/dialog.tsx';
-import { Menu, MenuItem } from '../../ui/menu.tsx';
+import { ActionMenu, deletion } from '../../ui/dialog-openers.tsx';
 import { Section } from '../../ui/page.tsx';
+import { Pager, SearchBox, usePaging } from '../../ui/paging.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { UploadButton } from '../../ui/upload-button.tsx';
-import { SearchBox } from '../list-parts.tsx';
-import { Pager, usePaging } from './paging.tsx';
 import { t } from './texts.ts';
 
 type Entry = Answer<'get', '/api/v1/knowledge/{id}/files'>['items'][number];
@@ -23,8 +21,7 @@ type Entry = Answer<'get', '/api/v1/knowledge/{id}/files'>['items'][number];
 const TONES = { pending: 'caution', completed: 'good', failed: 'danger' } as const;
 
 export function BaseFiles({ id, mayWrite }: { id: string; mayWrite: boolean }): ReactNode {
-  const { asked, search, turnTo } = usePaging();
-  const [doomed, setDoomed] = useState<Entry>();
+  const asked = usePaging();
   const params = { path: { id } };
   const files = api.useQuery(
     'get',
@@ -80,14 +77,15 @@ export function BaseFiles({ id, mayWrite }: { id: string; mayWrite: boolean }): 
       kind: 'actions',
       cell: (file) =>
         mayWrite && (
-          <Menu>
-            <MenuItem icon={RefreshCw} onSelect={() => again.mutate(file)}>
-              {t('again')}
-            </MenuItem>
-            <MenuItem danger icon={Trash2} onSelect={() => setDoomed(file)}>
-              {words('remove')}
-            </MenuItem>
-          </Menu>
+          <ActionMenu
+            actions={[
+              { label: t('again'), icon: RefreshCw, run: () => again.mutate(file) },
+              deletion(file.filename, t('removeHint'), () => change('remove', file), {
+                label: words('remove'),
+                title: t('removeOne', { name: file.filename }),
+              }),
+            ]}
+          />
         ),
     },
   ];
@@ -100,7 +98,7 @@ export function BaseFiles({ id, mayWrite }: { id: string; mayWrite: boolean }): 
   return (
     <Section title={t('files')}>
       <div className="flex justify-between gap-2">
-        <SearchBox value={asked.query} onChange={search} />
+        <SearchBox />
         {mayWrite && (
           <UploadButton busy={adding.isPending} onChoose={adding.mutate}>
             {t('addFiles')}
@@ -117,20 +115,10 @@ export function BaseFiles({ id, mayWrite }: { id: string; mayWrite: boolean }): 
               columns={columns}
               empty={asked.query ? <Empty icon={Search} title={words('noMatch')} /> : none}
             />
-            <Pager page={asked.page} {...{ total, turnTo }} />
+            <Pager total={total} />
           </>
         )}
       </Loaded>
-      {doomed && (
-        <FormDialog
-          title={t('removeOne', { name: doomed.filename })}
-          description={t('removeHint')}
-          look="danger"
-          submit={words('remove')}
-          onClose={() => setDoomed(undefined)}
-          onSubmit={() => change('remove', doomed)}
-        />
-      )}
     </Section>
   );
 }

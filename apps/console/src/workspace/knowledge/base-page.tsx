@@ -1,14 +1,13 @@
-import { Pencil, Trash2 } from 'lucide-react';
+import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useNavigate, useParams } from 'react-router';
 
 import { type Answer, api, http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { ShareButton } from '../../sharing/share-button.tsx';
-import { FormDialog } from '../../ui/dialog.tsx';
+import { ActionMenu, deletion } from '../../ui/dialog-openers.tsx';
 import { Field, Input } from '../../ui/fields.tsx';
 import { Form } from '../../ui/form.tsx';
-import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Page, Section } from '../../ui/page.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -21,8 +20,6 @@ export function Component(): ReactNode {
   const [id, navigate] = [useParams().id!, useNavigate()];
   const params = { path: { id } };
   const query = api.useQuery('get', '/api/v1/knowledge/{id}', { params });
-  const [dialog, setDialog] = useState<'edit' | 'delete'>();
-  const onClose = (): void => setDialog(undefined);
   const base = query.data;
   const actions = base?.write_access && (
     <>
@@ -31,14 +28,24 @@ export function Component(): ReactNode {
         grants={base.access_grants}
         onSave={(body) => http.POST('/api/v1/knowledge/{id}/access/update', { params, body })}
       />
-      <Menu>
-        <MenuItem icon={Pencil} onSelect={() => setDialog('edit')}>
-          {words('edit')}
-        </MenuItem>
-        <MenuItem danger icon={Trash2} onSelect={() => setDialog('delete')}>
-          {words('delete')}
-        </MenuItem>
-      </Menu>
+      <ActionMenu
+        actions={[
+          {
+            label: words('edit'),
+            icon: Pencil,
+            dialog: (onClose) => (
+              <BaseDialog
+                {...{ base, onClose }}
+                onSubmit={(body) => http.POST('/api/v1/knowledge/{id}/update', { params, body })}
+              />
+            ),
+          },
+          deletion(base.name, t('deleteHint'), async () => {
+            await http.DELETE('/api/v1/knowledge/{id}/delete', { params });
+            await navigate('/workspace/knowledge');
+          }),
+        ]}
+      />
     </>
   );
   return (
@@ -48,29 +55,10 @@ export function Component(): ReactNode {
       actions={actions}
     >
       <Loaded query={query}>
-        {({ name, write_access: mayWrite, file_count: count }) => (
+        {({ write_access: mayWrite, file_count: count }) => (
           <>
             <BaseFiles {...{ id, mayWrite }} />
             {count > 0 && <SearchTrial id={id} />}
-            {dialog === 'edit' && (
-              <BaseDialog
-                {...{ base, onClose }}
-                onSubmit={(body) => http.POST('/api/v1/knowledge/{id}/update', { params, body })}
-              />
-            )}
-            {dialog === 'delete' && (
-              <FormDialog
-                title={t('deleteOne', { name })}
-                description={t('deleteHint')}
-                look="danger"
-                submit={words('delete')}
-                onClose={onClose}
-                onSubmit={async () => {
-                  await http.DELETE('/api/v1/knowledge/{id}/delete', { params });
-                  await navigate('/workspace/knowledge');
-                }}
-              />
-            )}
           </>
         )}
       </Loaded>

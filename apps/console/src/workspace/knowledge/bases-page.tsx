@@ -10,18 +10,17 @@ import { SharingBadge } from '../../sharing/sharing-badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
+import { Pager, SearchBox, usePaging } from '../../ui/paging.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { labels } from '../labels.ts';
-import { SearchBox } from '../list-parts.tsx';
 import { BaseDialog } from './base-dialog.tsx';
-import { Pager, usePaging } from './paging.tsx';
 import { t } from './texts.ts';
 
 export function Component(): ReactNode {
   const navigate = useNavigate();
-  const { asked, search, turnTo } = usePaging();
+  const asked = usePaging();
   const [isCreating, setCreating] = useState(false);
   const bases = api.useQuery(
     'get',
@@ -45,7 +44,7 @@ export function Component(): ReactNode {
       }
     >
       <div className="grid grid-cols-1 gap-3">
-        <SearchBox value={asked.query} onChange={search} />
+        <SearchBox />
         <Loaded query={bases}>
           {({ items, total }) => (
             <>
@@ -76,7 +75,7 @@ export function Component(): ReactNode {
                   },
                 ]}
               />
-              <Pager page={asked.page} {...{ total, turnTo }} />
+              <Pager total={total} />
             </>
           )}
         </Loaded>

@@ -9,7 +9,6 @@ export const t = defineTexts({
     'Os modelos não poderão mais consultá-la. Os arquivos ficam com seus donos.',
     '模型将无法再检索它，文件仍归各自的所有者。',
   ],
-  deleteOne: ['Delete {name}?', 'Excluir {name}?', '删除 {name}？'],
   empty: ['No knowledge bases yet', 'Ainda não há bases de conhecimento', '还没有知识库'],
   emptyHint: [
     'Those that you create, or that are shared with you, appear here.',
@@ -24,17 +23,14 @@ export const t = defineTexts({
     '供模型检索和引用的文档。',
   ],
   new: ['New knowledge base', 'Nova base de conhecimento', '新建知识库'],
-  next: ['Next page', 'Próxima página', '下一页'],
   noFiles: ['No files yet', 'Ainda não há arquivos', '还没有文件'],
   noFilesHint: [
     'Each file is cut into passages, which a model finds by their words.',
     'Cada arquivo é dividido em trechos, que o modelo encontra pelas palavras.',
     '每个文件会被切分为片段，供模型按词语检索。',
   ],
-  pageOf: ['Page {page} of {pages}', 'Página {page} de {pages}', '第 {page} 页，共 {pages} 页'],
   passages: ['Passages', 'Trechos', '片段'],
   pending: ['Reading', 'Processando', '处理中'],
-  previous: ['Previous page', 'Página anterior', '上一页'],
   question: ['Question', 'Pergunta', '问题'],
   removeHint: [
     'Models no longer find it here. The file stays with its owner.',

@@ -4,6 +4,7 @@ import { toast } from 'sonner';
 
 import { http } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
+import { words } from '../../i18n/words.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { FormDialog } from '../../ui/dialog.tsx';
 import { Checkbox, Field } from '../../ui/fields.tsx';
@@ -28,7 +29,7 @@ export function ImportButton(props: ImportProps): ReactNode {
   return (
     <>
       <UploadButton accept=".json,.py,.ts" onChoose={reading.mutate}>
-        {t('import')}
+        {words('import')}
       </UploadButton>
       {reading.data && <ImportDialog {...props} entries={reading.data} onClose={reading.reset} />}
     </>
@@ -82,7 +83,7 @@ function ImportDialog(props: ImportProps & { entries: Entry[]; onClose: () => vo
   return (
     <FormDialog
       wide
-      title={t('import')}
+      title={words('import')}
       description={t('importHint')}
       submit={t('importMany', { count: wanted.length })}
       onSubmit={importAll}

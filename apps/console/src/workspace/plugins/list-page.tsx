@@ -1,5 +1,5 @@
-import { Download, Plus, Search, SquareFunction, Wrench } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { Plus, Search, SquareFunction, Wrench } from 'lucide-react';
+import type { ReactNode } from 'react';
 
 import { api } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
@@ -7,11 +7,13 @@ import { SharingBadge } from '../../sharing/sharing-badge.tsx';
 import { LinkButton } from '../../ui/button.tsx';
 import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
+import { SearchBox, usePaging } from '../../ui/paging.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
+import { ExportButton } from '../export-button.tsx';
 import { labels } from '../labels.ts';
-import { descriptionOf, matches, SearchBox } from '../list-parts.tsx';
+import { descriptionOf, matches } from '../list-parts.tsx';
 import { ImportButton } from './import.tsx';
 import { ActiveSwitch, PluginBadges } from './plugin-state.tsx';
 import { type Plugin, pluginOf, useIsAdmin, useKind } from './plugin.ts';
@@ -43,21 +45,12 @@ const COLUMNS: Column<Plugin>[] = [
 
 export function Component(): ReactNode {
   const [kind, isAdmin] = [useKind(), useIsAdmin()];
-  const [search, setSearch] = useState('');
+  const search = usePaging().query;
   const plugins = api.useQuery('get', `/api/v1/${kind}/list`);
   const actions = (
     <>
       <ImportButton kind={kind} installed={plugins.data?.map(({ id }) => id) ?? []} />
-      {isAdmin && Boolean(plugins.data?.length) && (
-        <LinkButton
-          reloadDocument
-          download={`${kind}.json`}
-          icon={Download}
-          to={`/api/v1/${kind}/export`}
-        >
-          {t('exportAll')}
-        </LinkButton>
-      )}
+      {isAdmin && Boolean(plugins.data?.length) && <ExportButton collection={kind} />}
       <LinkButton look="primary" icon={Plus} to="new-plugin">
         {t(`${kind}New`)}
       </LinkButton>
@@ -73,7 +66,7 @@ export function Component(): ReactNode {
             </Empty>
           ) : (
             <div className="grid grid-cols-1 gap-3">
-              <SearchBox value={search} onChange={setSearch} />
+              <SearchBox />
               <Table
                 label={labels(kind)}
                 rows={records

@@ -10,7 +10,6 @@ export const t = defineTexts({
     'As válvulas e a política também serão excluídas. Não é possível desfazer.',
     '其参数和策略将一并删除，且无法撤销。',
   ],
-  deleteOne: ['Delete {name}?', 'Excluir {name}?', '删除 {name}？'],
   details: ['Name and description', 'Nome e descrição', '名称和描述'],
   emptyHint: [
     'Start from a template, or import a file exported from Open WebUI.',
@@ -19,7 +18,6 @@ export const t = defineTexts({
   ],
   event: ['Event', 'Evento', '事件'],
   export: ['Export', 'Exportar', '导出'],
-  exportAll: ['Export all', 'Exportar tudo', '全部导出'],
   filter: ['Filter', 'Filtro', '过滤器'],
   functionsEmpty: ['No functions yet', 'Ainda não há funções', '还没有函数'],
   functionsHint: [
@@ -36,7 +34,6 @@ export const t = defineTexts({
   ],
   globalOn: ['Apply to all models', 'Aplicar a todos os modelos', '应用于所有模型'],
   holds: ['Holds answers', 'Retém respostas', '暂缓回答'],
-  import: ['Import', 'Importar', '导入'],
   importHint: [
     'Only code, names and descriptions are imported. New plugins are private and have no grants.',
     'Só o código, os nomes e as descrições são importados. Novos plugins são privados e não têm permissões.',

@@ -51,13 +51,7 @@ export function PresetDialog({ preset, bases, onClose }: PresetDialogProps): Rea
           <Input name="name" required defaultValue={preset.name} />
         </Field>
         <Field label={t('id')}>
-          <Input
-            name="id"
-            required
-
-            defaultValue={preset.id}
-            disabled={preset.id !== ''}
-          />
+          <Input name="id" required defaultValue={preset.id} disabled={preset.id !== ''} />
         </Field>
         {base && (
           <Field label={t('base')}>

@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { Box, Pencil, Plus, Search, Trash2 } from 'lucide-react';
+import { Box, Pencil, Plus, Search } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 
 import { api, http } from '../../api/client.ts';
@@ -7,16 +7,18 @@ import { type Model, modelsQuery } from '../../chat/queries.ts';
 import { words } from '../../i18n/words.ts';
 import { SharingBadge } from '../../sharing/sharing-badge.tsx';
 import { Button } from '../../ui/button.tsx';
-import { FormDialog } from '../../ui/dialog.tsx';
+import { ActionMenu, deletion } from '../../ui/dialog-openers.tsx';
 import { Switch } from '../../ui/fields.tsx';
-import { Menu, MenuItem } from '../../ui/menu.tsx';
 import { Named } from '../../ui/named.tsx';
 import { Page, Section } from '../../ui/page.tsx';
+import { SearchBox, usePaging } from '../../ui/paging.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
+import { ExportButton } from '../export-button.tsx';
 import { labels } from '../labels.ts';
-import { descriptionOf, matches, SearchBox } from '../list-parts.tsx';
+import { descriptionOf, matches } from '../list-parts.tsx';
 import { useIsAdmin } from '../plugins/plugin.ts';
+import { ImportButton } from './import.tsx';
 import { PresetDialog } from './preset-dialog.tsx';
 import { isOfPipe, type Preset, providersFirst, unsaved } from './preset.ts';
 import { t } from './texts.ts';
@@ -25,9 +27,8 @@ export function Component(): ReactNode {
   const isAdmin = useIsAdmin();
   const stored = api.useQuery('get', '/api/v1/models/list');
   const models = useQuery(modelsQuery);
-  const [search, setSearch] = useState('');
+  const search = usePaging().query;
   const [edited, setEdited] = useState<Preset>();
-  const [doomed, setDoomed] = useState<Preset>();
   const bases = providersFirst(models.data?.data ?? []).filter(({ info }) => !info?.base_model_id);
   const functions = api.useQuery('get', '/api/v1/functions/list');
 
@@ -56,16 +57,15 @@ export function Component(): ReactNode {
       kind: 'actions',
       cell: (one) =>
         one.write_access && (
-          <Menu>
-            <MenuItem icon={Pencil} onSelect={() => setEdited(one)}>
-              {words('edit')}
-            </MenuItem>
-            {one.user_id && (
-              <MenuItem danger icon={Trash2} onSelect={() => setDoomed(one)}>
-                {words('delete')}
-              </MenuItem>
-            )}
-          </Menu>
+          <ActionMenu
+            actions={[
+              { label: words('edit'), icon: Pencil, run: () => setEdited(one) },
+              one.user_id !== undefined &&
+                deletion(one.name, t(one.base_model_id ? 'deleteHint' : 'deleteSettingsHint'), () =>
+                  http.POST('/api/v1/models/model/delete', { body: { id: one.id } }),
+                ),
+            ]}
+          />
         ),
     },
   ];
@@ -86,13 +86,17 @@ export function Component(): ReactNode {
       description={t('hint')}
       actions={
         isAdmin && (
-          <Button look="primary" icon={Plus} disabled={bases.length === 0} onClick={create}>
-            {t('new')}
-          </Button>
+          <>
+            <ImportButton installed={stored.data?.items.map(({ id }) => id) ?? []} />
+            {Boolean(stored.data?.total) && <ExportButton collection="models" />}
+            <Button look="primary" icon={Plus} disabled={bases.length === 0} onClick={create}>
+              {t('new')}
+            </Button>
+          </>
         )
       }
     >
-      <SearchBox value={search} onChange={setSearch} />
+      <SearchBox />
       <Loaded query={stored}>
         {({ items }) => (
           <>
@@ -120,16 +124,6 @@ export function Component(): ReactNode {
       </Loaded>
       {edited && (
         <PresetDialog preset={edited} bases={bases} onClose={() => setEdited(undefined)} />
-      )}
-      {doomed && (
-        <FormDialog
-          title={t('deleteOne', { name: doomed.name })}
-          description={t(doomed.base_model_id ? 'deleteHint' : 'deleteSettingsHint')}
-          look="danger"
-          submit={words('delete')}
-          onClose={() => setDoomed(undefined)}
-          onSubmit={() => http.POST('/api/v1/models/model/delete', { body: { id: doomed.id } })}
-        />
       )}
     </Page>
   );

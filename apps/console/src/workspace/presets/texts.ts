@@ -16,7 +16,6 @@ export const t = defineTexts({
     'Os chats não poderão mais usar esta predefinição.',
     '对话将无法再使用此预设。',
   ],
-  deleteOne: ['Delete {name}?', 'Excluir {name}?', '删除 {name}？'],
   deleteSettingsHint: [
     'Its settings and sharing are deleted. The model itself stays, for administrators.',
     'As configurações e o compartilhamento são excluídos. O modelo continua disponível para administradores.',
@@ -29,6 +28,16 @@ export const t = defineTexts({
     '预设可为模型配置专属的提示词、工具、过滤器和知识库。',
   ],
   id: ['ID', 'ID', 'ID'],
+  importHint: [
+    'New ones are private. {known, plural, =0 {} one {One is already here: it is replaced, and keeps its sharing.} other {# are already here: they are replaced, and keep their sharing.}}',
+    'As novas são privadas. {known, plural, =0 {} one {Uma já existe: será substituída e manterá o compartilhamento.} other {# já existem: serão substituídas e manterão o compartilhamento.}}',
+    '新预设为私有。{known, plural, =0 {} other {其中 # 个已存在，将被替换，共享设置不变。}}',
+  ],
+  importMany: [
+    '{count, plural, one {Import # preset} other {Import # presets}}',
+    '{count, plural, one {Importar # predefinição} other {Importar # predefinições}}',
+    '导入 {count} 个预设',
+  ],
   knowledge: ['Knowledge', 'Conhecimento', '知识库'],
   new: ['New preset', 'Nova predefinição', '新建预设'],
   noPresets: ['No presets yet', 'Ainda não há predefinições', '还没有预设'],
@@ -36,6 +45,11 @@ export const t = defineTexts({
     'No connection or pipe offers a model',
     'Nenhuma conexão ou pipe oferece um modelo',
     '没有连接或管道提供模型',
+  ],
+  notAnExport: [
+    '{name} is not an export of presets.',
+    '{name} não é uma exportação de predefinições.',
+    '{name} 不是预设导出文件。',
   ],
   params: ['Other parameters', 'Outros parâmetros', '其他参数'],
   presets: ['Presets', 'Predefinições', '预设'],

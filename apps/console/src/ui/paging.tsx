@@ -1,10 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { useSearchParams } from 'react-router';
 
-import { words } from '../../i18n/words.ts';
-import { Button } from '../../ui/button.tsx';
-import { Input } from '../../ui/fields.tsx';
-import { common } from './texts.ts';
+import { words } from '../i18n/words.ts';
+import { Button } from './button.tsx';
+import { Input } from './fields.tsx';
 
 const PAGE_SIZE = 30;
 
@@ -41,13 +40,13 @@ export function Pager({ total }: { total: number }): ReactNode {
   return (
     <div className="flex items-center gap-2">
       <span className="text-muted grow tabular-nums">
-        {common('range', { from: Math.min((page - 1) * PAGE_SIZE + 1, to), to, total })}
+        {words('range', { from: Math.min((page - 1) * PAGE_SIZE + 1, to), to, total })}
       </span>
       <Button disabled={page === 1} onClick={() => turnTo(page - 1)}>
-        {common('previous')}
+        {words('previous')}
       </Button>
       <Button disabled={to === total} onClick={() => turnTo(page + 1)}>
-        {common('next')}
+        {words('next')}
       </Button>
     </div>
   );
