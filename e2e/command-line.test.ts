@@ -10,12 +10,14 @@ import { expect, inject, onTestFinished, test } from 'vitest';
 const { entry } = inject('build');
 const { PATH, HOME, PENSTOCK_CACHE_DIR, PENSTOCK_PYTHON } = process.env;
 const machine = { PATH, HOME, PENSTOCK_CACHE_DIR, PENSTOCK_PYTHON };
+const absent = path.join(tmpdir(), `penstock-absent-${process.pid}`);
 
 test.each([
   { args: ['serve'], env: { PORT: 'eighty' }, names: 'PORT' },
   { args: ['cluster'], env: { PENSTOCK_MAX_TOOL_ROUNDS: '0' }, names: 'PENSTOCK_MAX_TOOL_ROUNDS' },
   { args: ['serve', 'api'], env: {}, names: 'DATABASE_URL, NATS_URL and REDIS_URL' },
   { args: ['serve', 'worker'], env: {}, names: 'filter-worker, tool-runner, pipe-worker' },
+  { args: ['audit', 'verify'], env: { PENSTOCK_DATA_DIR: absent }, names: 'holds no embedded' },
 ])('penstock $args refuses to start, and names $names', async ({ args, env, names }) => {
   const options = { env: { ...machine, ...env }, extendEnv: false, reject: false };
   const { exitCode, stderr } = await execaNode(entry, args, options);

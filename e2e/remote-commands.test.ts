@@ -56,7 +56,7 @@ test('the saved token is private, and goes to no other server', async () => {
 test('chat prints the answer without control codes, and fails on a cut one', async () => {
   penstock.model.script(say('\u001b[2JHel', 'lo'), say('Hel', cut));
 
-  expect(await run(['chat', '-m', MODEL, 'Hi'])).toMatchObject({ exitCode: 0, stdout: '[2JHello' });
+  expect(await run(['chat', 'Hi', 'there'])).toMatchObject({ exitCode: 0, stdout: '[2JHello' });
   expect(await run(['chat', '-m', MODEL], { input: 'Hi' })).toMatchObject({
     exitCode: 1,
     stdout: 'Hel',
@@ -122,6 +122,7 @@ test('push saves what loads and names what does not, and pull keeps local edits'
 });
 
 test('doctor passes a sound server, and fails a machine with no sandbox', async () => {
+  expect(await json(['audit', 'verify', '--server'])).toMatchObject({ ok: true, first: 1 });
   expect(await run(['doctor', '--server'])).toMatchObject({
     exitCode: 0,
     stdout: expect.stringContaining('tool-runner.default'),

@@ -1,19 +1,28 @@
-import { Chain, verify } from '@penstock/audit';
+import { Chain, type Verdict, verify } from '@penstock/audit';
 import type { Settings } from '@penstock/settings';
 
-import { openDatabase } from './database.ts';
+import { openDatabase, requireEmbedded } from './database.ts';
 import type { Lifetime } from './lifetime.ts';
+import { chosenServer } from './remote/login.ts';
+import { print } from './remote/output.ts';
 
-/** Reads the database itself, with the server's settings, so that it trusts no running server. */
 export async function verifyAudit(
   settings: Settings,
   lifetime: Lifetime,
-  json = false,
+  { server, json }: { server?: boolean; json?: boolean },
 ): Promise<boolean> {
-  const { database, vault } = await openDatabase(settings, lifetime);
-  const verdict = await verify(new Chain(database, vault));
+  const verdict = server
+    ? await (await chosenServer()).get<Verdict>('/api/v1/audit/verify')
+    : await verifyStored(settings, lifetime);
   const { ok, first, last, breach } = verdict;
   const intact = last < first ? 'The chain is empty.' : `Records ${first} to ${last} are intact.`;
-  console.log(json ? JSON.stringify(verdict) : (breach?.message ?? intact));
+  print(json ? JSON.stringify(verdict) : (breach?.message ?? intact));
   return ok;
+}
+
+/** Reads the database itself, with the server's settings, so that it trusts no running server. */
+async function verifyStored(settings: Settings, lifetime: Lifetime): Promise<Verdict> {
+  if (!settings.DATABASE_URL) requireEmbedded(settings.PENSTOCK_DATA_DIR);
+  const { database, vault } = await openDatabase(settings, lifetime);
+  return verify(new Chain(database, vault));
 }

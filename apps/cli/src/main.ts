@@ -1,4 +1,5 @@
 import { serviceNames, type ServiceName } from '@penstock/local-cluster';
+import { productVersion } from '@penstock/settings';
 import { Argument, program } from 'commander';
 
 import { runCluster } from './cluster.ts';
@@ -12,6 +13,7 @@ import { serve } from './serve.ts';
 program
   .name('penstock')
   .description('Runs LLM chat extensions. Settings come from the environment.')
+  .version(productVersion())
   .showHelpAfterError();
 
 program
@@ -35,10 +37,11 @@ program
   .addCommand(auditTailCommand)
   .command('verify')
   .description("check the chain, using the server's database settings and key")
+  .option('--server', 'ask the server that you are signed in to instead')
   .option('--json', 'print the verdict as JSON')
-  .action(({ json }: { json?: boolean }) =>
+  .action((options: object) =>
     runOnce(async (settings, lifetime) =>
-      (await import('./audit-verify.ts')).verifyAudit(settings, lifetime, json),
+      (await import('./audit-verify.ts')).verifyAudit(settings, lifetime, options),
     ),
   );
 

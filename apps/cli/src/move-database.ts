@@ -1,18 +1,14 @@
-import { existsSync } from 'node:fs';
-import path from 'node:path';
-
 import { copyToPostgres, openEmbedded, openPostgres } from '@penstock/db';
 import { createVectors, storedDimensions } from '@penstock/knowledge';
 import { type Settings, StartupError } from '@penstock/settings';
 
+import { requireEmbedded } from './database.ts';
 import type { Lifetime } from './lifetime.ts';
 
 export async function moveDatabase(settings: Settings, lifetime: Lifetime): Promise<boolean> {
   const { DATABASE_URL: url, PENSTOCK_DATA_DIR: folder } = settings;
   if (!url) throw new StartupError('Set DATABASE_URL to the empty database to move to.');
-  if (!existsSync(path.join(folder, 'database'))) {
-    throw new StartupError(`PENSTOCK_DATA_DIR, ${folder}, holds no embedded database.`);
-  }
+  requireEmbedded(folder);
   const source = lifetime.own(await openEmbedded(folder));
   const target = lifetime.own(await openPostgres(url));
   if (await target.prisma.keyCheck.count()) {

@@ -3,7 +3,7 @@ import { type Database, rewriteSealed } from '@penstock/db';
 import { Vault } from '@penstock/secrets';
 import { type Settings, StartupError } from '@penstock/settings';
 
-import { openDatabase } from './database.ts';
+import { openDatabase, requireEmbedded } from './database.ts';
 import type { Lifetime } from './lifetime.ts';
 
 const REPLICA_ID = 'rotation';
@@ -11,6 +11,7 @@ const REPLICA_ID = 'rotation';
 export async function rotateKey(settings: Settings, lifetime: Lifetime): Promise<boolean> {
   const { PENSTOCK_NEW_SECRET_KEY: secret } = settings;
   if (!secret) throw new StartupError('Set PENSTOCK_NEW_SECRET_KEY to the key to change to.');
+  if (!settings.DATABASE_URL) requireEmbedded(settings.PENSTOCK_DATA_DIR);
   const { database, vault } = await openDatabase(settings, lifetime);
   // The embedded database admits one process, so opening it has shown that no other runs.
   if (settings.DATABASE_URL) await requireNoReplica(database);

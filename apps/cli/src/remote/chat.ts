@@ -6,8 +6,8 @@ import { StartupError } from '@penstock/settings';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 
 import { printable, remark } from './output.ts';
-import { askFor, askWhether } from './prompts.ts';
-import type { Server } from './server.ts';
+import { askFor, askOrNothing, askWhether } from './prompts.ts';
+import { Refusal, type Server } from './server.ts';
 
 export interface ChatOptions {
   model?: string;
@@ -23,26 +23,41 @@ type Part = Partial<Pick<Chunk, 'choices'>> & {
 type Message = { role: string; content: string };
 
 /** One turn for a message that is given or piped in. Otherwise a conversation, which is not saved. */
-export async function chat(
-  server: Server,
-  given: string | undefined,
-  options: ChatOptions,
-): Promise<boolean> {
+export async function chat(server: Server, given: string, options: ChatOptions): Promise<boolean> {
   const model = options.model ?? (await firstModel(server));
-  const once = given ?? (process.stdin.isTTY ? undefined : await text(process.stdin));
   const messages: Message[] = [];
-  do {
-    messages.push({ role: 'user', content: once ?? (await askFor(model, 'text')) });
-    const content = await takeTurn(server, { model, messages, tool_ids: options.tool }, options);
-    messages.push({ role: 'assistant', content });
-  } while (once === undefined);
+  const exchange = async (content: string): Promise<void> => {
+    const question = { role: 'user', content };
+    const request = { model, messages: [...messages, question], tool_ids: options.tool };
+    messages.push(question, {
+      role: 'assistant',
+      content: await takeTurn(server, request, options),
+    });
+  };
+
+  if (given || !process.stdin.isTTY) {
+    const message = given || (await text(process.stdin));
+    if (!message.trim()) throw new StartupError('The message is empty.');
+    await exchange(message);
+    return true;
+  }
+  remark('An empty message ends the conversation.');
+  for (let message; (message = await askOrNothing(model));) {
+    // What a filter has refused stays out of the history, so the conversation can go on.
+    await exchange(message).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+      remark(error.message);
+    });
+  }
   return true;
 }
 
+/** As in the console, a provider's model goes before a pipe. */
 async function firstModel(server: Server): Promise<string> {
-  const { data } = await server.get<{ data: { id: string }[] }>('/v1/models');
-  if (!data[0]) throw new StartupError('No model is shared with you.');
-  return data[0].id;
+  const { data } = await server.get<{ data: { id: string; pipe?: object }[] }>('/v1/models');
+  const model = data.find(({ pipe }) => !pipe) ?? data[0];
+  if (!model) throw new StartupError('No model is shared with you.');
+  return model.id;
 }
 
 async function takeTurn(server: Server, request: object, { json }: ChatOptions): Promise<string> {
@@ -61,7 +76,7 @@ async function takeTurn(server: Server, request: object, { json }: ChatOptions):
       return answer.content;
     }
     const { id, choices, event, detail } = JSON.parse(data) as Part;
-    if (detail) throw new StartupError(printable(detail));
+    if (detail) throw new Refusal(500, detail);
     const words = choices?.[0]?.delta.content ?? '';
     Object.assign(answer, { id, content: answer.content + words });
     if (!json) process.stdout.write(printable(words));

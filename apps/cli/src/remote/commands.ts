@@ -30,16 +30,16 @@ export const remoteCommands = [
     ),
 
   command('chat', 'ask a model; with no message, from standard input or in a conversation')
-    .argument('[message]')
-    .option('-m, --model <id>', 'by default, the first that you may use')
+    .argument('[message...]')
+    .option('-m, --model <id>', "by default, the first provider's model that you may use")
     .option('-t, --tool <id>', 'offer a tool; may be repeated', (id, ids?: string[]) => [
       ...(ids ?? []),
       id,
     ])
-    .action((message: string | undefined, options: ChatOptions) =>
+    .action((words: string[], options: ChatOptions) =>
       remotely(
         () => import('./chat.ts'),
-        ({ chat }, server) => chat(server, message, options),
+        ({ chat }, server) => chat(server, words.join(' '), options),
       ),
     ),
 

@@ -32,11 +32,14 @@ export async function chosenServer(): Promise<Server> {
 }
 
 export async function logIn(url: string, { email, json }: LoginOptions): Promise<boolean> {
+  const anonymous = new Server(url);
+  const wanted = email ? 'Password' : 'API key';
   const secret = process.stdin.isTTY
-    ? await askFor(email ? 'Password' : 'API key', 'password')
+    ? await askFor(wanted, 'password')
     : (await text(process.stdin)).replace(/\r?\n$/, '');
+  if (!secret) throw new StartupError(`${wanted}: nothing was given.`);
   const { token } = email
-    ? await new Server(url).post<{ token: string }>('/api/v1/auths/signin', {
+    ? await anonymous.post<{ token: string }>('/api/v1/auths/signin', {
         email,
         password: secret,
       })

@@ -12,6 +12,7 @@ import { counterpartOf, findPlugin, listPlugins, pathOf, save } from './plugins.
 import { Refusal, type Server } from './server.ts';
 
 const POLL_MS = 1000;
+const SWITCHED_OFF = 'It is switched off. The console or `penstock apply` switches it on.';
 
 interface Options {
   json?: boolean;
@@ -41,7 +42,9 @@ export async function push(server: Server, places: string[], { json }: Options):
     try {
       if ('error' in draft) throw new Refusal(400, draft.error);
       const saved = await save(server, draft, counterpartOf(draft, installed));
-      outcome = { status: saved.pending_version_id ? 'pending' : 'live', notes: saved.warnings };
+      const status = saved.pending_version_id ? 'pending' : 'live';
+      const isIdle = status === 'live' && !saved.is_active;
+      outcome = { status, notes: [...saved.warnings, ...(isIdle ? [SWITCHED_OFF] : [])] };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       outcome = { status: 'failed', notes: [error.message] };
