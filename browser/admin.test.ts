@@ -65,7 +65,7 @@ test('an administrator with no connection is led to add one, and adds a tool ser
 
   await follow(page, 'Tool servers');
   await press(page, 'Add server');
-  await page.getByLabel('Id', { exact: true }).fill('wiki');
+  await page.getByLabel('ID', { exact: true }).fill('wiki');
   await page.getByLabel('URL').fill(wiki.url);
   await press(page, 'Test');
   await expect(page.getByRole('list', { name: 'Tools' })).toContainText('wiki_search');

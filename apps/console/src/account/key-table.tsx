@@ -44,7 +44,10 @@ export function KeyTable({ keys, empty, revoke }: KeyTableProps): ReactNode {
           cell: ({ scopes }) => <Tags tags={scopes.map((scope) => t(scope))} />,
         },
         { title: common('created'), minor: true, cell: (key) => <Time at={key.created_at} /> },
-        { title: t('expires'), cell: (key) => <Time at={key.expires_at} /> },
+        {
+          title: t('expires'),
+          cell: (key) => <Time at={key.expires_at} otherwise={t('endless')} />,
+        },
         {
           title: words('actions'),
           kind: 'actions',

@@ -20,7 +20,7 @@ const SCOPES_OF: Partial<Record<Session['role'], Scope[]>> = {
 };
 const LIFETIMES = {
   ...Object.fromEntries([7, 30, 90, 365].map((count) => [count, t('days', { count })])),
-  never: words('never'),
+  never: t('endless'),
 };
 
 export function NewKeyDialog({ onClose }: { onClose: () => void }): ReactNode {

@@ -19,6 +19,7 @@ export const t = defineTexts({
     'As duas novas senhas são diferentes.',
     '两次输入的新密码不一致。',
   ],
+  endless: ['Never', 'Nunca', '永不过期'],
   expires: ['Expires', 'Expira', '过期时间'],
   keysHint: [
     'For scripts and other clients. A key may do what both your role and its scopes allow.',

@@ -4,6 +4,7 @@ import { EditorView } from '@codemirror/view';
 import { type ReactNode, useEffect, useEffectEvent, useRef } from 'react';
 
 import { Badge } from '../ui/badge.tsx';
+import { Ticked } from '../ui/ticked.tsx';
 import { changesFrom, editing, reading, syntaxOf } from './extensions.ts';
 import { t } from './texts.ts';
 
@@ -98,7 +99,9 @@ export function SourceView(props: SourceViewProps): ReactNode {
                   {t('line', { line })}
                 </span>
                 <Badge tone={isError ? 'danger' : 'caution'}>{category}</Badge>
-                <span className="wrap-anywhere">{message}</span>
+                <span className="wrap-anywhere">
+                  <Ticked text={message} />
+                </span>
               </button>
             </li>
           ))}

@@ -22,7 +22,7 @@ export const t = defineTexts({
   ],
   signOut: ['Sign out', 'Sair', '退出登录'],
   skip: ['Skip to the content', 'Pular para o conteúdo', '跳到正文'],
-  system: ['As the system', 'Como o sistema', '跟随系统'],
+  system: ['System', 'Sistema', '跟随系统'],
   theme: ['Theme', 'Tema', '主题'],
   workspace: ['Workspace', 'Área de trabalho', '工作区'],
 });

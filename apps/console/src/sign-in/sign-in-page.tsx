@@ -2,7 +2,7 @@ import { KeyRound } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useSearchParams } from 'react-router';
 
-import { api, http } from '../api/client.ts';
+import { api, ApiError, http } from '../api/client.ts';
 import { words } from '../i18n/words.ts';
 import { LinkButton } from '../ui/button.tsx';
 import { Field, Input } from '../ui/fields.tsx';
@@ -32,7 +32,7 @@ export function Component(): ReactNode {
             {features.enable_login_form && (
               <Form<'email' | 'password'>
                 submit={t('signIn')}
-                onSubmit={(body) => http.POST('/api/v1/auths/signin', { body })}
+                onSubmit={signIn}
                 onDone={() => location.replace(location.origin + next)}
               >
                 <Field label={words('email')}>
@@ -48,6 +48,12 @@ export function Component(): ReactNode {
       </Loaded>
     </Entrance>
   );
+}
+
+async function signIn(body: { email: string; password: string }): Promise<void> {
+  await http.POST('/api/v1/auths/signin', { body }).catch((error: unknown) => {
+    throw error instanceof ApiError && error.status === 400 ? new Error(t('wrong')) : error;
+  });
 }
 
 function ownPath(wanted: string): string {

@@ -10,4 +10,9 @@ export const t = defineTexts({
   setUp: ['Set up Penstock', 'Configurar o Penstock', '初始化 Penstock'],
   signIn: ['Sign in', 'Entrar', '登录'],
   signOn: ['Continue with single sign-on', 'Continuar com login único', '使用单点登录'],
+  wrong: [
+    'The e-mail address or the password is wrong.',
+    'O e-mail ou a senha estão incorretos.',
+    '邮箱或密码不正确。',
+  ],
 });

@@ -22,7 +22,7 @@ export function Named({ name, to, brief, children }: NamedProps): ReactNode {
       ) : (
         <span className="font-medium">{name}</span>
       )}
-      {children && (
+      {children && children !== name && (
         <span className={classes('text-muted text-xs', brief && 'line-clamp-1')}>{children}</span>
       )}
     </div>

@@ -24,7 +24,7 @@ export function Table<Row>({ label, rows, rowKey, columns, empty }: TableProps<R
   if (rows.length === 0) return empty;
   const layout = ({ kind, minor }: Column<Row>): string =>
     classes(
-      'px-3 py-2 text-left',
+      'px-1.5 py-2 text-left first:pl-3 last:pr-3 sm:px-3',
       kind && 'text-right tabular-nums',
       kind === 'actions' && 'w-0',
       minor && 'max-sm:hidden',

@@ -3,9 +3,16 @@ import type { ReactNode } from 'react';
 import { formatDistance, formatMoment } from '../i18n/format.ts';
 import { words } from '../i18n/words.ts';
 
-/** `at` is as the API gives it: seconds since 1970, or ISO 8601. */
-export function Time({ at, exact }: { at?: number | string | null; exact?: boolean }): ReactNode {
-  if (at == null) return <span className="text-muted">{words('never')}</span>;
+interface TimeProps {
+  /** As the API gives it: seconds since 1970, or ISO 8601. */
+  at?: number | string | null;
+  exact?: boolean;
+  /** What stands there without one. */
+  otherwise?: string;
+}
+
+export function Time({ at, exact, otherwise = words('never') }: TimeProps): ReactNode {
+  if (at == null) return <span className="text-muted">{otherwise}</span>;
   const moment = new Date(typeof at === 'number' ? at * 1000 : at);
   return (
     <time

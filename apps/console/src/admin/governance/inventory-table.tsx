@@ -4,8 +4,10 @@ import { formatNumber } from '../../i18n/format.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Named } from '../../ui/named.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
+import { Ticked } from '../../ui/ticked.tsx';
 import { Time } from '../../ui/time.tsx';
 import type { Tone } from '../../ui/tones.ts';
+import { t as pluginTexts } from '../../workspace/plugins/texts.ts';
 import { labels } from '../labels.ts';
 import { Rate, Tags } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
@@ -24,7 +26,7 @@ const COLUMNS: Column<Item>[] = [
     title: common('plugin'),
     cell: (item) => (
       <Named name={item.name} to={workspacePath(item)}>
-        {item.type} · {addressOf(item.owner)}
+        {pluginTexts(item.type)} · {addressOf(item.owner)}
       </Named>
     ),
   },
@@ -75,7 +77,7 @@ function Standing({ item: { state, concerns } }: { item: Item }): ReactNode {
       </div>
       {concerns.map(({ reason }) => (
         <p key={reason} className="text-muted text-xs">
-          {reason.replaceAll('`', '')}
+          <Ticked text={reason} />
         </p>
       ))}
     </div>

@@ -29,7 +29,7 @@ export function Health({ badge, error }: { badge: ReactNode; error: string | nul
     <div className="grid max-w-xs justify-items-start gap-1">
       {badge}
       {error && (
-        <span className="text-muted line-clamp-3 text-xs wrap-anywhere" title={error}>
+        <span className="text-muted line-clamp-2 text-xs wrap-anywhere" title={error}>
           {error}
         </span>
       )}

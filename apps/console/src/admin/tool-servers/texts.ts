@@ -52,7 +52,7 @@ export const t = defineTexts({
     '名称用逗号分隔。* 代表任意文本，!名称 表示排除。留空则全部提供。',
   ],
   headers: ['Headers', 'Cabeçalhos', '请求头'],
-  id: ['Id', 'Id', 'ID'],
+  id: ['ID', 'ID', 'ID'],
   idHint: [
     'Chats and models name the server by it.',
     'Conversas e modelos identificam o servidor por ele.',

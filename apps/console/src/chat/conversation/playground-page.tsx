@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 
 import { Button } from '../../ui/button.tsx';
 import { Page } from '../../ui/page.tsx';
-import { Empty } from '../../ui/states.tsx';
+import { Empty, Failure } from '../../ui/states.tsx';
 import { Composer, type Draft } from '../composer/composer.tsx';
 import { useSetup } from '../composer/setup.ts';
 import { contentOf } from '../fields.ts';
@@ -20,6 +20,7 @@ interface Exchange {
 
 export function Component(): ReactNode {
   const setup = useSetup();
+  const { models } = setup;
   const [exchanges, setExchanges] = useState<Exchange[]>([]);
   const [running, setRunning] = useState<LiveTurn>();
   useEffect(() => () => running?.hangUp(), [running]);
@@ -51,10 +52,14 @@ export function Component(): ReactNode {
   );
   return (
     <Page title={labels('playground')} description={t('playgroundHint')} actions={clear}>
-      {exchanges.length === 0 && (
-        <Empty icon={FlaskConical} title={t('playgroundEmpty')}>
-          {t('playgroundEmptyHint')}
-        </Empty>
+      {!models.data && models.error ? (
+        <Failure error={models.error} retry={models.refetch} />
+      ) : (
+        exchanges.length === 0 && (
+          <Empty icon={FlaskConical} title={t('playgroundEmpty')}>
+            {t('playgroundEmptyHint')}
+          </Empty>
+        )
       )}
       {exchanges.map(({ draft, turn }, at) => (
         <article key={at} className="grid grid-cols-1 gap-3">
@@ -64,7 +69,7 @@ export function Component(): ReactNode {
           <PlaygroundAnswer turn={turn} />
         </article>
       ))}
-      <div className="sticky bottom-4">
+      <div className="bg-canvas sticky bottom-0 -mb-4 pb-4">
         <Composer setup={setup} onSend={ask} onStop={running && (() => running.hangUp())} />
       </div>
     </Page>

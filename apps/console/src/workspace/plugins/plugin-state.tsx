@@ -11,9 +11,12 @@ import { t } from './texts.ts';
 export function PluginBadges({ plugin }: { plugin: Plugin }): ReactNode {
   return (
     <span className="inline-flex flex-wrap gap-1">
-      {plugin.kind === 'functions' && <Badge>{t(plugin.type)}</Badge>}
+      <Badge>{t(plugin.type)}</Badge>
       {plugin.is_killed && <Badge tone="danger">{t('killed')}</Badge>}
       {!plugin.is_approved && <Badge tone="caution">{t('unapproved')}</Badge>}
+      {plugin.is_approved && plugin.pending_version_id && (
+        <Badge tone="caution">{t('inReview')}</Badge>
+      )}
       {plugin.is_global && <Badge tone="accent">{t('global')}</Badge>}
       {plugin.holds_stream && <Badge>{t('holds')}</Badge>}
     </span>

@@ -74,7 +74,7 @@ export const t = defineTexts({
   opt_in: ['Yes, and it starts off', 'Sim, e ele começa desativado', '可以，默认关闭'],
   outlet: ['Its outlet', 'Seu outlet', 'outlet 的运行方式'],
   per_user: ['Each user has their own', 'Cada usuário tem o seu', '每位用户独立'],
-  pool: ['Worker pool', 'Grupo de workers', '工作池'],
+  pool: ['Worker pool', 'Pool de workers', '工作池'],
   proposed: [
     'Named in its code or valves',
     'Citado no código ou nas válvulas',
