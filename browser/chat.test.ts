@@ -114,6 +114,7 @@ test('a user stops, regenerates, edits, reloads mid-answer, and finds the chat a
   await page.getByLabel('Title').fill(MARKUP);
   await page.getByLabel('Title').press('Enter');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText(MARKUP);
+  await expect(button(`Actions for ${MARKUP}`)).toBeFocused();
   await button(`Actions for ${MARKUP}`).click();
   await page.getByRole('menuitem', { name: 'Delete' }).click();
   await button('Delete').click();

@@ -14,9 +14,6 @@ export function PluginBadges({ plugin }: { plugin: Plugin }): ReactNode {
       <Badge>{t(plugin.type)}</Badge>
       {plugin.is_killed && <Badge tone="danger">{t('killed')}</Badge>}
       {!plugin.is_approved && <Badge tone="caution">{t('unapproved')}</Badge>}
-      {plugin.is_approved && plugin.pending_version_id && (
-        <Badge tone="caution">{t('inReview')}</Badge>
-      )}
       {plugin.is_global && <Badge tone="accent">{t('global')}</Badge>}
       {plugin.holds_stream && <Badge>{t('holds')}</Badge>}
     </span>

@@ -51,7 +51,6 @@ export const t = defineTexts({
   ],
   imported: ['Imported', 'Importado', '已导入'],
   importing: ['Importing', 'Importando', '正在导入'],
-  inReview: ['Change in review', 'Mudança em revisão', '更改待审核'],
   installed: ['Already installed', 'Já instalado', '已安装'],
   kill: ['Kill', 'Interromper', '紧急停用'],
   killHint: [
