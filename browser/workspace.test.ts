@@ -210,7 +210,7 @@ test('a filter is imported, switched on and exported, and a preset gets it and a
   });
   const [download] = await Promise.all([
     page.waitForEvent('download'),
-    page.getByRole('link', { name: 'Export all' }).click(),
+    button(page, 'Export all').click(),
   ]);
   expect(JSON.parse(await readFile(await download.path(), 'utf8'))).toContainEqual(
     expect.objectContaining({ id: 'checker', content: MASK, is_global: false }),
