@@ -14,6 +14,7 @@ import { peers, type TargetName, targets } from './targets/index.ts';
 import type { Target } from './targets/target.ts';
 import { checkMcpClient } from './tool-servers/conformance.ts';
 import { measureSpecs } from './tool-servers/specs.ts';
+import { measureWide } from './wide/trial.ts';
 import { type WorkloadName, workloads } from './workloads.ts';
 
 interface Options {
@@ -38,6 +39,9 @@ const trials = {
   async 'knowledge-search'(names: TargetName[]): Promise<void> {
     for (const name of names.filter(isTopology)) await measureKnowledgeSearch(name);
   },
+  async wide(names: TargetName[], cases: string[]): Promise<void> {
+    for (const name of names.filter(isTopology)) await measureWide(name, cases);
+  },
   specs: (_: TargetName[], files: string[]) => measureSpecs(files),
   'mcp-client': (_: TargetName[], scenarios: string[]) => checkMcpClient(scenarios),
   'audit-search': measureAuditSearch,
@@ -57,7 +61,7 @@ function upTo(most: number): (text: string) => number {
 
 const command = new Command('npm run bench --')
   .description('Measures the CPU time of a chat turn, beside a bare relay.')
-  .argument('[inputs...]', "a trial's spec files or scenarios")
+  .argument('[inputs...]', "a trial's cases, spec files or scenarios")
   .addOption(someOf('-w, --workload <names...>', 'what to run', workloads))
   .addOption(
     someOf('-t, --target <names...>', 'what to measure beside the relay', targets).default(
