@@ -48,6 +48,8 @@ describe('the routes', () => {
     expect(chat.messages[0].childrenIds).toEqual([chat.history.currentId]);
     await user.post(`${chats}/${id}/tags`, { name: 'Big Plans' });
     expect(await found('')).toEqual([id, other]);
+    expect(await found('all/tags')).toEqual(['big_plans']);
+    expect([await found('?page=1'), await found('?page=2')]).toEqual([[id, other], []]);
     for (const text of ['100%25', 'RENAMED', 'SURE', 'tag:big_plans']) {
       expect(await found(`search?text=${text}`)).toEqual([id]);
     }
@@ -70,6 +72,20 @@ describe('the routes', () => {
     });
     const copy = await user.post(`${chats}/${imported.id}/clone`);
     expect(copy.chat.messages).toEqual(imported.chat.messages);
+  });
+
+  test('save a whole history: edits, removes and adds, and keeps the order of siblings', async () => {
+    const { admin } = penstock;
+    const history = (messages: object) => ({ history: { currentId: 'z', messages } });
+    const under = (content: string) => ({ parentId: 'q', content });
+    const id = await admin.newChat(history({ q: {}, z: under('1'), y: under('2'), x: under('3') }));
+
+    const { chat } = await admin.post(`${chats}/${id}`, {
+      chat: history({ a: under('4'), x: under('3'), z: under('edited'), q: {} }),
+    });
+
+    expect(chat.history.messages.q.childrenIds).toEqual(['z', 'x', 'a']);
+    expect(contents(chat)).toEqual([undefined, 'edited']);
   });
 
   test("hide a chat from other users, and record an administrator's reading", async () => {

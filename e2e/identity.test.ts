@@ -145,6 +145,14 @@ describe('users and roles', () => {
     const found = await penstock.admin.get('/api/v1/users/?query=%25');
     expect(found).toMatchObject({ total: 1, users: [{ id, name: '100% Ação' }] });
   });
+
+  test('the whole list has the records that its pages have', async () => {
+    const { admin } = penstock;
+    await penstock.addGroup(await penstock.addUser());
+    const { users, total } = await admin.get('/api/v1/users/');
+    const all = await admin.get('/api/v1/users/all');
+    expect({ ...all, users: all.users.slice(0, 30) }).toEqual({ users, total });
+  });
 });
 
 test('members come and go, and see only their own groups', async () => {

@@ -1,14 +1,12 @@
 import { serviceNames, type ServiceName } from '@penstock/local-cluster';
 import { Argument, program } from 'commander';
 
-import { runCluster } from './cluster.ts';
 import { runOnce, runUntilStopped } from './lifetime.ts';
-import { natsConfig } from './nats-config.ts';
 import { operatingCommands } from './operating.ts';
 import { pluginCommand } from './plugin/commands.ts';
 import { auditTailCommand, remoteCommands, remotePluginCommands } from './remote/commands.ts';
-import { serve } from './serve.ts';
 
+// Each command imports its own code, so that none waits for the others' to load.
 program
   .name('penstock')
   .description('Runs LLM chat extensions. Settings come from the environment.')
@@ -19,14 +17,18 @@ program
   .description('run every service in this process, or only the one named')
   .addArgument(new Argument('[service]', 'one service of a cluster').choices(serviceNames))
   .action((service?: ServiceName) =>
-    runUntilStopped((settings, lifetime) => serve(service, settings, lifetime)),
+    runUntilStopped(async (settings, lifetime) =>
+      (await import('./serve.ts')).serve(service, settings, lifetime),
+    ),
   );
 
 program
   .command('cluster')
   .description('run PostgreSQL, NATS, Redis and one process per service on this machine')
   .action(() =>
-    runUntilStopped((settings, lifetime) => runCluster(import.meta.filename, settings, lifetime)),
+    runUntilStopped(async (settings, lifetime) =>
+      (await import('./cluster.ts')).runCluster(import.meta.filename, settings, lifetime),
+    ),
   );
 
 program
@@ -57,7 +59,9 @@ program
   .command('nats-config')
   .description('print NATS users, each limited to the subjects of one service in one pool')
   .argument('[service.pool...]', 'workers outside the default pool, such as pipe-worker.gpu')
-  .action((others: string[]) => console.log(natsConfig(others)));
+  .action(async (others: string[]) =>
+    console.log((await import('./nats-config.ts')).natsConfig(others)),
+  );
 
 program
   .command('openapi')

@@ -392,6 +392,7 @@ CREATE TABLE "chat_messages" (
     "position" SERIAL NOT NULL,
     "fields" JSONB NOT NULL,
     "turn_id" TEXT,
+    "size" INTEGER NOT NULL DEFAULT 0,
 
     CONSTRAINT "chat_messages_pkey" PRIMARY KEY ("chat_id","id")
 );
@@ -734,6 +735,18 @@ $$;
 
 CREATE TRIGGER "ingest_again" AFTER UPDATE OF "text" ON "files"
     FOR EACH ROW WHEN (OLD."text" IS DISTINCT FROM NEW."text") EXECUTE FUNCTION "ingest_again"();
+
+CREATE FUNCTION "weigh_message"() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW."size" = octet_length((to_jsonb(NEW) - 'size')::text);
+    RETURN NEW;
+END;
+$$;
+
+CREATE TRIGGER "weigh_message" BEFORE INSERT OR UPDATE ON "chat_messages"
+    FOR EACH ROW EXECUTE FUNCTION "weigh_message"();
+
+CREATE INDEX "chat_messages_unfinished_idx" ON "chat_messages" ("chat_id") WHERE "turn_id" IS NOT NULL;
 
 INSERT INTO "audit_export" ("id") VALUES (1);
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import type { ChatSearch } from './chats.ts';
+import type { ChatSearch } from './chat-search.ts';
 import { chatDocument } from './history.ts';
 
 const PAGE_SIZE = 60;

@@ -7,6 +7,7 @@ import { Returns } from '../http/returns.ts';
 import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
 import { type ListQuery, listQuery, pageOf, type TagForm, tagForm } from './chat-forms.ts';
+import type { ChatSearch } from './chat-search.ts';
 import {
   chatRecord,
   chatSummary,
@@ -14,7 +15,7 @@ import {
   summaryView,
   tagRecords,
 } from './chat-views.ts';
-import { Chats, type ChatSearch } from './chats.ts';
+import { Chats } from './chats.ts';
 
 @Controller('api/v1/chats')
 @Permit('user')
@@ -75,13 +76,12 @@ export class ChatListsController {
 
   @Get('all')
   async export(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
-    return (await this.chats.listWhole(caller)).map(chatRecord);
+    return (await this.chats.whole(await this.chats.list(caller))).map(chatRecord);
   }
 
   @Get('all/tags')
   async tags(@CurrentCaller() caller: Caller): Promise<JsonObject[]> {
-    const tags = (await this.chats.list(caller)).flatMap((chat) => chat.tags);
-    return tagRecords({ userId: caller.id, tags: [...new Set(tags)].toSorted() });
+    return tagRecords({ userId: caller.id, tags: await this.chats.tags(caller) });
   }
 
   @Get('list/user/:id')

@@ -6,8 +6,7 @@ import { MEGABYTE } from '@penstock/settings';
 export async function weigh(tx: Transaction, before: Chat, megabytes: number): Promise<void> {
   const [after] = await tx.$queryRaw<{ size: number }[]>`
     UPDATE chats SET size = octet_length(title || tags::text || fields::text) + (
-      SELECT coalesce(sum(octet_length(to_jsonb(message)::text)), 0)
-      FROM chat_messages message WHERE chat_id = chats.id
+      SELECT coalesce(sum(size), 0) FROM chat_messages WHERE chat_id = chats.id
     ) WHERE id = ${before.id} RETURNING size`;
   if (after!.size > Math.max(before.size, megabytes * MEGABYTE)) {
     const message = `A chat may be at most ${megabytes} MB (PENSTOCK_MAX_CHAT_MB).`;

@@ -3,6 +3,7 @@ import type { JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { epochSeconds } from '../http/time.ts';
+import type { ChatEntry } from './chat-search.ts';
 import type { SavedChat } from './chats.ts';
 import { branchTo, childrenByParent } from './history.ts';
 
@@ -43,7 +44,7 @@ export const chatView = summaryView.extend({
 });
 export type ChatView = z.infer<typeof chatView>;
 
-export function chatSummary({ id, title, createdAt, updatedAt }: Chat): SummaryView {
+export function chatSummary({ id, title, createdAt, updatedAt }: ChatEntry): SummaryView {
   return { id, title, created_at: epochSeconds(createdAt), updated_at: epochSeconds(updatedAt) };
 }
 

@@ -26,8 +26,9 @@ import {
   type TagForm,
   tagForm,
 } from './chat-forms.ts';
+import { tagIds } from './chat-search.ts';
 import { chatRecord, type ChatView, chatView, documentOf, tagRecords } from './chat-views.ts';
-import { type ChatLabels, Chats, type NewChat, tagIds } from './chats.ts';
+import { type ChatLabels, Chats, type NewChat } from './chats.ts';
 
 @Controller('api/v1/chats')
 @Permit('user')
@@ -97,7 +98,7 @@ export class ChatsController {
     @Param('id') id: string,
     @CurrentRequester() { caller, actor }: Requester,
   ): Promise<boolean> {
-    const owner = { id: (await this.chats.get(reachOf(caller), id)).userId };
+    const owner = await this.chats.ownerOf(reachOf(caller), id);
     const event = { action: 'chat.delete', actor, detail: { chat_id: id } };
     await this.answers.deleting(owner, () =>
       this.audit.change(event, (tx) => this.chats.delete(owner, id, tx)),

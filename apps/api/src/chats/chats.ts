@@ -5,30 +5,21 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { ownedWithin, type Reach } from '../access/index.ts';
 import { storableJson } from '../http/storable.ts';
+import { type ChatEntry, type ChatSearch, searchChats, tagIds, tagsOf } from './chat-search.ts';
 import { weigh } from './chat-size.ts';
 import {
   type ChatDocument,
   descendantsOf,
-  type History,
   historyIn,
   ownFields,
   type SavedMessage,
 } from './history.ts';
+import { replaceMessages } from './message-rows.ts';
 
 export const UNTITLED = 'New Chat';
 
 export interface SavedChat extends Chat {
   messages: SavedMessage[];
-}
-
-export interface ChatSearch {
-  archived?: boolean;
-  pinned?: boolean;
-  tag?: string;
-  /** Sought in titles and in messages' text, in any letter case. */
-  text?: string;
-  skip?: number;
-  take?: number;
 }
 
 export type ChatLabels = Partial<Pick<Chat, 'title' | 'tags' | 'pinned' | 'archived'>>;
@@ -82,23 +73,29 @@ export class Chats {
     return chat;
   }
 
+  async ownerOf(reach: Reach, id: string): Promise<{ id: string }> {
+    const chat = await this.database.prisma.chat.findUnique({
+      where: { id, ...ownedWithin(reach) },
+    });
+    if (!chat) throw new NoSuchChat();
+    return { id: chat.userId };
+  }
+
   /** The latest first, without their messages. */
-  list(reach: Reach, search: ChatSearch = {}): Promise<Chat[]> {
-    return this.database.prisma.chat.findMany(queryFor(reach, search));
+  list(reach: Reach, search: ChatSearch = {}): Promise<ChatEntry[]> {
+    return searchChats(this.database, reach, search);
   }
 
-  listWhole(reach: Reach, search: ChatSearch = {}): Promise<SavedChat[]> {
-    const query = { ...queryFor(reach, search), include };
-    return this.database.prisma.chat.findMany(query) as Promise<SavedChat[]>;
+  /** Passes over those that have been deleted since they were listed. */
+  async whole(entries: ChatEntry[]): Promise<SavedChat[]> {
+    const where = { id: { in: entries.map(({ id }) => id) } };
+    const chats = (await this.database.prisma.chat.findMany({ where, include })) as SavedChat[];
+    const byId = new Map(chats.map((chat) => [chat.id, chat]));
+    return entries.flatMap(({ id }) => byId.get(id) ?? []);
   }
 
-  /** The bytes that `listWhole` would load. */
-  async sizeOf(reach: Reach, search: ChatSearch): Promise<number> {
-    const query = { ...queryFor(reach, search), select: { size: true } };
-    return (await this.database.prisma.chat.findMany(query)).reduce(
-      (sum, { size }) => sum + size,
-      0,
-    );
+  tags(owner: { id: string }): Promise<string[]> {
+    return tagsOf(this.database, owner);
   }
 
   /** Replaces the fields that the document names. */
@@ -185,33 +182,8 @@ export class Chats {
   }
 }
 
-/** Open WebUI files a chat under its tags' names in lower case, with underscores for spaces. */
-export function tagIds(names: string[]): string[] {
-  const ids = names.map((name) => name.trim().toLowerCase().replace(/\s+/g, '_'));
-  return [...new Set(ids)].filter(Boolean);
-}
-
 export function asJson(fields: JsonObject): Prisma.InputJsonObject {
   return storableJson(fields) as Prisma.InputJsonObject;
-}
-
-function queryFor(
-  reach: Reach,
-  { archived, pinned, tag, text, skip, take }: ChatSearch,
-): Pick<Prisma.ChatFindManyArgs, 'where' | 'skip' | 'take' | 'orderBy'> {
-  const mode = 'insensitive';
-  const literal = text?.replace(/[\\%_]/g, '\\$&');
-  const inMessage = { fields: { path: ['content'], string_contains: literal, mode } } as const;
-  const where: Prisma.ChatWhereInput = {
-    ...ownedWithin(reach),
-    archived,
-    pinned,
-    ...(tag && { tags: { hasSome: tagIds([tag]) } }),
-    ...(text && {
-      OR: [{ title: { contains: literal, mode } }, { messages: { some: inMessage } }],
-    }),
-  };
-  return { where, skip, take, orderBy: [{ updatedAt: 'desc' as const }, { id: 'asc' as const }] };
 }
 
 async function save(tx: Transaction, chat: Chat, given: ChatDocument): Promise<void> {
@@ -223,24 +195,5 @@ async function save(tx: Transaction, chat: Chat, given: ChatDocument): Promise<v
   await tx.chat.update({
     where: { id: chat.id },
     data: { title, fields, currentId: history?.currentId },
-  });
-}
-
-/** An answer that a turn is still writing is the turn's, whatever a client last saw of it. */
-async function replaceMessages(tx: Transaction, chatId: string, history: History): Promise<void> {
-  const ids = new Set(history.messages.map(({ id }) => id));
-  const before = await tx.chatMessage.findMany({ where: { chatId }, omit: { fields: true } });
-  const positions = new Map(before.map(({ id, position }) => [id, position]));
-  const spared = before.filter(({ id, turnId }) => turnId && ids.has(id)).map(({ id }) => id);
-  await tx.chatMessage.deleteMany({ where: { chatId, id: { notIn: spared } } });
-  await tx.chatMessage.createMany({
-    data: history.messages.map(({ id, parentId, fields }) => ({
-      chatId,
-      id,
-      parentId,
-      position: positions.get(id),
-      fields: fields as Prisma.InputJsonObject,
-    })),
-    skipDuplicates: true,
   });
 }

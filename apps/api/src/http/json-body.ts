@@ -81,16 +81,23 @@ const OPEN_OBJECT = 0x7b;
 const CLOSE_OBJECT = 0x7d;
 
 /** One pass over the bytes, before anything recursive sees them. */
-function nestsDeeperThan(limit: number, json: Uint8Array): boolean {
+function nestsDeeperThan(limit: number, json: Buffer): boolean {
   let depth = 0;
-  let inString = false;
   for (let at = 0; at < json.length; at++) {
     const byte = json[at];
-    if (byte === QUOTE) inString = !inString;
-    else if (byte === BACKSLASH) at++;
-    else if (inString) continue;
+    if (byte === QUOTE) at = endOfString(json, at);
     else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) depth--;
     else if ((byte === OPEN_ARRAY || byte === OPEN_OBJECT) && ++depth > limit) return true;
   }
   return false;
+}
+
+/** Leaps from quote to quote, since a large body is nearly all text. */
+function endOfString(json: Buffer, start: number): number {
+  for (let at = json.indexOf(QUOTE, start + 1); at >= 0; at = json.indexOf(QUOTE, at + 1)) {
+    let backslashes = 0;
+    while (json[at - backslashes - 1] === BACKSLASH) backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return json.length;
 }

@@ -15,7 +15,7 @@ import {
 } from './user-forms.ts';
 import { UserSettings } from './user-settings.ts';
 import { profileOf, summaryOf, type UserList, userList, type UserRecord } from './user-views.ts';
-import { type ListedUser, Users } from './users.ts';
+import { type UserWithGroups, Users } from './users.ts';
 
 @Controller('api/v1/users')
 export class UsersController {
@@ -89,6 +89,6 @@ export class UsersController {
   }
 }
 
-function recordOf(user: ListedUser): UserRecord {
+function recordOf(user: UserWithGroups): UserRecord {
   return { ...profileOf(user), group_ids: user.memberships.map(({ groupId }) => groupId) };
 }

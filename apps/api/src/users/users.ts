@@ -2,16 +2,39 @@ import { randomUUID } from 'node:crypto';
 
 import { BadRequestException, ForbiddenException, Injectable } from '@nestjs/common';
 import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
-import { Database, failedWith, type Prisma, type Transaction, type User } from '@penstock/db';
+import {
+  Database,
+  failedWith,
+  type Prisma,
+  type Statement,
+  type Transaction,
+  type User,
+} from '@penstock/db';
 
 import { hashPassword } from '../identity/passwords.ts';
 import type { NewUserForm, UserChanges, UserSearch } from './user-forms.ts';
+import type { ProfileSource } from './user-views.ts';
 
 const PAGE_SIZE = 30;
-const withGroups = { memberships: { select: { groupId: true } } } as const;
+const withGroups = {
+  memberships: { select: { groupId: true }, orderBy: { groupId: 'asc' } },
+} as const;
 
 export type ListedUser = Prisma.UserGetPayload<{ include: typeof withGroups }>;
+export type UserWithGroups = ProfileSource & Pick<ListedUser, 'memberships'>;
 type NewUserRow = Pick<User, 'id' | 'email' | 'name' | 'role' | 'passwordHash' | 'profileImageUrl'>;
+
+/** Through Prisma, a list this long costs several times as much. */
+const ALL_USERS: Statement = {
+  name: 'all users',
+  text: `SELECT id, email, name, role, subject, is_active AS "isActive",
+      profile_image_url AS "profileImageUrl", created_at AS "createdAt", updated_at AS "updatedAt",
+      coalesce(memberships, '[]') AS memberships
+    FROM users LEFT JOIN (
+      SELECT user_id, json_agg(json_build_object('groupId', group_id) ORDER BY group_id) AS memberships
+      FROM group_members GROUP BY user_id
+    ) AS members ON user_id = id ORDER BY email`,
+};
 
 /** Open WebUI answers 400 here, not 404. */
 class NoSuchUser extends BadRequestException {
@@ -27,8 +50,8 @@ export class Users {
     private readonly audit: AuditLog,
   ) {}
 
-  all(): Promise<ListedUser[]> {
-    return this.database.prisma.user.findMany({ include: withGroups, orderBy: { email: 'asc' } });
+  all(): Promise<UserWithGroups[]> {
+    return this.database.query(ALL_USERS, []);
   }
 
   async search({ query, page }: UserSearch): Promise<{ users: ListedUser[]; total: number }> {

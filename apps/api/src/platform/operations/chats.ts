@@ -56,11 +56,12 @@ export function chatOperations(
         take: Math.min(limit ?? Infinity, MAX_CHATS + 1),
       };
       const megabytes = settings.PENSTOCK_MAX_CHAT_MB;
-      if ((await chats.sizeOf(reach, search)) > megabytes * MEGABYTE) {
+      const entries = await chats.list(reach, search);
+      if (entries.reduce((sum, { size }) => sum + size, 0) > megabytes * MEGABYTE) {
         const message = `A plugin can list ${megabytes} MB of chats at once (PENSTOCK_MAX_CHAT_MB). Use \`skip\` and \`limit\`.`;
         throw new Fault('limit_exceeded', message);
       }
-      return withinLimit(await chats.listWhole(reach, search), MAX_CHATS).map(chatRecord);
+      return (await chats.whole(withinLimit(entries, MAX_CHATS))).map(chatRecord);
     },
 
     'chats.create': async ({ user_id, chat }, invocation) => {
