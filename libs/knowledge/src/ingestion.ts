@@ -69,7 +69,7 @@ export class Ingestion {
   /** Gives their ids, in order. The first is also found by the file's name. */
   async add(passages: Passage[], title = ''): Promise<bigint[]> {
     const texts = passages.map(({ text }) => text);
-    const terms = await termsOf(this.database, texts.with(0, `${title} ${texts[0]}`));
+    const terms = await termsOf(this.database, texts.with(0, `${title} ${texts[0]}`), this);
     const rows = await this.holding(
       { passageCount: { increment: passages.length } },
       (tx) => tx.$queryRaw<{ id: bigint }[]>`
