@@ -11,7 +11,7 @@ import { t } from './texts.ts';
 export function PluginBadges({ plugin }: { plugin: Plugin }): ReactNode {
   return (
     <span className="inline-flex flex-wrap gap-1">
-      {plugin.kind === 'functions' && <Badge>{t(plugin.type)}</Badge>}
+      <Badge>{t(plugin.type)}</Badge>
       {plugin.is_killed && <Badge tone="danger">{t('killed')}</Badge>}
       {!plugin.is_approved && <Badge tone="caution">{t('unapproved')}</Badge>}
       {plugin.is_global && <Badge tone="accent">{t('global')}</Badge>}
