@@ -19,7 +19,7 @@ import {
   userList,
   type UserRecord,
 } from '../users/user-views.ts';
-import { type ListedUser, Users } from '../users/users.ts';
+import { type UserWithGroups, Users } from '../users/users.ts';
 import { type Caller, CurrentActor, CurrentCaller } from './caller.ts';
 import { Permit } from './permit.ts';
 
@@ -95,6 +95,6 @@ export class UsersController {
   }
 }
 
-function recordOf(user: ListedUser): UserRecord {
+function recordOf(user: UserWithGroups): UserRecord {
   return { ...profileOf(user), group_ids: user.memberships.map(({ groupId }) => groupId) };
 }
