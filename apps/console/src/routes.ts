@@ -2,8 +2,8 @@ import type { RouteObject } from 'react-router';
 
 import { adminRoutes } from './admin/routes.ts';
 import { chatRoutes } from './chat/routes.ts';
+import { requireSession } from './session/session.ts';
 import { NotFound, RouteError } from './shell/route-error.tsx';
-import { requireSession } from './shell/session.ts';
 import { Shell } from './shell/shell.tsx';
 import { Loading } from './ui/states.tsx';
 import { workspaceRoutes } from './workspace/routes.ts';

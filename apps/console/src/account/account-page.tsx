@@ -2,10 +2,9 @@ import { KeyRound, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { toast } from 'sonner';
 
-import { labels } from '../admin/labels.ts';
 import { api, http } from '../api/client.ts';
 import { words } from '../i18n/words.ts';
-import { useSession } from '../shell/session.ts';
+import { useSession } from '../session/session.ts';
 import { DialogButton } from '../ui/dialog-openers.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Field, Input } from '../ui/fields.tsx';
@@ -33,7 +32,7 @@ export function Component(): ReactNode {
         />
       )}
       <Section
-        title={labels('keys')}
+        title={words('apiKeys')}
         description={t('keysHint')}
         actions={
           <DialogButton

@@ -1,10 +1,8 @@
 import type { ReactNode } from 'react';
 
-import { labels } from '../admin/labels.ts';
-import { Tags } from '../admin/parts/cells.tsx';
-import { common } from '../admin/parts/texts.ts';
 import type { Answer } from '../api/client.ts';
 import { words } from '../i18n/words.ts';
+import { Tags } from '../ui/cells.tsx';
 import { DialogButton } from '../ui/dialog-openers.tsx';
 import { FormDialog } from '../ui/dialog.tsx';
 import { Named } from '../ui/named.tsx';
@@ -24,7 +22,7 @@ interface KeyTableProps {
 export function KeyTable({ keys, empty, revoke }: KeyTableProps): ReactNode {
   return (
     <Table
-      label={labels('keys')}
+      label={words('apiKeys')}
       rows={keys}
       rowKey={({ id }) => id}
       empty={empty}
@@ -43,7 +41,7 @@ export function KeyTable({ keys, empty, revoke }: KeyTableProps): ReactNode {
           minor: true,
           cell: ({ scopes }) => <Tags tags={scopes.map((scope) => t(scope))} />,
         },
-        { title: common('created'), minor: true, cell: (key) => <Time at={key.created_at} /> },
+        { title: words('created'), minor: true, cell: (key) => <Time at={key.created_at} /> },
         {
           title: t('expires'),
           cell: (key) => <Time at={key.expires_at} otherwise={t('endless')} />,

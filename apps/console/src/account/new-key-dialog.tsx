@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 
 import { type Form as FormOf, http } from '../api/client.ts';
 import { words } from '../i18n/words.ts';
-import { type Session, useSession } from '../shell/session.ts';
+import { type Session, useSession } from '../session/session.ts';
 import { Button } from '../ui/button.tsx';
 import { CheckList } from '../ui/check-list.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';

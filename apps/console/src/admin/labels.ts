@@ -3,16 +3,9 @@ import { defineTexts } from '../i18n/texts.ts';
 export const labels = defineTexts({
   audit: ['Audit', 'Auditoria', '审计'],
   builtIns: ['Built-in tools', 'Ferramentas integradas', '内置工具'],
-  connect: ['Connect a model provider', 'Conectar um provedor de modelos', '连接模型提供商'],
   connections: ['Connections', 'Conexões', '连接'],
   groups: ['Groups', 'Grupos', '群组'],
   inventory: ['Inventory', 'Inventário', '插件清单'],
-  keys: ['API keys', 'Chaves de API', 'API 密钥'],
-  noConnection: [
-    'No model provider is connected',
-    'Nenhum provedor de modelos conectado',
-    '尚未连接模型提供商',
-  ],
   overview: ['Overview', 'Visão geral', '概览'],
   queue: ['Review queue', 'Fila de revisão', '审核队列'],
   toolServers: ['Tool servers', 'Servidores de ferramentas', '工具服务器'],

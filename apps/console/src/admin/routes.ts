@@ -13,7 +13,8 @@ import {
 } from 'lucide-react';
 import { redirect, type RouteObject } from 'react-router';
 
-import type { Destination } from '../shell/destination.ts';
+import { words } from '../i18n/words.ts';
+import type { Destination } from '../session/destination.ts';
 import { labels } from './labels.ts';
 
 export const adminRoutes: RouteObject[] = [
@@ -49,7 +50,7 @@ export const adminDestinations: Destination[] = [
   { to: '/admin/built-in-tools', label: labels('builtIns'), icon: ToolCase, roles },
   { to: '/admin/users', label: labels('users'), icon: User, roles },
   { to: '/admin/groups', label: labels('groups'), icon: Users, roles },
-  { to: '/admin/keys', label: labels('keys'), icon: KeyRound, roles },
+  { to: '/admin/keys', label: words('apiKeys'), icon: KeyRound, roles },
   { to: '/admin/queue', label: labels('queue'), icon: ClipboardCheck, roles },
   { to: '/admin/inventory', label: labels('inventory'), icon: Package, roles },
   { to: '/admin/workers', label: labels('workers'), icon: Cpu, roles },

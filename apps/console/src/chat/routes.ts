@@ -2,7 +2,7 @@ import { FlaskConical, SquarePen } from 'lucide-react';
 import { createElement, lazy, type ReactNode, Suspense } from 'react';
 import type { RouteObject } from 'react-router';
 
-import type { Destination } from '../shell/destination.ts';
+import type { Destination } from '../session/destination.ts';
 import { labels } from './labels.ts';
 
 export const chatRoutes: RouteObject[] = [

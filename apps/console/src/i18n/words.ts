@@ -41,4 +41,16 @@ export const words = defineTexts({
     'O Penstock não respondeu. Verifique sua conexão.',
     'Penstock 没有响应，请检查网络连接。',
   ],
+  created: ['Created', 'Criação', '创建时间'],
+  apiKeys: ['API keys', 'Chaves de API', 'API 密钥'],
+  connectProvider: [
+    'Connect a model provider',
+    'Conectar um provedor de modelos',
+    '连接模型提供商',
+  ],
+  noProvider: [
+    'No model provider is connected',
+    'Nenhum provedor de modelos conectado',
+    '尚未连接模型提供商',
+  ],
 });

@@ -3,11 +3,11 @@ import { Dialog } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Outlet, useLocation } from 'react-router';
 
+import { useSession } from '../session/session.ts';
 import { IconButton } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { Empty } from '../ui/states.tsx';
 import { Brand } from './brand.tsx';
-import { useSession } from './session.ts';
 import { Sidebar } from './sidebar.tsx';
 import { t } from './texts.ts';
 

@@ -4,10 +4,10 @@ import { Link, NavLink, useLocation } from 'react-router';
 
 import { adminDestinations } from '../admin/routes.ts';
 import { chatDestinations, ChatSidebar } from '../chat/routes.ts';
+import { useSession } from '../session/session.ts';
 import { classes } from '../ui/classes.ts';
 import { workspaceDestinations } from '../workspace/routes.ts';
 import { Brand } from './brand.tsx';
-import { useSession } from './session.ts';
 import { t } from './texts.ts';
 import { UserMenu } from './user-menu.tsx';
 

@@ -4,8 +4,8 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 
 import { chooseLanguage, language, LANGUAGES } from '../i18n/language.ts';
+import { signOut, useSession } from '../session/session.ts';
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from '../ui/menu.tsx';
-import { signOut, useSession } from './session.ts';
 import { t } from './texts.ts';
 import { applyTheme, currentTheme } from './theme.ts';
 

@@ -1,7 +1,7 @@
 import { BookOpen, Box, SquareFunction, Wrench } from 'lucide-react';
 import { redirect, type RouteObject } from 'react-router';
 
-import type { Destination } from '../shell/destination.ts';
+import type { Destination } from '../session/destination.ts';
 import { labels } from './labels.ts';
 
 const pluginRoutes: RouteObject[] = [

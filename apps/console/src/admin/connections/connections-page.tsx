@@ -7,6 +7,7 @@ import { type Answer, api } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
+import { Health, NOTHING } from '../../ui/cells.tsx';
 import { ActionMenu, deletion, DialogButton } from '../../ui/dialog-openers.tsx';
 import { Switch } from '../../ui/fields.tsx';
 import { Named } from '../../ui/named.tsx';
@@ -15,7 +16,6 @@ import { Page } from '../../ui/page.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { labels } from '../labels.ts';
-import { Health, NOTHING } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
 import { ConnectionDialog } from './connection-dialog.tsx';
 import {

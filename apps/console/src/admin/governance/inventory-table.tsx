@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 
 import { formatNumber } from '../../i18n/format.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { Rate, Tags } from '../../ui/cells.tsx';
 import { Named } from '../../ui/named.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Ticked } from '../../ui/ticked.tsx';
@@ -9,7 +10,6 @@ import { Time } from '../../ui/time.tsx';
 import type { Tone } from '../../ui/tones.ts';
 import { t as pluginTexts } from '../../workspace/plugins/texts.ts';
 import { labels } from '../labels.ts';
-import { Rate, Tags } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
 import { addressOf, type Item, workspacePath } from './plugins.ts';
 import { t } from './texts.ts';

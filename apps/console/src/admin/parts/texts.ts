@@ -4,7 +4,6 @@ export const common = defineTexts({
   advanced: ['Advanced', 'Avançado', '高级'],
   authentication: ['Authentication', 'Autenticação', '身份验证'],
   calls: ['Calls', 'Chamadas', '调用次数'],
-  created: ['Created', 'Criação', '创建时间'],
   disabled: ['Off', 'Desativado', '已关闭'],
   enableOne: ['Use {name}', 'Usar {name}', '启用 {name}'],
   errorRate: ['Error rate', 'Taxa de erros', '错误率'],

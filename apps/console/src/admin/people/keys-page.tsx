@@ -9,7 +9,6 @@ import { LinkButton } from '../../ui/button.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Pager, SearchBox, usePaging } from '../../ui/paging.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { labels } from '../labels.ts';
 import { t } from './texts.ts';
 
 export function Component(): ReactNode {
@@ -22,7 +21,7 @@ export function Component(): ReactNode {
   );
   return (
     <Page
-      title={labels('keys')}
+      title={words('apiKeys')}
       description={t('keysAbout')}
       actions={<LinkButton to="/account">{t('ownKeys')}</LinkButton>}
     >

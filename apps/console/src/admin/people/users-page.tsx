@@ -6,6 +6,7 @@ import { useNavigate } from 'react-router';
 import { api, http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
 import { Badge } from '../../ui/badge.tsx';
+import { Tags } from '../../ui/cells.tsx';
 import { ActionMenu, deletion, DialogButton } from '../../ui/dialog-openers.tsx';
 import { Named } from '../../ui/named.tsx';
 import { Page } from '../../ui/page.tsx';
@@ -15,8 +16,6 @@ import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import type { Tone } from '../../ui/tones.ts';
 import { labels } from '../labels.ts';
-import { Tags } from '../parts/cells.tsx';
-import { common } from '../parts/texts.ts';
 import { t } from './texts.ts';
 import { type User, UserDialog } from './user-dialog.tsx';
 
@@ -67,7 +66,7 @@ export function Component(): ReactNode {
                   cell: (user) => <Tags tags={groupsOf(user)} />,
                 },
                 {
-                  title: common('created'),
+                  title: words('created'),
                   minor: true,
                   cell: (user) => <Time at={user.created_at} />,
                 },
@@ -108,7 +107,7 @@ function UserActions({ user }: { user: User }): ReactNode {
           dialog: (onClose) => <UserDialog user={user} onClose={onClose} />,
         },
         {
-          label: labels('keys'),
+          label: words('apiKeys'),
           icon: KeyRound,
           run: () => navigate(`/admin/keys?query=${email}`),
         },

@@ -7,6 +7,7 @@ import { words } from '../../i18n/words.ts';
 import { SharingBadge } from '../../sharing/sharing-badge.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
+import { Health, NOTHING } from '../../ui/cells.tsx';
 import { ActionMenu, deletion, DialogButton } from '../../ui/dialog-openers.tsx';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Switch } from '../../ui/fields.tsx';
@@ -17,7 +18,6 @@ import { Empty, Loaded } from '../../ui/states.tsx';
 import { Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { labels } from '../labels.ts';
-import { Health, NOTHING } from '../parts/cells.tsx';
 import { common } from '../parts/texts.ts';
 import { ServerDialog } from './server-dialog.tsx';
 import {

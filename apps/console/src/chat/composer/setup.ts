@@ -2,7 +2,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useState } from 'react';
 
 import { api } from '../../api/client.ts';
-import { useSession } from '../../shell/session.ts';
+import { useSession } from '../../session/session.ts';
 import { type Fields, record, text, texts } from '../fields.ts';
 import { type Model, modelsQuery } from '../queries.ts';
 import { t } from '../texts.ts';

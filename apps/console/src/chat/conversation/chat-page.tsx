@@ -5,7 +5,7 @@ import { toast } from 'sonner';
 
 import { http } from '../../api/client.ts';
 import { words } from '../../i18n/words.ts';
-import { useSession } from '../../shell/session.ts';
+import { useSession } from '../../session/session.ts';
 import { Button } from '../../ui/button.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Loaded } from '../../ui/states.tsx';

@@ -2,10 +2,9 @@ import { Unplug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Navigate, useNavigate } from 'react-router';
 
-import { FirstConnection } from '../../admin/connections/first-connection.tsx';
 import { http } from '../../api/client.ts';
 import { queryClient } from '../../api/queries.ts';
-import { useSession } from '../../shell/session.ts';
+import { useSession } from '../../session/session.ts';
 import { Empty, Failure } from '../../ui/states.tsx';
 import { Composer, type Draft } from '../composer/composer.tsx';
 import { useSetup } from '../composer/setup.ts';
@@ -13,6 +12,7 @@ import { labels } from '../labels.ts';
 import { Conversation, newMessage } from '../live/conversation.ts';
 import { CHAT_LIST, chatQuery } from '../queries.ts';
 import { t } from '../texts.ts';
+import { FirstConnection } from './first-connection.tsx';
 
 const TITLE_LENGTH = 60;
 

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 
 import { api, http } from '../../api/client.ts';
 import { SourceView } from '../../code/source-view.tsx';
-import { useSession } from '../../shell/session.ts';
+import { useSession } from '../../session/session.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { usePlugin } from '../plugins/plugin.ts';

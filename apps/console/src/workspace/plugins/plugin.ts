@@ -1,7 +1,7 @@
 import { useMatch, useOutletContext } from 'react-router';
 
 import type { Answer } from '../../api/client.ts';
-import { useSession } from '../../shell/session.ts';
+import { useSession } from '../../session/session.ts';
 
 export type Kind = 'tools' | 'functions';
 

@@ -2,9 +2,9 @@ import { Plug } from 'lucide-react';
 import type { ReactNode } from 'react';
 
 import { api } from '../../api/client.ts';
+import { words } from '../../i18n/words.ts';
 import { LinkButton } from '../../ui/button.tsx';
 import { Empty } from '../../ui/states.tsx';
-import { labels } from '../labels.ts';
 
 /** Leads an administrator to the connections, for as long as there is none. */
 export function FirstConnection(): ReactNode {
@@ -12,8 +12,8 @@ export function FirstConnection(): ReactNode {
   if (data?.OPENAI_API_BASE_URLS.length !== 0) return null;
   const link = (
     <LinkButton look="primary" to="/admin/connections">
-      {labels('connect')}
+      {words('connectProvider')}
     </LinkButton>
   );
-  return <Empty icon={Plug} title={labels('noConnection')} action={link} />;
+  return <Empty icon={Plug} title={words('noProvider')} action={link} />;
 }

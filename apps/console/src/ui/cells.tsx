@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 
-import { language } from '../../i18n/language.ts';
-import { Badge } from '../../ui/badge.tsx';
+import { language } from '../i18n/language.ts';
+import { Badge } from './badge.tsx';
 
 const percents = new Intl.NumberFormat(language, { style: 'percent', maximumFractionDigits: 1 });
 
