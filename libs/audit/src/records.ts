@@ -1,6 +1,8 @@
 import { Fault, type FaultData, type JsonObject } from '@penstock/protocol';
 import { v7 as uuid } from 'uuid';
 
+const LATEST_MS = 2 ** 48 - 1;
+
 export const outcomes = ['started', 'success', 'failure', 'denied', 'cancelled'] as const;
 export type Outcome = (typeof outcomes)[number];
 
@@ -49,6 +51,12 @@ export function entryOf(event: AuditEvent, outcome: Outcome, backdated?: Date): 
   const id = backdated ? uuid({ msecs: backdated.getTime() }) : uuid();
   const time = new Date(parseInt(id.slice(0, 8) + id.slice(9, 13), 16)).toISOString();
   return { ...event, id, time, outcome };
+}
+
+/** A record's id begins with its time, so every index that ends in the id serves a range of times. */
+export function firstIdAt(time: Date): string {
+  const ms = Math.min(Math.max(time.getTime(), 0), LATEST_MS);
+  return ms.toString(16).padStart(12, '0').padEnd(32, '0');
 }
 
 export function ended(entry: AuditEntry, { durationMs, fault, detail }: Ending): AuditEntry {

@@ -1,3 +1,4 @@
+import { firstIdAt } from '@penstock/audit';
 import type { Database, Statement } from '@penstock/db';
 import type { PluginKind } from '@penstock/protocol';
 
@@ -54,9 +55,4 @@ export async function exercisedBy(
 ): Promise<string[]> {
   const rows = await database.query<{ what: string }>(EXERCISED, [id, kind, firstIdAt(since)]);
   return rows.map(({ what }) => what);
-}
-
-/** A record's id begins with its time, and the indexes are by id. */
-function firstIdAt(time: Date): string {
-  return time.getTime().toString(16).padStart(12, '0').padEnd(32, '0');
 }

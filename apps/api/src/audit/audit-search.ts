@@ -1,10 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { type AuditItem, ITEM_COLUMNS, type ItemRow, itemOf, outcomes } from '@penstock/audit';
+import {
+  type AuditItem,
+  firstIdAt,
+  ITEM_COLUMNS,
+  itemOf,
+  type ItemRow,
+  outcomes,
+} from '@penstock/audit';
 import { Database } from '@penstock/db';
 import { z } from 'zod';
 
 const EXPORT_PAGE = 1000;
-const LATEST_MS = 2 ** 48 - 1;
 
 /** A date, or a time with its offset. */
 export const instant = z
@@ -75,10 +81,4 @@ export class AuditSearch {
       cursor = next ?? undefined;
     } while (cursor);
   }
-}
-
-/** A record's id begins with its time, so every index that ends in the id serves a range of times. */
-export function firstIdAt(time: Date): string {
-  const ms = Math.min(Math.max(time.getTime(), 0), LATEST_MS);
-  return ms.toString(16).padStart(12, '0').padEnd(32, '0');
 }

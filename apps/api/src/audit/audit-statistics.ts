@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { firstIdAt } from '@penstock/audit';
 import { Database } from '@penstock/db';
 import { PLUGIN_CALLS } from '@penstock/inventory';
 import { z } from 'zod';
-
-import { firstIdAt } from './audit-search.ts';
 
 const HOUR_MS = 3_600_000;
 const INTERVALS = 60;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Database } from '@penstock/db';
-import { DEFAULT_POOL, poolName, toolSpec } from '@penstock/protocol';
+import { DEFAULT_POOL, poolName, toolSpec, withoutNulls } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { z } from 'zod';
 
@@ -15,7 +15,6 @@ import {
   sharingView,
 } from '../access/index.ts';
 import { StoredFields } from '../configuration/stored-fields.ts';
-import { withoutNulls } from '../http/json.ts';
 
 /** Under the names that Open WebUI's `features` and `builtinTools` give them. */
 export const builtInName = z.enum(['knowledge', 'memory', 'notes', 'code_interpreter']);

@@ -1,7 +1,13 @@
-import { Fault, isObject, type JsonObject, parsedJson, type ToolSpec } from '@penstock/protocol';
+import {
+  Fault,
+  isObject,
+  type JsonObject,
+  parsedJson,
+  type ToolSpec,
+  withoutNulls,
+} from '@penstock/protocol';
 import { z } from 'zod';
 
-import { withoutNulls } from '../http/json.ts';
 import { storableJson } from '../http/storable.ts';
 import type { Requester } from '../identity/caller.ts';
 import type { CallContext } from '../turns/tools/tool-source.ts';

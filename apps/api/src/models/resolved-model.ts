@@ -1,6 +1,5 @@
-import type { JsonObject } from '@penstock/protocol';
+import { type JsonObject, withoutNulls } from '@penstock/protocol';
 
-import { withoutNulls } from '../http/json.ts';
 import { buttonsOf, type InstalledPlugin, switchOf } from '../plugins/index.ts';
 import { member } from '../secrets/index.ts';
 import type { ModelTarget, Offer } from './model-sources.ts';

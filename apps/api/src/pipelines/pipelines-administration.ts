@@ -1,7 +1,12 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { log } from '@penstock/logging';
-import type { JsonObject, PipelinePolicy, PipelinesRequest } from '@penstock/protocol';
+import {
+  type JsonObject,
+  type PipelinePolicy,
+  type PipelinesRequest,
+  withoutNulls,
+} from '@penstock/protocol';
 
 import { connectionOf } from '../connections/addresses.ts';
 import { Connections } from '../connections/connections.ts';
@@ -11,7 +16,6 @@ import {
   PipelinesRecords,
 } from '../connections/pipelines-records.ts';
 import { policyOf, ProviderLists, type Server } from '../connections/provider-lists.ts';
-import { withoutNulls } from '../http/json.ts';
 import type { PolicyForm } from './pipelines-forms.ts';
 
 /** What administrators do to Pipelines servers, each named by its position among the connections. */

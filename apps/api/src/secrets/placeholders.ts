@@ -2,10 +2,9 @@ import { unescape } from 'node:querystring';
 import { isDeepStrictEqual } from 'node:util';
 
 import { BadRequestException } from '@nestjs/common';
-import { isObject, type JsonObject, PLACEHOLDER } from '@penstock/protocol';
+import { isObject, type JsonObject, mapValues, PLACEHOLDER } from '@penstock/protocol';
 import { credentialsIn } from '@penstock/secrets';
 
-import { mapValues } from '../http/json.ts';
 import { member, type Shape } from './shape.ts';
 
 export { PLACEHOLDER };

@@ -3,12 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { ConflictException, Injectable } from '@nestjs/common';
 import { Database } from '@penstock/db';
 import { parseFrontmatter } from '@penstock/plugin-source';
-import type { JsonObject, PluginKind } from '@penstock/protocol';
+import { type JsonObject, mapValues, type PluginKind } from '@penstock/protocol';
 
 import type { Grant } from '../../access/index.ts';
 import { Custody } from '../../governance/custody.ts';
 import { describeError } from '../../http/errors.ts';
-import { mapValues } from '../../http/json.ts';
 import type { Requester } from '../../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import { PluginEditor } from '../../plugins/plugin-editor.ts';

@@ -1,11 +1,10 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
-import type { Policy } from '@penstock/protocol';
+import { mapValues, type Policy, withoutNulls } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { ReviewRule } from '../../access/review-rule.ts';
-import { mapValues, withoutNulls } from '../../http/json.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
 import type { Requester } from '../../identity/caller.ts';
 import { masked, member, Shape, unmasked } from '../../secrets/index.ts';

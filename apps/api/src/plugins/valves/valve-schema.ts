@@ -1,6 +1,5 @@
-import { isObject, type JsonObject } from '@penstock/protocol';
+import { isObject, type JsonObject, mapValues, withoutNulls } from '@penstock/protocol';
 
-import { mapValues, withoutNulls } from '../../http/json.ts';
 import {
   FIELD_NAME,
   masked,

@@ -1,4 +1,4 @@
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault, type JsonObject, withoutNulls } from '@penstock/protocol';
 import type { z } from 'zod';
 
 import { jsonSchemaOf, parseLeniently, problemsIn } from './schemas.ts';
@@ -40,10 +40,6 @@ export class ValveSet {
     }
     throw new Fault('invalid_valves', `${this.title} are unset or invalid. ${problems}`);
   }
-}
-
-function withoutNulls(values: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
 }
 
 /** A validator's own message may quote what it refused. */
