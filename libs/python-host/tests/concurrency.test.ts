@@ -95,3 +95,31 @@ test('sys.exit fails its own call and no other', async () => {
   expect(await failure(host.turn().tool('leave'))).toMatchObject({ exception: 'SystemExit' });
   expect(await host.turn().tool('is_clean', { key: 'unused' })).toBe('False');
 });
+
+test('a call for which no thread can be started waits for one that is running', async () => {
+  const tools = await HostProcess.load(python`
+    import asyncio, threading
+    released = threading.Event()
+
+    class Tools:
+        def hold(self, __event_emitter__):
+            threading.stack_size(2**60)
+            asyncio.run(__event_emitter__({"type": "status"}))
+            return released.wait()
+
+        def follow(self):
+            return "ran"
+
+        async def release(self):
+            for _ in range(10):
+                await asyncio.sleep(0)
+            released.set()
+  `);
+  const turn = tools.turn();
+  const held = turn.tool('hold');
+  await expect.poll(() => turn.events).toHaveLength(1);
+  const waiting = turn.tool('follow');
+  await turn.tool('release');
+
+  expect(await Promise.all([held, waiting])).toEqual(['True', 'ran']);
+}, 20_000);

@@ -54,3 +54,18 @@ test('an event that never ends is refused at the limit', () => {
     'PENSTOCK_MAX_OUTPUT_MB',
   );
 });
+
+test('a chunk that cannot be sent fails its own answer, and nothing follows it', async () => {
+  const sent: string[] = [];
+  const reader = new AnswerReader(
+    { send: (output) => void sent.push(JSON.stringify(output)) },
+    { settings: { PENSTOCK_MAX_OUTPUT_MB: 1 }, scrub: (text) => text, allowEvents: false },
+  );
+  reader.data(`{"choices": [], "deep": ${'['.repeat(100_000)}${']'.repeat(100_000)}}`);
+  void reader.flushSoon();
+  await new Promise(setImmediate);
+
+  expect(() => reader.flushSoon()).toThrow("not in its provider's format");
+  expect(() => reader.finish()).toThrow("not in its provider's format");
+  expect(sent).toEqual([]);
+});
