@@ -30,6 +30,14 @@ describe('input past a limit is refused by name', () => {
     expect(penstock.model.requests).toEqual([]);
   });
 
+  test('more files than one query can name', async () => {
+    const files = Array.from({ length: 33_000 }, (_, at) => ({ type: 'file', id: `file-${at}` }));
+    const user_message = { id: 'question', role: 'user', content: 'Hi', files };
+    const saved = { chat_id: await penstock.admin.newChat(), id: 'answer', user_message };
+
+    await expect(penstock.admin.chat('Hi', saved)).rejects.toThrow(/413.*at most 32,000/);
+  });
+
   test("a tool's result, which the model is told of", async () => {
     const tool = await penstock.installTool(REPEATING);
     const repeat = (times: number) => ({ name: 'repeat', arguments: { text: 'x', times } });

@@ -100,6 +100,22 @@ describe.each(['legacy', 'auto'] as const)('to a client that negotiates as %s', 
   });
 });
 
+test('a notification cancels the call of the client that sends it, and no other', async () => {
+  const [leaver, stayer] = [await connect(ana, 'legacy'), await connect(ana, 'legacy')];
+  const stop = new AbortController();
+  // Both requests have the same number.
+  stayer.callTool({ name: 'shop_wait' }).catch(() => {});
+  await expect.poll(() => penstock.witness.heard).toEqual(['waiting']);
+  leaver.callTool({ name: 'shop_wait' }, { signal: stop.signal }).catch(() => {});
+  await expect.poll(() => penstock.witness.heard).toEqual(['waiting', 'waiting']);
+
+  stop.abort();
+
+  const outcomes = async () =>
+    (await penstock.audit({ action: 'tool.run' })).slice(-2).map(({ outcome }) => outcome);
+  await expect.poll(outcomes).toEqual(['started', 'cancelled']);
+});
+
 test("another's tool is neither listed nor run, and `tool_ids` narrows the list", async () => {
   const client = await connect(ana, 'legacy');
 

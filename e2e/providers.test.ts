@@ -77,6 +77,7 @@ describe('Azure OpenAI', () => {
     const { line, headers, body } = azure.heard[1]!;
     expect(line).toBe(`${path}?api-version=2025-04-01-preview`);
     expect([headers['api-key'], headers.authorization]).toEqual([KEY, undefined]);
+    expect(headers['user-agent']).toMatch(/^Penstock\//);
     expect(body.messages).toMatchObject([
       ...QUESTION,
       { role: 'assistant' },

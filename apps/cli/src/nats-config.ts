@@ -1,4 +1,4 @@
-import { type Identity, natsAuthorization } from '@penstock/bus';
+import { type Identity, natsConfiguration } from '@penstock/bus';
 import { serviceNames } from '@penstock/local-cluster';
 import { DEFAULT_POOL, poolName } from '@penstock/protocol';
 import { program } from 'commander';
@@ -9,7 +9,7 @@ const serviceInPool = z.tuple([z.enum(serviceNames), poolName]);
 /** Each password is a variable of the NATS server's environment, so the result holds no secret. */
 export function natsConfig(others: string[]): string {
   const usual = serviceNames.map((role) => ({ role, pool: DEFAULT_POOL }));
-  return natsAuthorization(
+  return natsConfiguration(
     [...usual, ...others.map(identityOf)],
     (user) => `$PENSTOCK_NATS_${user.toUpperCase().replace(/\W/g, '_')}`,
   );

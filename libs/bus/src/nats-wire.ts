@@ -10,11 +10,16 @@ const LAST_FLUSH_MS = 1000;
 
 class NatsWire implements Wire {
   readonly isShared = true;
-  readonly maxPayload: number;
+  private lastMaxPayload: number;
 
   constructor(private readonly nats: NatsConnection) {
-    this.maxPayload = nats.info!.max_payload;
+    this.lastMaxPayload = nats.info!.max_payload;
     void this.logStatus();
+  }
+
+  /** Each server has its own, and the client throws at a message that is over it. */
+  get maxPayload(): number {
+    return (this.lastMaxPayload = this.nats.info?.max_payload ?? this.lastMaxPayload);
   }
 
   publish(subject: string, bytes: Uint8Array, bounceTo: string): void {

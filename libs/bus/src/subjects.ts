@@ -97,8 +97,11 @@ export function permissionsOf({ role, pool }: Identity): {
 
 export const natsUser = ({ role, pool }: Identity): string => `${role}.${pool}`;
 
-/** The `authorization` block of a NATS configuration. `passwordOf` gives a value in its syntax. */
-export function natsAuthorization(
+/** NATS drops a connection that is this far behind. Its default holds only two of the largest requests. */
+const MAX_PENDING = 'max_pending: 256MB';
+
+/** What a NATS server's configuration needs. `passwordOf` gives a value in its syntax. */
+export function natsConfiguration(
   services: Identity[],
   passwordOf: (user: string) => string,
 ): string {
@@ -109,5 +112,5 @@ export function natsAuthorization(
     `      subscribe: ${JSON.stringify(subscribe)}`,
     '    } }',
   ]);
-  return ['authorization {', '  users: [', ...entries, '  ]', '}'].join('\n');
+  return [MAX_PENDING, 'authorization {', '  users: [', ...entries, '  ]', '}'].join('\n');
 }

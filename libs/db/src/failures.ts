@@ -17,7 +17,7 @@ const OUTAGE_MESSAGES = [
   'Client has encountered a connection error',
 ];
 
-const REFUSAL_CODES = { duplicate: 'P2002', missing: 'P2025' };
+const REFUSAL_CODES = { duplicate: 'P2002', missing: 'P2025', long_list: 'P2029' };
 
 /** Tells a database that cannot be reached, or cannot keep up, from a mistake in a query. */
 export function isOutage(error: unknown): boolean {
@@ -33,7 +33,7 @@ export function isUnstorableText(error: unknown): boolean {
   return codesOf(error).some((code) => code === '22021' || code === '22P05');
 }
 
-/** Whether Prisma refused to repeat a unique value, or to change a row that is not there. */
+/** Whether Prisma refused a repeated unique value, a row that is not there, or too many values. */
 export function failedWith(error: unknown, refusal: keyof typeof REFUSAL_CODES): boolean {
   return codesOf(error).includes(REFUSAL_CODES[refusal]);
 }

@@ -36,8 +36,6 @@ export async function openPostgres(url: string): Promise<Database> {
   const config: ClientConfig = {
     connectionString: url,
     application_name: 'penstock',
-    // Prisma's adapter shifts timestamps when the connection is in any other time zone.
-    options: '-c TimeZone=UTC',
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     keepAlive: true,
     // A replica that freezes in a transaction must not keep its locks from the others.
@@ -47,6 +45,9 @@ export async function openPostgres(url: string): Promise<Database> {
 
   const pool = new Pool({
     ...config,
+    // Prisma's adapter shifts timestamps in any other zone. A URL's `options` would replace ours.
+    // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it
+    onConnect: (client) => client.query("SET TimeZone = 'UTC'"),
     statement_timeout: STATEMENT_TIMEOUT_MS,
     // The server enforces the time-out above; this one is for a server that has gone silent.
     query_timeout: STATEMENT_TIMEOUT_MS + 1000,

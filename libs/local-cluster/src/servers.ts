@@ -2,7 +2,7 @@ import { createHmac, randomBytes, randomInt } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 
-import { type Identity, natsAuthorization, natsUser } from '@penstock/bus';
+import { type Identity, natsConfiguration, natsUser } from '@penstock/bus';
 import getPort from 'get-port';
 
 import { Daemon } from './daemon.ts';
@@ -65,7 +65,7 @@ async function natsServers(
     }`;
     const config = await writeConfig(folder, `${name}.conf`, [
       `listen: "${address}"`,
-      natsAuthorization(services, (user) => `"${passwordOf(user)}"`),
+      natsConfiguration(services, (user) => `"${passwordOf(user)}"`),
       count > 1 ? cluster : '',
     ]);
     const command = findProgram('nats-server');

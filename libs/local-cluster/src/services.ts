@@ -2,7 +2,6 @@ import { Daemon } from './daemon.ts';
 
 export const workerNames = ['filter-worker', 'tool-runner', 'pipe-worker'] as const;
 export const serviceNames = ['api', 'jobs', ...workerNames, 'provider-worker'] as const;
-export type WorkerName = (typeof workerNames)[number];
 export type ServiceName = (typeof serviceNames)[number];
 
 /** Workers run plugins' code, so they are never given these. */

@@ -1,4 +1,4 @@
-import type { Settings } from '@penstock/settings';
+import { productVersion, type Settings } from '@penstock/settings';
 import { type Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 
 import { readCertificates } from './certificates.ts';
@@ -33,3 +33,6 @@ export async function outboundDispatcher(
     proxyTls: { ca },
   });
 }
+
+/** Only `fetch` names its client by itself, and many firewalls refuse a request that does not. */
+export const userAgent = (): string => `Penstock/${productVersion()}`;

@@ -18,6 +18,8 @@ export const toolSpec = z.object({
 });
 export type ToolSpec = z.infer<typeof toolSpec>;
 
+const namedTool = z.looseObject({ name: z.string() });
+
 /** OpenAI's chat request, with Open WebUI's additions. */
 export const chatRequest = z.looseObject({
   model: z.string().min(1).max(512),
@@ -26,7 +28,7 @@ export const chatRequest = z.looseObject({
   stream_options: z.looseObject({ include_usage: z.boolean().nullish() }).nullish(),
   n: z.int().min(1).max(128).nullish(),
   tools: z
-    .array(z.looseObject({ function: z.looseObject({ name: z.string() }).optional() }))
+    .array(z.looseObject({ function: namedTool.optional(), custom: namedTool.optional() }))
     .nullish(),
   tool_ids: z.array(z.string().max(512)).nullish(),
   filter_ids: z.array(z.string()).nullish(),
@@ -59,6 +61,7 @@ export const toolCallDelta = z.looseObject({
   function: z
     .looseObject({ name: z.string().nullish(), arguments: z.unknown().optional() })
     .nullish(),
+  custom: z.looseObject({ name: z.string().nullish(), input: z.string().nullish() }).nullish(),
 });
 export type ToolCallDelta = z.infer<typeof toolCallDelta>;
 

@@ -122,4 +122,4 @@ test('a call for which no thread can be started waits for one that is running', 
   await turn.tool('release');
 
   expect(await Promise.all([held, waiting])).toEqual(['True', 'ran']);
-}, 20_000);
+});

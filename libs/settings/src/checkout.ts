@@ -9,7 +9,9 @@ export function shippedPath(...segments: string[]): string {
   return path.join(root, ...segments);
 }
 
+let version: string | undefined;
+
 export function productVersion(): string {
-  const manifest = readFileSync(shippedPath('package.json'), 'utf8');
-  return (JSON.parse(manifest) as { version: string }).version;
+  const manifest = (): string => readFileSync(shippedPath('package.json'), 'utf8');
+  return (version ??= (JSON.parse(manifest()) as { version: string }).version);
 }

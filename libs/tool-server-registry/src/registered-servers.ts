@@ -15,7 +15,6 @@ export const registeredServer = z.object({
   listsPerUser: z.boolean(),
   binding: serverBinding,
 });
-export type RegisteredServer = z.infer<typeof registeredServer>;
 
 /** A URL's query and a command's arguments may hold keys, so the audit gets neither. */
 export function auditedTarget({ command, url }: ServerBinding): string {

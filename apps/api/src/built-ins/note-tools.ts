@@ -1,8 +1,7 @@
 import { keywordsOf, passagesOf, ranked } from '@penstock/knowledge';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { epochSeconds, Fault, type JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { epochSeconds } from '../http/time.ts';
 import { markdownOf, type Note, type Notes, noteTitle } from '../notes/index.ts';
 import { amount, type BuiltInTool, type Call, tool } from './built-in-tool.ts';
 import { edited, noteEdit } from './note-edits.ts';

@@ -5,6 +5,7 @@ import { Database, type Prisma } from '@penstock/db';
 import { list } from '@penstock/message-events';
 import {
   type ChatRequest,
+  epochSeconds,
   Fault,
   type JsonObject,
   type Message,
@@ -13,7 +14,6 @@ import {
 import { z } from 'zod';
 
 import { fileIdOf, Files, imageAt, inlineImage, isPicture, searchablesIn } from '../files/index.ts';
-import { epochSeconds } from '../http/time.ts';
 import { TurnRegistry } from '../turns/turn-registry.ts';
 import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';

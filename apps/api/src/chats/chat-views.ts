@@ -1,8 +1,7 @@
 import type { Chat } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { epochSeconds } from '../http/time.ts';
 import type { ChatEntry } from './chat-search.ts';
 import type { SavedChat } from './chats.ts';
 import { branchTo, childrenByParent } from './history.ts';

@@ -1,8 +1,6 @@
 import type { File } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
-
-import { epochSeconds } from '../http/time.ts';
 
 type ListedFile = Omit<File, 'text'> & Partial<Pick<File, 'text'>>;
 

@@ -1,15 +1,15 @@
 import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { Database, type Statement } from '@penstock/db';
+import { Database } from '@penstock/db';
 import { log } from '@penstock/logging';
 import { Fault, KILLED } from '@penstock/protocol';
 
 import { mayChat } from '../identity/permissions.ts';
 import { PluginCatalogue } from '../plugins/index.ts';
+import { Snapshots } from '../snapshots/snapshots.ts';
 import { Capabilities } from '../turns/running/capabilities.ts';
 import { TurnRegistry } from '../turns/turn-registry.ts';
 
 const CHECK_MS = 1000;
-const EPOCH: Statement = { name: 'current-epoch', text: 'SELECT value FROM epoch' };
 
 const REVOKED = new Fault('cancelled', 'The account or the API key has lost its access.', {
   status: 401,
@@ -26,6 +26,7 @@ export class RevocationWatch implements OnModuleInit, OnApplicationShutdown {
 
   constructor(
     private readonly database: Database,
+    private readonly snapshots: Snapshots,
     private readonly turns: TurnRegistry,
     private readonly capabilities: Capabilities,
     private readonly catalogue: PluginCatalogue,
@@ -42,9 +43,9 @@ export class RevocationWatch implements OnModuleInit, OnApplicationShutdown {
 
   private async check(): Promise<void> {
     try {
-      const [epoch] = await this.database.query<{ value: number }>(EPOCH, []);
-      if (epoch!.value !== this.sweptAt) await Promise.all([this.endKilled(), this.endRevoked()]);
-      this.sweptAt = epoch!.value;
+      const { epoch } = await this.snapshots.refresh();
+      if (epoch !== this.sweptAt) await Promise.all([this.endKilled(), this.endRevoked()]);
+      this.sweptAt = epoch;
     } catch (error) {
       log.debug({ reason: String(error) }, 'Could not look for revocations');
     }

@@ -1,6 +1,6 @@
+import { epochSeconds } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { epochSeconds } from '../http/time.ts';
 import type { GroupWithMembers } from './groups.ts';
 
 export const groupView = z.object({

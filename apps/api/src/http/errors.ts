@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 
 import { HttpException } from '@nestjs/common';
-import { isOutage, isUnstorableText } from '@penstock/db';
+import { failedWith, isOutage, isUnstorableText } from '@penstock/db';
 import { log } from '@penstock/logging';
 import { Fault, type FaultCode } from '@penstock/protocol';
 
@@ -55,6 +55,9 @@ export function describeError(error: unknown): ErrorDescription {
 
 function describeUnexpected(cause: unknown): ErrorDescription {
   if (isUnstorableText(cause)) return describe(400, 'invalid_request', UNSTORABLE_TEXT);
+  if (failedWith(cause, 'long_list')) {
+    return describe(413, 'limit_exceeded', 'A request may name at most 32,000 things at once.');
+  }
   if (isOutage(cause)) {
     log.warn({ reason: String(cause) }, 'The database is unavailable');
     return describe(503, 'database_unavailable', 'The database is unavailable.');

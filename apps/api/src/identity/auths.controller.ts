@@ -1,9 +1,9 @@
 import { Body, Controller, Get, Post, Req, Res } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
+import { epochSeconds } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { Returns } from '../http/returns.ts';
-import { epochSeconds } from '../http/time.ts';
 import { type NewUserForm, newUserForm } from '../users/user-forms.ts';
 import { Users } from '../users/users.ts';
 import { actorOf, CurrentActor } from './caller.ts';

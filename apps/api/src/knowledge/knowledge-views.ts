@@ -1,11 +1,10 @@
 import { IngestionStatus } from '@penstock/db';
 import type { Hit } from '@penstock/knowledge';
-import { type JsonObject, jsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject, jsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { may, type Principal, sharingOf, sharingView } from '../access/index.ts';
 import { fileRecord } from '../files/index.ts';
-import { epochSeconds } from '../http/time.ts';
 import type { Base } from './knowledge-bases.ts';
 import type { Entry } from './knowledge-files.ts';
 

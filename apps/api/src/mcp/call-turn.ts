@@ -8,6 +8,8 @@ import type { OfferedTool } from './offered-tools.ts';
 export interface CallOrder extends TurnOrigin {
   tool: OfferedTool;
   given: JsonObject;
+  /** For its audit record. */
+  detail: JsonObject;
 }
 
 /** An MCP client's call of one tool, with no model and no chat. It resolves to the tool's result. */
@@ -23,12 +25,12 @@ export class CallTurn extends Turn<string> {
   }
 
   protected async perform(): Promise<string> {
-    const { id, http, audience, tool, given } = this.order;
+    const { id, http, audience, tool, given, detail } = this.order;
     const body = { model: '', messages: [], tool_ids: [tool.source.id] };
     const facts = { id, body, http, caller: http.caller!, model: undefined, filters: [] };
     const sessions = this.openSessions(contextOf(facts), body);
     this.fileIds = sessions.scope.fileIds;
-    const toolbox = new Toolbox([tool.source], [], this.toolboxParts(sessions));
+    const toolbox = new Toolbox([tool.source], [], { ...this.toolboxParts(sessions), detail });
     const [name] = [...toolbox.tools].find(([, { method }]) => method === tool.method)!;
     const hear = (output: Output): Promise<void> | void =>
       'event' in output ? audience.event(output.event) : undefined;

@@ -21,6 +21,7 @@ import type { ToolSource } from '../turns/tools/tool-source.ts';
 import type { TurnRegistry } from '../turns/turn-registry.ts';
 import { CallResult } from './call-result.ts';
 import { CallTurn } from './call-turn.ts';
+import { markOf } from './cancellation.ts';
 import { madeContents } from './made-contents.ts';
 import { type OfferedTool, offeredTools } from './offered-tools.ts';
 
@@ -77,7 +78,14 @@ async function call(
     // It fails only once the caller has left, which ends the turn.
     await mcpReq.notify({ method: 'notifications/progress', params }).catch(() => {});
   });
-  const order = { id: turns.newId(), http, audience: result, tool, given: given as JsonObject };
+  const order = {
+    id: turns.newId(),
+    http,
+    audience: result,
+    tool,
+    given: given as JsonObject,
+    detail: markOf(http, mcpReq.id),
+  };
   const turn = new CallTurn(order, services);
   endWithConnection(turn, reply);
 

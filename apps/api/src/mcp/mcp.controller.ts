@@ -10,7 +10,7 @@ import {
   Req,
   Res,
 } from '@nestjs/common';
-import { Database } from '@penstock/db';
+import { isObject } from '@penstock/protocol';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
@@ -20,8 +20,12 @@ import { TurnServices } from '../turns/running/turn.ts';
 import type { ToolSource } from '../turns/tools/tool-source.ts';
 import { TurnLimits } from '../turns/turn-limits.ts';
 import { TurnRegistry } from '../turns/turn-registry.ts';
+import { Cancellation, openSession } from './cancellation.ts';
 
-const message = z.looseObject({ method: z.string().optional() }, 'Send one JSON-RPC message');
+const message = z.looseObject(
+  { method: z.string().optional(), params: z.unknown().optional() },
+  'Send one JSON-RPC message',
+);
 const selection = z.object({
   tool_ids: z
     .string()
@@ -34,7 +38,7 @@ const selection = z.object({
 @Permit('chat')
 export class McpController {
   constructor(
-    private readonly database: Database,
+    private readonly cancellation: Cancellation,
     private readonly turns: TurnRegistry,
     private readonly services: TurnServices,
     private readonly limits: TurnLimits,
@@ -43,7 +47,7 @@ export class McpController {
 
   @Post()
   async receive(
-    @Body({ schema: message }) { method }: z.infer<typeof message>,
+    @Body({ schema: message }) { method, params }: z.infer<typeof message>,
     @Query({ schema: selection }) { tool_ids: chosen }: z.infer<typeof selection>,
     @Req() http: FastifyRequest,
     @Res() reply: FastifyReply,
@@ -51,6 +55,10 @@ export class McpController {
     const { turns, services, files } = this;
     if (services.settings.PENSTOCK_MCP_SERVER === 'off') {
       throw new NotFoundException('The MCP server is off (PENSTOCK_MCP_SERVER).');
+    }
+    if (method === 'initialize') openSession(reply);
+    if (method === 'notifications/cancelled' && isObject(params)) {
+      await this.cancellation.cancel(http, params.requestId);
     }
     const { serveMessage } = await import('./mcp-server.ts');
     const serve = async (): Promise<void> => {
@@ -72,8 +80,7 @@ export class McpController {
 
   private async toolsOf(http: FastifyRequest, chosen?: string[]): Promise<ToolSource[]> {
     const { planner, snapshots } = this.services;
-    snapshots.observe(Number((await this.database.prisma.epoch.findFirstOrThrow()).value));
-    const plans = await planner.plansFor(http, snapshots.current);
+    const plans = await planner.plansFor(http, await snapshots.refresh());
     if (!chosen) return plans.allTools();
     const found = await Promise.all([...new Set(chosen)].map((id) => plans.tool(id)));
     return found.filter((source) => source !== undefined);

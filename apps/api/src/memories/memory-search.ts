@@ -1,8 +1,7 @@
 import type { Memory } from '@penstock/db';
 import { ranked } from '@penstock/knowledge';
-import type { JsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject } from '@penstock/protocol';
 
-import { epochSeconds } from '../http/time.ts';
 import type { MemoryFilter, MemoryView } from './memory-forms.ts';
 
 /** A memory in Open WebUI's shape. */

@@ -1,6 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '@penstock/audit';
-import type { Connection, Fault, JsonObject, ModelList, PipelinePolicy } from '@penstock/protocol';
+import {
+  type Connection,
+  epochSeconds,
+  type Fault,
+  type JsonObject,
+  type ModelList,
+  type PipelinePolicy,
+} from '@penstock/protocol';
 
 import { connectionOf, prefixOf } from '../connections/addresses.ts';
 import { ListCache, type Listing } from '../connections/list-cache.ts';
@@ -11,7 +18,6 @@ import {
   ProviderLists,
   type Server,
 } from '../connections/provider-lists.ts';
-import { epochSeconds } from '../http/time.ts';
 import { type InstalledPlugin, PluginInspector } from '../plugins/index.ts';
 import { Rests } from './rests.ts';
 

@@ -1,9 +1,8 @@
 import type { Model } from '@penstock/db';
-import { type JsonObject, jsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject, jsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { type Grant, grant, may, sharingOf, sharingView } from '../access/index.ts';
-import { epochSeconds } from '../http/time.ts';
 import type { Caller } from '../identity/caller.ts';
 import { modelMeta, modelParams } from './model-forms.ts';
 

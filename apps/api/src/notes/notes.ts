@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
 import { Database, failedWith, type Note as Row, type Prisma } from '@penstock/db';
 import { folded } from '@penstock/knowledge';
-import { Fault, type JsonObject, jsonBytes } from '@penstock/protocol';
+import { epochSeconds, Fault, jsonBytes, type JsonObject } from '@penstock/protocol';
 import { MEGABYTE } from '@penstock/settings';
 
 import {
@@ -20,7 +20,6 @@ import {
 } from '../access/index.ts';
 import { containing, type Page, type Window } from '../http/pages.ts';
 import { storableJson } from '../http/storable.ts';
-import { epochSeconds } from '../http/time.ts';
 import type { Requester } from '../identity/caller.ts';
 import type { NewNote, NoteChanges, NoteView } from './note-forms.ts';
 

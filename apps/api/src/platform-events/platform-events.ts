@@ -10,10 +10,9 @@ import {
 import { AuditLog } from '@penstock/audit';
 import { log } from '@penstock/logging';
 import { COMPATIBILITY_LEVEL } from '@penstock/plugin-source';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { epochSeconds, Fault, type JsonObject } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
-import { epochSeconds } from '../http/time.ts';
 import { PluginCatalogue, PluginInspector } from '../plugins/index.ts';
 import { eventFor, type PlatformEvent } from './event-names.ts';
 

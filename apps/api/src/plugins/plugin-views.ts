@@ -1,8 +1,7 @@
-import { description as described } from '@penstock/protocol';
+import { description as described, epochSeconds } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { sharingOf, sharingView } from '../access/index.ts';
-import { epochSeconds } from '../http/time.ts';
 import type { Caller } from '../identity/caller.ts';
 import type { InstalledPlugin } from './installed-plugin.ts';
 import { buttonsOf } from './offers.ts';

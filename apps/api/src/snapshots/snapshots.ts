@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
+import { Database, type Statement } from '@penstock/db';
 import { LRUCache } from 'lru-cache';
 
+const EPOCH: Statement = { name: 'current-epoch', text: 'SELECT value FROM epoch' };
 const MAX_ENTRIES = 20_000;
 /** For the one thing that changes without raising the epoch: a provider's list of models. */
 const MAX_AGE_MS = 60_000;
@@ -34,6 +36,15 @@ export class Snapshot {
 @Injectable()
 export class Snapshots {
   current = new Snapshot(-1);
+
+  constructor(private readonly database: Database) {}
+
+  /** For work that has no commit to learn the epoch from. */
+  async refresh(): Promise<Snapshot> {
+    const [epoch] = await this.database.query<{ value: number }>(EPOCH, []);
+    this.observe(epoch!.value);
+    return this.current;
+  }
 
   /** To be told each epoch that a commit reports. */
   observe(epoch: number): void {

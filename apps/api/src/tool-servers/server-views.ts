@@ -1,7 +1,7 @@
+import { epochSeconds } from '@penstock/protocol';
 import type { Listing } from '@penstock/tool-server-registry';
 import { z } from 'zod';
 
-import { epochSeconds } from '../http/time.ts';
 import { nameOf, type ToolServer } from './server-forms.ts';
 import { choose, offeredName } from './tool-choice.ts';
 

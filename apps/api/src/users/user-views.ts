@@ -1,7 +1,6 @@
 import { Role, type User } from '@penstock/db';
+import { epochSeconds } from '@penstock/protocol';
 import { z } from 'zod';
-
-import { epochSeconds } from '../http/time.ts';
 
 export type ProfileSource = Omit<User, 'passwordHash' | 'settings' | 'issuer'>;
 

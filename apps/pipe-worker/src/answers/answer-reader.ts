@@ -46,6 +46,8 @@ export class AnswerReader {
   private sawDone = false;
   private spoken = false;
   private isFlushDue = false;
+  /** Chunks have been lost, as when they nest too deeply to be encoded, so none may follow. */
+  private hasGap = false;
 
   constructor(
     private readonly call: Pick<Served<PackedOutput>, 'send'>,
@@ -105,13 +107,15 @@ export class AnswerReader {
 
   /** As `flush`, once all that one read of the socket has brought can go along. */
   flushSoon(): Promise<void> | void {
-    if (!this.isFlushDue) process.nextTick(() => this.flush());
+    if (this.hasGap) throw malformed();
+    if (!this.isFlushDue) process.nextTick(this.flushUnattended);
     this.isFlushDue = true;
     return this.behind;
   }
 
   /** Sends what has been read. Returns a promise if the receiver is behind. */
   flush(): Promise<void> | void {
+    if (this.hasGap) throw malformed();
     this.isFlushDue = false;
     const chunks = this.pending;
     if (chunks.length === 0) return this.behind;
@@ -129,6 +133,15 @@ export class AnswerReader {
     for (const [index, done] of this.finished) if (!done) this.add(finishChunk('stop', index));
     void this.flush();
   }
+
+  /** An exception here would end the process. The next read, or the end, reports the failure. */
+  private readonly flushUnattended = (): void => {
+    try {
+      void this.flush();
+    } catch {
+      this.hasGap = true;
+    }
+  };
 
   /** A promise that has settled must not be handed out again: its reader would wait on it in a loop. */
   private send(output: PackedOutput, pace: Pace): void {

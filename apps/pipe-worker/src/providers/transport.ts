@@ -1,5 +1,5 @@
 import { Inject, Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
-import { outboundDispatcher } from '@penstock/outbound';
+import { outboundDispatcher, userAgent } from '@penstock/outbound';
 import { checkOutputSize } from '@penstock/plugin-runtime';
 import { Fault } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
@@ -88,7 +88,8 @@ export class Transport implements OnModuleInit, OnApplicationShutdown {
     request: ProviderRequest,
     readerFor: (head: ResponseHead) => BodyReader<Result>,
   ): Promise<Result> {
-    const { method, headers, body, patience = this.patience } = request;
+    const { method, body, patience = this.patience } = request;
+    const headers = { 'user-agent': userAgent(), ...request.headers };
     const { origin, pathname } = new URL(connection.url);
     const path = `${pathname.replace(/\/+$/, '')}/${request.path}`;
     const options = { origin, path, method, headers, body, ...timeouts(patience) };

@@ -1,6 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzipSync } from 'node:zlib';
@@ -17,7 +20,7 @@ const record = outputLogRecord({ time: new Date() } as never, 'a line', resource
 const HEADERS = { OTEL_EXPORTER_OTLP_HEADERS: 'authorization=Bearer%20abc' };
 
 async function send(env: Record<string, string>) {
-  const client = await openOtlp(readOtlpSettings({ ...HEADERS, ...env })!, {});
+  const client = await openOtlp(readOtlpSettings({ ...HEADERS, ...env })!, env);
   onTestFinished(() => client.close());
   return client.send([record], new AbortController().signal);
 }
@@ -39,6 +42,7 @@ describe('over HTTP', () => {
     const server = createServer((request, response) => {
       void buffer(request).then((body) => {
         seen.push(request.url, request.headers.authorization, gunzipSync(body).toString());
+        seen.push(request.headers['user-agent']);
         response
           .writeHead(code, {
             'retry-after': '7',
@@ -56,7 +60,12 @@ describe('over HTTP', () => {
       OTEL_EXPORTER_OTLP_COMPRESSION: 'gzip',
     });
     expect(got).toMatchObject(receipt);
-    expect(seen).toEqual(['/base/v1/logs', 'Bearer abc', expect.stringContaining('a line')]);
+    expect(seen).toEqual([
+      '/base/v1/logs',
+      'Bearer abc',
+      expect.stringContaining('a line'),
+      expect.stringMatching(/^Penstock\/\d/),
+    ]);
   });
 });
 
@@ -67,6 +76,25 @@ describe('over gRPC', () => {
   const details = [{ type: 'type.googleapis.com/google.rpc.RetryInfo', value: info }];
   const metadata = new Metadata();
   metadata.set('grpc-status-details-bin', encode('Status', { details }));
+
+  async function serve(error: unknown, security = ServerCredentials.createInsecure()) {
+    const server = new Server();
+    const seen: unknown[] = [];
+    const same = (bytes: Buffer) => bytes;
+    const path = '/opentelemetry.proto.collector.logs.v1.LogsService/Export';
+    const handle = (call: any, answer: any) => {
+      seen.push(...call.metadata.get('authorization'), call.request.toString());
+      answer(error, Buffer.alloc(0));
+    };
+    server.register(path, handle, same, same, 'unary');
+    const port = await promisify(server.bindAsync.bind(server))('127.0.0.1:0', security);
+    onTestFinished(() => server.forceShutdown());
+    const env = {
+      OTEL_EXPORTER_OTLP_ENDPOINT: `127.0.0.1:${port}`,
+      OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc',
+    };
+    return { env, seen };
+  }
 
   test.for([
     [null, { kind: 'accepted' }],
@@ -79,29 +107,42 @@ describe('over gRPC', () => {
     [{ code: status.INVALID_ARGUMENT }, { kind: 'rejected' }],
     [{ code: status.UNAUTHENTICATED }, { kind: 'refused' }],
   ])('case %$', async ([error, receipt]) => {
-    const server = new Server();
-    const seen: unknown[] = [];
-    const same = (bytes: Buffer) => bytes;
-    const path = '/opentelemetry.proto.collector.logs.v1.LogsService/Export';
-    const handle = (call: any, answer: any) => {
-      seen.push(...call.metadata.get('authorization'), call.request.toString());
-      answer(error, Buffer.alloc(0));
-    };
-    server.register(path, handle, same, same, 'unary');
-    const port = await promisify(server.bindAsync.bind(server))(
-      '127.0.0.1:0',
-      ServerCredentials.createInsecure(),
-    );
-    onTestFinished(() => server.forceShutdown());
+    const { env, seen } = await serve(error);
 
-    const got = await send({
-      OTEL_EXPORTER_OTLP_ENDPOINT: `127.0.0.1:${port}`,
-      OTEL_EXPORTER_OTLP_PROTOCOL: 'grpc',
-      OTEL_EXPORTER_OTLP_INSECURE: 'true',
-    });
-    expect(got).toMatchObject(receipt!);
+    expect(await send({ ...env, OTEL_EXPORTER_OTLP_INSECURE: 'true' })).toMatchObject(receipt!);
     expect(seen).toEqual(['Bearer abc', expect.stringContaining('a line')]);
   });
+
+  test('details that cannot be read fail the request, and not the process', async () => {
+    const garbled = new Metadata();
+    garbled.set('grpc-status-details-bin', Buffer.from([26, 99]));
+    const { env } = await serve({ code: status.UNAVAILABLE, metadata: garbled });
+
+    await expect(send({ ...env, OTEL_EXPORTER_OTLP_INSECURE: 'true' })).rejects.toThrow('range');
+  });
+
+  test("the operator's certificate authority is trusted", async () => {
+    const folder = mkdtempSync(`${tmpdir()}/otlp-`);
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const selfSigned = `req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key -out cert
+      -addext subjectAltName=IP:127.0.0.1`;
+    execFileSync('openssl', selfSigned.split(/\s+/), { cwd: folder, stdio: 'ignore' });
+    const [key, cert] = [readFileSync(`${folder}/key`), readFileSync(`${folder}/cert`)];
+    const security = ServerCredentials.createSsl(null, [{ private_key: key, cert_chain: cert }]);
+    const { env } = await serve(null, security);
+
+    expect(await send(env)).toMatchObject({ kind: 'retry' });
+    expect(await send({ ...env, SSL_CERT_FILE: `${folder}/cert` })).toEqual({ kind: 'accepted' });
+  });
+});
+
+test("the logs' own header replaces the general one, in any letter case", () => {
+  const { headers } = readOtlpSettings({
+    ...HEADERS,
+    OTEL_EXPORTER_OTLP_ENDPOINT: 'http://a',
+    OTEL_EXPORTER_OTLP_LOGS_HEADERS: 'Authorization=Basic%20YQ==,User-Agent=ours',
+  })!;
+  expect(headers).toEqual({ authorization: 'Basic YQ==', 'user-agent': 'ours' });
 });
 
 test('a bad setting is named', () => {

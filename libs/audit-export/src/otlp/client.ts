@@ -21,7 +21,7 @@ export async function openOtlp(otlp: OtlpSettings, network: OutboundSettings): P
   const serializer = otlp.PROTOCOL === 'http/json' ? JsonLogsSerializer : ProtobufLogsSerializer;
   const transport =
     otlp.PROTOCOL === 'grpc'
-      ? (await import('./grpc.ts')).grpcTransport(otlp)
+      ? await (await import('./grpc.ts')).grpcTransport(otlp, network)
       : await httpTransport(otlp, network);
 
   return {

@@ -6,6 +6,7 @@ import {
   type ServiceError,
   status,
 } from '@grpc/grpc-js';
+import { type OutboundSettings, readCertificates } from '@penstock/outbound';
 import protobuf from 'protobufjs';
 
 import type { Receipt, Transport } from './receipt.ts';
@@ -29,14 +30,17 @@ export const rpcTypes = protobuf.parse(`syntax = "proto3";
   message RetryInfo { Duration delay = 1; }
   message Duration { int32 seconds = 1; int32 nanos = 2; }`).root;
 
-export function grpcTransport(otlp: OtlpSettings): Transport {
+export async function grpcTransport(
+  otlp: OtlpSettings,
+  network: OutboundSettings,
+): Promise<Transport> {
   const { protocol, host } = new URL(otlp.ENDPOINT);
   const pem = (text: string | undefined): Buffer | null => (text ? Buffer.from(text) : null);
   const security =
     protocol === 'http:'
       ? credentials.createInsecure()
       : credentials.createSsl(
-          pem(otlp.CERTIFICATE),
+          pem(otlp.CERTIFICATE ?? (await readCertificates(network))),
           pem(otlp.CLIENT_KEY),
           pem(otlp.CLIENT_CERTIFICATE),
         );
@@ -46,6 +50,7 @@ export function grpcTransport(otlp: OtlpSettings): Transport {
     {
       'grpc.default_compression_algorithm':
         compressionAlgorithms[otlp.COMPRESSION === 'gzip' ? 'gzip' : 'identity'],
+      'grpc.primary_user_agent': otlp.headers['user-agent'],
       'grpc.max_reconnect_backoff_ms': 5000,
     },
   );
@@ -54,7 +59,7 @@ export function grpcTransport(otlp: OtlpSettings): Transport {
 
   return {
     send: (request, signal) =>
-      new Promise((resolve) => {
+      new Promise<Buffer>((resolve, reject) => {
         const options = { deadline: Date.now() + otlp.TIMEOUT };
         const cancel = (): void => call.cancel();
         const call = client.makeUnaryRequest(
@@ -66,11 +71,12 @@ export function grpcTransport(otlp: OtlpSettings): Transport {
           options,
           (error, body) => {
             signal.removeEventListener('abort', cancel);
-            resolve(error ? receiptOf(error) : body!);
+            if (error) reject(error);
+            else resolve(body!);
           },
         );
         signal.addEventListener('abort', cancel);
-      }),
+      }).catch(receiptOf),
     close: () => client.close(),
   };
 }

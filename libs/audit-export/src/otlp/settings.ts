@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 
 import { parseKeyPairsIntoRecord } from '@opentelemetry/core';
+import { userAgent } from '@penstock/outbound';
 import { otlpProtocol, StartupError } from '@penstock/settings';
 import { z } from 'zod';
 
@@ -51,9 +52,9 @@ export function readOtlpSettings(env: NodeJS.ProcessEnv): OtlpSettings | undefin
 
   const url = new URL(data.ENDPOINT);
   if (!env[`${PREFIX}LOGS_ENDPOINT`]) url.pathname = url.pathname.replace(/\/?$/, '/v1/logs');
-  const headers = {
-    ...parseKeyPairsIntoRecord(env[`${PREFIX}HEADERS`]),
-    ...parseKeyPairsIntoRecord(env[`${PREFIX}LOGS_HEADERS`]),
-  };
+  const chosen = ['HEADERS', 'LOGS_HEADERS']
+    .flatMap((key) => Object.entries(parseKeyPairsIntoRecord(env[PREFIX + key])))
+    .map(([name, value]) => [name.toLowerCase(), value] as const);
+  const headers = { 'user-agent': userAgent(), ...Object.fromEntries(chosen) };
   return { ...data, ENDPOINT: url.href, headers };
 }

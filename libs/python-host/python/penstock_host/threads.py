@@ -97,10 +97,12 @@ class Threads:
         return result
 
     def _recruit(self, count: int) -> None:
-        if self._waiting:
+        if count := min(count, len(self._waiting)):
             self._drained = queue.SimpleQueue()
-            for _ in range(min(count, len(self._waiting))):
-                self._wake_one()
+            # At the limit of threads or of memory, the jobs wait for the threads that there are.
+            with contextlib.suppress(RuntimeError):
+                for _ in range(count):
+                    self._wake_one()
             with contextlib.suppress(queue.Empty):
                 self._drained.get(timeout=PATIENCE_SECONDS)
             self._drained = None

@@ -20,6 +20,7 @@ import type {
   ServerReport,
   ToolCatalogue,
 } from '@penstock/protocol';
+import { productVersion } from '@penstock/settings';
 import pTimeout from 'p-timeout';
 
 import type { Errand } from '../errand.ts';
@@ -58,7 +59,7 @@ export class McpSession {
     });
     this.link.transport.onmessage = (message) => this.overhear(message);
     this.client = new Client(
-      { name: 'penstock', version: '1' },
+      { name: 'penstock', version: productVersion() },
       {
         capabilities: { elicitation: { form: {}, url: {} } },
         versionNegotiation: { mode: server.via === 'http' ? 'auto' : 'legacy' },

@@ -10,6 +10,13 @@ export interface ToolCall extends JsonObject {
   function: { name: string; arguments: string };
 }
 
+/** A custom tool takes free text. Its call is held like a function's, and gets its own form here. */
+export function inCallersForm(call: ToolCall): JsonObject {
+  if (call.type !== 'custom') return call;
+  const { function: called, ...rest } = call;
+  return { ...rest, custom: { name: called.name, input: called.arguments } };
+}
+
 interface Draft {
   index?: number;
   id?: string;
@@ -26,7 +33,8 @@ export class CallAssembly {
   /** The offered names tell a name that was cut in two from the name of a second call. */
   constructor(private readonly offered: string[] = []) {}
 
-  add({ index, id, function: called, ...extra }: ToolCallDelta): void {
+  add({ index, id, function: fragment, custom, ...extra }: ToolCallDelta): void {
+    const called = custom ? { name: custom.name, arguments: custom.input } : fragment;
     const given = called?.arguments ?? '';
     const piece: Draft = {
       index: index ?? undefined,
@@ -55,9 +63,10 @@ export class CallAssembly {
       const id =
         draft.id && !ids.has(draft.id) ? draft.id : `call_${randomBytes(12).toString('hex')}`;
       ids.add(id);
+      const { text } = draft.arguments;
       const called = {
         name: draft.name || 'unnamed',
-        arguments: draft.arguments.text.trim() || '{}',
+        arguments: draft.extra.type === 'custom' ? text : text.trim() || '{}',
       };
       return { id, type: 'function', ...draft.extra, function: called };
     });

@@ -1,6 +1,6 @@
 import { type Chunk, type JsonObject, textChunk } from '@penstock/protocol';
 
-import type { ToolCall } from './call-assembly.ts';
+import { inCallersForm, type ToolCall } from './call-assembly.ts';
 import { addUsage, append } from './merge.ts';
 import type { Reply } from './reply.ts';
 
@@ -35,7 +35,7 @@ export function conclude({ replies, text, unsent, held, forCaller }: Outcome): C
   const fields = held ? {} : last.fields;
   const released = [...last.choices].filter(([index]) => !held || index === 0);
   const endings = released.map(([index, choice]) => {
-    const calls = choice.calls.filter(forCaller);
+    const calls = choice.calls.filter(forCaller).map(inCallersForm);
     const reason = choice.finishReason === 'tool_calls' ? undefined : choice.finishReason;
     const finishReason = calls.length > 0 && !choice.wasCutOff ? 'tool_calls' : (reason ?? 'stop');
     return { index, choice, calls, finishReason };
@@ -49,12 +49,14 @@ export function conclude({ replies, text, unsent, held, forCaller }: Outcome): C
         const said = held ? [] : replies.map((reply) => reply.choice(index).message);
         const content = index === 0 ? text : (choice.message.content ?? '');
         const message = {
+          refusal: null,
           ...said.reduce<JsonObject>((whole, part) => append(whole, part), {}),
           role: 'assistant',
           content: content === '' && calls.length > 0 ? null : content,
           ...(calls.length > 0 && { tool_calls: calls }),
         };
-        return { ...(!held && choice.fields), index, message, finish_reason: finishReason };
+        const own = { logprobs: null, ...(!held && choice.fields) };
+        return { ...own, index, message, finish_reason: finishReason };
       });
       return { ...fields, choices, usage };
     },

@@ -73,5 +73,5 @@ function withSystemPrompt(messages: Message[], prompt: unknown): Message[] {
 }
 
 export function offeredNames({ tools }: ChatRequest): string[] {
-  return (tools ?? []).flatMap((tool) => tool.function?.name ?? []);
+  return (tools ?? []).flatMap((tool) => (tool.function ?? tool.custom)?.name ?? []);
 }

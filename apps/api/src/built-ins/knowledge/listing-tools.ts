@@ -1,9 +1,8 @@
 import { ranked } from '@penstock/knowledge';
-import type { JsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import type { Window } from '../../http/pages.ts';
-import { epochSeconds } from '../../http/time.ts';
 import type { Base } from '../../knowledge/index.ts';
 import { amount, type BuiltInTool, type Call, offset, tool } from '../built-in-tool.ts';
 import { type Library, Shelf } from './shelf.ts';

@@ -1,8 +1,8 @@
 import { Injectable, NotFoundException } from '@nestjs/common';
 import { Database, type Prisma } from '@penstock/db';
 import { review } from '@penstock/plugin-source';
+import { epochSeconds } from '@penstock/protocol';
 
-import { epochSeconds } from '../../http/time.ts';
 import type { Caller, Requester } from '../../identity/caller.ts';
 import { type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { PluginKey } from '../../plugins/installed-plugin.ts';

@@ -1,7 +1,6 @@
 import { type ApiKey, Scope } from '@penstock/db';
+import { epochSeconds } from '@penstock/protocol';
 import { z } from 'zod';
-
-import { epochSeconds } from '../../http/time.ts';
 
 const YEAR_3000 = 32_503_680_000;
 const limit = z.int32().positive().nullish();

@@ -60,15 +60,16 @@ export class IdentityProvider {
       expectedNonce: challenge.nonce,
     });
     const stated = tokens.claims()!;
-    const { PENSTOCK_OIDC_GROUPS_CLAIM: groups, PENSTOCK_OIDC_ROLES_CLAIM: roles } = this.settings;
-    const lacksSome = ['email', groups, roles].some((name) => name && !claimAt(stated, name));
-    const more =
-      lacksSome && configuration.serverMetadata().userinfo_endpoint
+    const more: JsonObject =
+      this.lacksClaims(stated) && configuration.serverMetadata().userinfo_endpoint
         ? await oidc.fetchUserInfo(configuration, tokens.access_token, stated.sub)
         : {};
-    // Spread last, so that an address and the word on its verification come from one source.
-    const address = stated['email'] ? { email_verified: stated['email_verified'] } : {};
-    const claims = { ...more, ...stated, ...address };
+    const email = stated['email'] || more['email'];
+    // A source's word on verification counts only for the address that it gives itself.
+    const [email_verified] = [stated, more]
+      .filter((source) => source['email'] === email)
+      .flatMap((source) => source['email_verified'] ?? []);
+    const claims = { ...more, ...stated, email, email_verified };
     return { issuer: stated.iss, subject: stated.sub, claims, tokens };
   }
 
@@ -80,6 +81,13 @@ export class IdentityProvider {
       if (error instanceof oidc.ResponseBodyError && error.error === 'invalid_grant') return;
       throw error;
     }
+  }
+
+  /** A provider may keep any claim for its userinfo endpoint, as Okta does with `email_verified`. */
+  private lacksClaims(stated: JsonObject): boolean {
+    const { PENSTOCK_OIDC_GROUPS_CLAIM: groups, PENSTOCK_OIDC_ROLES_CLAIM: roles } = this.settings;
+    const verified = this.settings.PENSTOCK_OIDC_TRUST_EMAIL !== 'on' && 'email_verified';
+    return ['email', verified, groups, roles].some((name) => name && !claimAt(stated, name));
   }
 
   private configuration(): Promise<oidc.Configuration> {
@@ -94,13 +102,22 @@ export class IdentityProvider {
     if (!issuer || !id) throw new NotFoundException('Single sign-on is not set up.');
     const dispatcher = await outboundDispatcher(this.settings);
     const server = new URL(issuer);
-    return oidc.discovery(server, id, this.settings.PENSTOCK_OIDC_CLIENT_SECRET, undefined, {
+    const secret = this.settings.PENSTOCK_OIDC_CLIENT_SECRET;
+    return oidc.discovery(server, id, undefined, secret ? sending(secret) : oidc.None(), {
       timeout: PROVIDER_TIMEOUT_SECONDS,
       // oxlint-disable-next-line typescript/no-deprecated -- The settings admit HTTP on loopback only.
       execute: server.protocol === 'http:' ? [oidc.allowInsecureRequests] : [],
       [oidc.customFetch]: (url, options) => fetch(url, { ...options, dispatcher }),
     });
   }
+}
+
+/** Basic is the standard's default, but providers disagree on its encoding, so it comes second. */
+function sending(secret: string): oidc.ClientAuth {
+  return (server, ...request) => {
+    const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
+    return (takesPost ? oidc.ClientSecretPost : oidc.ClientSecretBasic)(secret)(server, ...request);
+  };
 }
 
 /** Never the error itself, whose cause can hold a response with tokens in it. */

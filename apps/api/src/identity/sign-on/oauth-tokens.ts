@@ -3,11 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Database, type Transaction } from '@penstock/db';
-import { Fault, type OAuthToken } from '@penstock/protocol';
+import { epochSeconds, Fault, type OAuthToken } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { LRUCache } from 'lru-cache';
 
-import { epochSeconds } from '../../http/time.ts';
 import { hashToken } from '../tokens.ts';
 import { hasExpired, type Held, heldFrom, isDue } from './held-tokens.ts';
 import {

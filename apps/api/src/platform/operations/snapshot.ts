@@ -1,7 +1,6 @@
 import type { Database } from '@penstock/db';
-import type { JsonObject } from '@penstock/protocol';
+import { epochSeconds, type JsonObject } from '@penstock/protocol';
 
-import { epochSeconds } from '../../http/time.ts';
 import { need } from '../../plugins/policy/data-grants.ts';
 import { MAX_ROWS, type Operations, withinLimit } from './invocation.ts';
 

@@ -1,10 +1,9 @@
 import { Controller, Get } from '@nestjs/common';
 import { BuildStatus } from '@penstock/db';
-import { faultData, type JsonObject } from '@penstock/protocol';
+import { epochSeconds, faultData, type JsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { Returns } from '../../http/returns.ts';
-import { epochSeconds } from '../../http/time.ts';
 import { CurrentRequester, type Requester } from '../../identity/caller.ts';
 import { Permit } from '../../identity/permit.ts';
 import type { PluginKey } from '../installed-plugin.ts';

@@ -47,6 +47,8 @@ export interface ToolboxParts {
   ledger: Ledger;
   currentPlans: () => Promise<Plans>;
   limits: Pick<Settings, 'PENSTOCK_MAX_TOOL_DEPTH'>;
+  /** Added to the record of each call of a round. */
+  detail?: JsonObject;
 }
 
 /** The tools of one turn. Each keeps its version, but access and valves are checked each round. */
@@ -66,10 +68,10 @@ export class Toolbox {
 
   /** One commit covers the calls, and the steps that will follow them. */
   async run(uses: ToolUse[], listener: Listener, following: Step[] = []): Promise<string[]> {
-    const { ledger, currentPlans } = this.parts;
+    const { ledger, currentPlans, detail } = this.parts;
     const tools = uses.map(({ name }) => this.tools.get(name));
     const steps = uses.map((use, at) =>
-      stepOf(use.name, tools[at], { input: ledger.evidence.quoting(use.arguments) }),
+      stepOf(use.name, tools[at], { ...detail, input: ledger.evidence.quoting(use.arguments) }),
     );
     const sources = await withCurrentPlans(currentPlans, async (plans, epoch) => {
       const now = await Promise.all(

@@ -1,1 +1,0 @@
-export { epochSeconds } from '@penstock/protocol';
