@@ -180,7 +180,11 @@ test('a dry run changes nothing, and foresees all but what loading a plugin show
 });
 
 test('whatever is not moved is listed with the reason', () => {
-  expect(first).toMatchObject({ exitCode: 1, left_behind: { prompts: 1 } });
+  expect(first).toMatchObject({
+    exitCode: 1,
+    left_behind: { prompts: 1 },
+    lost_filters: ['guard'],
+  });
   expect(first.counts.chat).toEqual({ created: 125, failed: 3 });
   expect(first.said).toMatchObject({
     [`user ${ADMIN.email.toUpperCase()}`]: expect.stringMatching(/^matched/),
@@ -268,7 +272,8 @@ test('policies are proposed, and given only to the plugins that are approved', a
   ]);
   expect(await policyOf('tools/id/crm')).toMatchObject({ egress: [], grants: [] });
 
-  await run(['webui.db', '--plugins-only', '--approve', 'crm']);
+  const { counts } = await run(['webui.db', '--plugins-only', '--approve', 'crm']);
+  expect(Object.keys(counts)).toEqual(['tool', 'function']);
   expect(await policyOf('tools/id/crm')).toMatchObject(needs);
   expect(await policyOf('functions/id/footer')).toMatchObject({ outlet: 'hold' });
 });
@@ -312,6 +317,11 @@ test('an older release has its sharing, members, links and settings in other pla
     ],
     note: [{ id: 'diary', user_id: 'cy', access_control: null }],
     chat: [],
+    // Penstock's own `redaction` is switched off, and keeps the id.
+    function: [
+      { id: 'redaction', type: 'filter', content: FOOTER, is_active: true, is_global: true },
+    ],
+    model: [{ id: MODEL, user_id: 'root', access_control: null }],
     config: [{ data: { ollama: { enable: false, base_urls: [penstock.model.url] } } }],
   }).close();
 
@@ -323,6 +333,15 @@ test('an older release has its sharing, members, links and settings in other pla
   expect(await idsAt(cy, '/api/v1/knowledge/')).toEqual(['ops', 'public']);
   expect(await idsAt(di, '/api/v1/knowledge/')).toEqual(['public']);
   expect(await idsAt(di, '/api/v1/notes/')).toEqual([]);
+});
+
+test('no model is switched on without a global filter, until its loss is accepted', async () => {
+  const di = await signIn('di');
+  expect(await idsAt(di, '/api/models')).not.toContain(MODEL);
+
+  const again = await run(['old.db', '--sign-on', 'okta', '--without', 'redaction']);
+  expect(again.lost_filters).toEqual([]);
+  expect(await idsAt(di, '/api/models')).toContain(MODEL);
 });
 
 test("plugins come from export files, and with their valves from Open WebUI's API", async () => {
@@ -339,7 +358,6 @@ test("plugins come from export files, and with their valves from Open WebUI's AP
   const exported = [{ function: { id: 'Filed', content: FOOTER, is_active: true } }];
   await writeFile(path.join(folder, 'export.json'), `\uFEFF${JSON.stringify(exported)}\r\n`);
 
-  expect((await run([api.url], { OPEN_WEBUI_TOKEN: 'x' })).stderr).toContain('Open WebUI refused');
   expect(await run([api.url, 'export.json'], { OPEN_WEBUI_TOKEN: 'theirs' })).toMatchObject({
     exitCode: 0,
   });
@@ -359,6 +377,8 @@ test('the audit has it all, and no secret is stored or printed in the clear', as
   );
   const tables = ['users', 'plugins', 'user_valves', 'configuration', 'audit_log'];
   const columns = tables.map((table) => `(SELECT json_agg(t) FROM ${table} t) AS ${table}`);
+  // Otherwise an embedded server is started again after the query.
+  if (penstock.topology === 'embedded') await penstock.stop();
   const [stored] = await penstock.sql(`SELECT ${columns.join()}`);
   expect(JSON.stringify([stored, first, penstock.logs()])).not.toContain('hush-');
 

@@ -104,6 +104,16 @@ test('apply makes the server match a folder, and again changes nothing', async (
     .toContain('looking');
 });
 
+test('a reader may leave early, and Ctrl-C is how following ends', async () => {
+  const unread = run(['audit', 'tail', '--follow']);
+  unread.stdout.destroy();
+  const followed = run(['audit', 'tail', '--follow']);
+  followed.stdout.once('data', () => followed.kill('SIGINT'));
+
+  const quiet = { exitCode: 0, stderr: '' };
+  expect(await Promise.all([unread, followed])).toMatchObject([quiet, quiet]);
+});
+
 test('push saves what loads and names what does not, and pull keeps local edits', async () => {
   const folder = await folderWith({ 'broken.py': 'class Tools(', 'sales.py': CRM });
   penstock.defer(() => penstock.admin.delete('/api/v1/tools/id/sales/delete'));

@@ -4,6 +4,16 @@ import { readSettings, StartupError, type Settings } from '@penstock/settings';
 /** Beyond the grace period. */
 const CLOSING_SECONDS = 15;
 
+/** A reader such as `head` may leave early. That is no fault, and must not cut a change short. */
+const readerLeft = new Promise<void>((resolve) => {
+  for (const output of [process.stdout, process.stderr]) {
+    output.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw error;
+      resolve();
+    });
+  }
+});
+
 interface Closeable {
   close(): unknown;
 }
@@ -49,13 +59,16 @@ export function runUntilStopped(start: Command<void>): Promise<never> {
   }, new Lifetime(stopRequested));
 }
 
-/** Runs a command that says whether it succeeded. Standard output is its own, so nothing is logged. */
-export function runOnce(command: Command<boolean>): Promise<never> {
+/**
+ * Runs a command that says whether it succeeded. Standard output is its own, so nothing is logged.
+ * One that follows has no end but being stopped, so that is its success.
+ */
+export function runOnce(command: Command<boolean>, { follow = false } = {}): Promise<never> {
   log.level = 'silent';
-  const interrupted = signalled().then(() => false);
-  return exitAfter((settings, lifetime) =>
-    Promise.race([command(settings, lifetime), interrupted]),
+  const stopped = (follow ? Promise.race([signalled(), readerLeft]) : signalled()).then(
+    () => follow,
   );
+  return exitAfter((settings, lifetime) => Promise.race([command(settings, lifetime), stopped]));
 }
 
 /** The listeners stay, because Ctrl-C arrives twice: from the terminal and again from npm. */

@@ -109,7 +109,7 @@ export const result = z.object({
   outcome: z.enum(['created', 'updated', 'unchanged', 'matched', 'kept', 'failed']),
   /** Its id in Penstock, if it has been moved and is still there. */
   target: z.string().optional(),
-  /** Of a plugin that is kept, though it was never set up in full. */
+  /** Of what is kept: no import has moved it in full. */
   unfinished: z.boolean().optional(),
   notes: z.array(z.string()),
   proposal: proposal.optional(),

@@ -25,17 +25,19 @@ export function verdictOn(
       const note = 'An account with this address exists. It keeps its password and its role.';
       return { outcome: 'matched', target: counterpart, notes: [note] };
     }
-    if (stored) return { outcome: 'kept', notes: ['Penstock has its own with this id.'] };
+    if (stored)
+      return { outcome: 'kept', unfinished: true, notes: ['Penstock has its own with this id.'] };
     return { outcome: 'created', target: id, notes: [] };
   }
-  if (!stored) return { outcome: 'kept', notes: ['It has been deleted in Penstock.'] };
+  const unfinished = earlier.sent === UNFINISHED;
+  if (!stored) return { outcome: 'kept', unfinished, notes: ['It has been deleted in Penstock.'] };
 
   const target = earlier.targetId;
   if (sent === earlier.sent) return { outcome: 'unchanged', target, notes: [] };
   if (stored === earlier.stored) return { outcome: 'updated', target, notes: [] };
-  if (earlier.sent === UNFINISHED) {
+  if (unfinished) {
     const note = 'It was moved in part, and then changed in Penstock. Finish it there.';
-    return { outcome: 'kept', target, unfinished: true, notes: [note] };
+    return { outcome: 'kept', target, unfinished, notes: [note] };
   }
   return { outcome: 'kept', target, notes: ["It has changed on both sides. Penstock's stays."] };
 }

@@ -15,8 +15,12 @@ const command = (name: string, description: string): Command =>
 function remotely<Module>(
   load: () => Promise<Module>,
   run: (module: Module, server: Server) => Promise<boolean>,
+  options?: { follow?: boolean },
 ): Promise<never> {
-  return runOnce(async () => run(await load(), await (await import('./login.ts')).chosenServer()));
+  return runOnce(
+    async () => run(await load(), await (await import('./login.ts')).chosenServer()),
+    options,
+  );
 }
 
 export const remoteCommands = [
@@ -63,6 +67,7 @@ export const remoteCommands = [
     .option('--dry-run', 'only list what would be moved')
     .option('--approve [plugin...]', 'apply the proposed policies: all, or those of these plugins')
     .option('--plugins-only', 'leave the rest of a database alone')
+    .option('--without <filter...>', 'switch models on even if these filters did not move')
     .option('--uploads <folder>', 'its uploaded files; by default, uploads/ beside webui.db')
     .option('--sign-on <provider>', "which of its sign-on providers is this server's, such as oidc")
     .addHelpText(
@@ -109,7 +114,7 @@ export const remotePluginCommands = [
     .argument('<id>')
     .option('-f, --follow', 'go on until interrupted')
     .action((id: string, options: object) =>
-      remotely(pluginCommands, ({ logs }, server) => logs(server, id, options)),
+      remotely(pluginCommands, ({ logs }, server) => logs(server, id, options), options),
     ),
 ];
 
@@ -125,5 +130,6 @@ export const auditTailCommand = command('tail', "print the server's latest audit
     remotely(
       () => import('./audit-tail.ts'),
       ({ tailAudit }, server) => tailAudit(server, options),
+      options,
     ),
   );

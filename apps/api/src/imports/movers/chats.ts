@@ -1,8 +1,8 @@
 import type { Prisma } from '@penstock/db';
 import type { Settings } from '@penstock/settings';
 
-import { weigh } from '../../chats/chat-size.ts';
 import { tagIds } from '../../chats/chat-search.ts';
+import { weigh } from '../../chats/chat-size.ts';
 import { UNTITLED } from '../../chats/chats.ts';
 import { historyIn } from '../../chats/history.ts';
 import type { Item } from '../import-forms.ts';

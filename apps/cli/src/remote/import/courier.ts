@@ -41,7 +41,12 @@ export class Courier {
   ): Promise<void> {
     let [batch, size, read] = [[] as Parcel[], 0, 0];
     const settle = (name: string, result: Result, notes: string[] = []): void => {
-      this.report.add(kind, name, { ...result, notes: [...result.notes, ...notes] });
+      // The notes tell how it arrived, so they are untrue of what did not.
+      const hasArrived = result.outcome !== 'kept' && result.outcome !== 'failed';
+      this.report.add(kind, name, {
+        ...result,
+        notes: [...result.notes, ...(hasArrived ? notes : [])],
+      });
       then(result);
     };
     const flush = async (): Promise<void> => {

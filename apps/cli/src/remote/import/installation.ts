@@ -1,5 +1,4 @@
-import type { Grant, Result } from '@penstock/api/imports';
-import type { PluginKind } from '@penstock/protocol';
+import type { Grant } from '@penstock/api/imports';
 
 import type { Courier } from './courier.ts';
 import { chatOf } from './open-webui/chats.ts';
@@ -12,6 +11,7 @@ import { pluginOf, userValvesIn, valvesOf } from './open-webui/plugins.ts';
 import { type Note, objectIn, type Row, rowsOf, textsIn, Unmovable } from './open-webui/rows.ts';
 import { connectionOf, connectionsIn, toolServerOf, toolServersIn } from './open-webui/servers.ts';
 import type { Principals } from './open-webui/sharing.ts';
+import { PLUGIN_KINDS, type Plugins } from './plugins.ts';
 import type { Report } from './report.ts';
 
 interface Choices {
@@ -21,27 +21,23 @@ interface Choices {
   issuer: string | null;
 }
 
-const PLUGIN_KINDS = ['tool', 'function'] as const;
-
 /** Goes through a database, each thing after those that it refers to. */
 export class Installation {
-  private readonly moved = { tool: new Set<string>(), function: new Set<string>() };
-  /** Those that ran in Open WebUI, and do not run here. */
-  private readonly lostFilters = new Set<string>();
   private readonly lostFiles = new Set<string>();
 
   constructor(
     private readonly database: Database,
     private readonly principals: Principals,
     private readonly courier: Courier,
+    private readonly plugins: Plugins,
     private readonly report: Report,
     private readonly choices: Choices,
   ) {}
 
   async move(): Promise<void> {
-    if (this.choices.pluginsOnly) return this.plugins();
+    if (this.choices.pluginsOnly) return this.movePlugins();
     const members = await this.people();
-    await this.plugins();
+    await this.movePlugins();
     await this.userValves();
     await this.servers();
     await this.models(members);
@@ -64,6 +60,12 @@ export class Installation {
       (result) => principals.learn('user', result),
     );
 
+    if ((await database.setting('ui.enable_login_form')) === false) {
+      this.report.warn(
+        'Open WebUI had no password form. Set PENSTOCK_PASSWORD_SIGN_IN=off, or old passwords work again.',
+      );
+    }
+
     const groups = await database.where('group');
     const members = membersByGroup(groups, await database.where('group_member'));
     await courier.send(
@@ -75,34 +77,18 @@ export class Installation {
     return members;
   }
 
-  private async plugins(): Promise<void> {
+  private async movePlugins(): Promise<void> {
     const startOn = new Set(
       (await this.database.where('model')).flatMap(({ meta }) => textsIn(meta, 'defaultFilterIds')),
     );
-    for (const kind of PLUGIN_KINDS) {
-      const rows = await this.database.where(kind);
-      await this.courier.send(
-        kind,
-        rowsOf(rows),
-        async (row, note) => {
-          const grants = kind === 'tool' ? await this.grantsOn('tool', row, note) : [];
-          const plugin = pluginOf(row, grants, this.principals);
-          return { ...plugin, startsOn: startOn.has(plugin.id) };
-        },
-        (result) => this.notePlugin(kind, result, rows),
-      );
-    }
-  }
-
-  private notePlugin(kind: PluginKind, result: Result, rows: Row[]): void {
-    const { id, target } = result;
-    const isLost = result.outcome === 'failed' || result.unfinished;
-    if (target && result.outcome !== 'failed') this.moved[kind].add(id);
-    const row = rows.find((one) => one['id'] === id);
-    if (!isLost || row?.['type'] !== 'filter' || !row['is_active']) return;
-    this.lostFilters.add(id);
-    if (row['is_global'])
-      this.report.warn(`The filter ${id} covered every chat. See that it does here.`);
+    await this.plugins.move({
+      rows: (kind) => this.database.where(kind),
+      itemOf: async (kind, row, note) => {
+        const grants = kind === 'tool' ? await this.grantsOn('tool', row, note) : [];
+        const plugin = pluginOf(row, grants, this.principals);
+        return { ...plugin, startsOn: startOn.has(plugin.id) };
+      },
+    });
   }
 
   private async userValves(): Promise<void> {
@@ -113,7 +99,8 @@ export class Installation {
       await courier.send(`${kind}_user_valves`, { rows }, ({ pluginId, userId, valves }) => {
         if (!installed.has(pluginId)) return this.passOver('valves of deleted plugins');
         const owner = principals.owner({ user_id: userId });
-        if (!this.moved[kind].has(pluginId)) throw new Unmovable('Its plugin has not been moved.');
+        if (!this.plugins.hasMoved(kind, pluginId))
+          throw new Unmovable('Its plugin has not been moved.');
         return { id: `${pluginId}/${owner}`, valves: valvesOf(valves) };
       });
     }
@@ -134,7 +121,8 @@ export class Installation {
   }
 
   private async models(members: Map<string, string[]>): Promise<void> {
-    const { database, principals, lostFilters } = this;
+    const { database, principals } = this;
+    const { lostFilters } = this.plugins;
     const rows = await database.where('model');
     const admins = (await database.where('user', { role: 'admin' })).map(({ id }) => String(id));
     const grantsOn = (row: Row): Promise<Grant[]> => database.grantsOn('model', row);

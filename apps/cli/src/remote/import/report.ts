@@ -1,6 +1,7 @@
 import type { ImportKind, Proposal, Result } from '@penstock/api/imports';
 
 import { print, printTable, remark } from '../output.ts';
+import type { LostFilter } from './filters.ts';
 
 const OUTCOMES = ['created', 'updated', 'unchanged', 'matched', 'kept', 'failed'] as const;
 const PROGRESS_MS = 3000;
@@ -18,6 +19,7 @@ export class Report {
   private readonly counts: Record<string, Partial<Record<Result['outcome'], number>>> = {};
   private readonly unmoved: Record<string, number> = {};
   private readonly warnings: string[] = [];
+  private readonly lostFilters: LostFilter[] = [];
   private remarkedAt = Date.now();
 
   constructor(private readonly options: { json?: boolean; dryRun?: boolean }) {}
@@ -37,6 +39,10 @@ export class Report {
     this.warnings.push(warning);
   }
 
+  loseFilter(filter: LostFilter): void {
+    this.lostFilters.push(filter);
+  }
+
   /** For what Penstock has no place for. */
   leaveBehind(what: string, count = 1): void {
     if (count > 0) this.unmoved[what] = (this.unmoved[what] ?? 0) + count;
@@ -50,17 +56,18 @@ export class Report {
 
   /** Says whether nothing failed. */
   finish(): boolean {
-    const { counts, unmoved, proposals, warnings, options } = this;
+    const { counts, unmoved, proposals, warnings, lostFilters, options } = this;
     const summary = {
       dry_run: options.dryRun ?? false,
       counts,
       left_behind: unmoved,
       proposals,
       warnings,
+      lost_filters: lostFilters.map(({ id }) => id),
     };
     if (options.json) console.log(JSON.stringify(summary));
     else this.printSummary();
-    return Object.values(counts).every(({ failed }) => !failed);
+    return lostFilters.length === 0 && Object.values(counts).every(({ failed }) => !failed);
   }
 
   private printSummary(): void {
@@ -88,8 +95,20 @@ export class Report {
       print('To apply them, run this again with --approve, or --approve <plugin…> for some.');
     }
     for (const warning of this.warnings) print(`\nWarning: ${warning}`);
+    if (this.lostFilters.length > 0) print(lossOf(this.lostFilters));
     if (this.options.dryRun) print('\nThis was a dry run: nothing has changed.');
   }
+}
+
+function lossOf(filters: LostFilter[]): string {
+  return [
+    '\nFILTERS THAT DO NOT RUN HERE:',
+    ...filters.map(
+      ({ id, isGlobal }) => ` ${id}, which covered ${isGlobal ? 'every model' : 'some models'}`,
+    ),
+    'Such models arrive switched off. Any that this import did not write answer unfiltered.',
+    `Mend each and import again, or accept the loss with --without ${filters.map(({ id }) => id).join(' ')}`,
+  ].join('\n');
 }
 
 function spelled(kind: string): string {

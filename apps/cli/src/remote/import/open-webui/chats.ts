@@ -41,12 +41,14 @@ export function chatOf(row: Row, userId: string): Sent<'chat'> {
 
 /** Open WebUI keeps an answer's steps in `output`, or as markup in its text. Here they are fields. */
 export function messageOf(given: unknown): JsonObject {
-  const { output, ...rest } = fieldsOf(given);
+  // `originalContent` is the answer before the outlets, with all that they took out.
+  const { output, originalContent: _, ...rest } = fieldsOf(given);
   const message: JsonObject = { ...rest, parentId: rest['parentId'] || null };
   if (message['files']) message['files'] = listOf(message['files']).map(withAddress);
   if (message['role'] !== 'assistant') return message;
 
   const items = listOf(output).map(fieldsOf);
+  const others = items.filter(({ type }) => !UNDERSTOOD.has(textOf(type)));
   const { reasoning, toolUses } =
     items.length > 0 ? stepsIn(items) : stepsInMarkup(textOf(message['content']));
   const written = typeof message['content'] === 'string' && message['content'].replace(DETAILS, '');
@@ -56,7 +58,7 @@ export function messageOf(given: unknown): JsonObject {
     content: content || partsOf(items, 'message', 'content'),
     ...(reasoning && { reasoning }),
     ...(toolUses.length > 0 && { toolUses }),
-    ...(items.some(({ type }) => !UNDERSTOOD.has(textOf(type))) && { output }),
+    ...(others.length > 0 && { output: others }),
   };
 }
 

@@ -1,4 +1,4 @@
-import { access, constants } from 'node:fs/promises';
+import { access, constants, stat } from 'node:fs/promises';
 import path from 'node:path';
 
 import type { Grant, Sent } from '@penstock/api/imports';
@@ -26,9 +26,9 @@ export async function fileOf(
   // The row has the path of another machine, or of a bucket. Only its last part is trusted.
   const stored = path.win32.basename(textOf(row['path'])) || `${String(row['id'])}_${name}`;
   const file = path.join(uploads, path.win32.basename(stored));
-  await access(file, constants.R_OK).catch(() => {
+  if (!(await isReadable(file).catch(() => false))) {
     throw new Unmovable(`Cannot read ${file}. See --uploads.`);
-  });
+  }
   const text = textOf(objectIn(row, 'data')['content']) || null;
   const type = textOf(meta['content_type']);
   return {
@@ -38,6 +38,11 @@ export async function fileOf(
     meta: { data: fieldsOf(meta['data']) },
     upload: { path: file, name: textOf(meta['name']) || name, type, hasText: text !== null },
   };
+}
+
+async function isReadable(file: string): Promise<boolean> {
+  await access(file, constants.R_OK);
+  return (await stat(file)).isFile();
 }
 
 export function knowledgeOf(

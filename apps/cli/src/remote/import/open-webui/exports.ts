@@ -7,7 +7,7 @@ import { StartupError } from '@penstock/settings';
 import { Refusal, Server } from '../../server.ts';
 import { fieldsOf, type Row, textOf } from './rows.ts';
 
-type Exported = Row & { kind: PluginKind };
+export type Exported = Row & { kind: PluginKind };
 
 /** Drops a leading byte order mark. */
 const utf8 = new TextDecoder('utf-8', { fatal: true });

@@ -1,8 +1,10 @@
 import type { Grant } from '@penstock/api/imports';
+import { startHttpStandIn } from '@penstock/testing';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 
 import { chatOf, messageOf } from './chats.ts';
+import { pluginsAt } from './exports.ts';
 import { within } from './models.ts';
 import { membersByGroup, signOnProvider, userOf } from './people.ts';
 import { valvesOf } from './plugins.ts';
@@ -31,10 +33,11 @@ test("an answer's steps are read from its output, or from the markup in its text
 });
 
 test('the text that an outlet left is kept, not what the model wrote', () => {
-  const output = [{ type: 'message', content: [{ text: 'A secret' }] }];
-  expect(messageOf({ role: 'assistant', content: 'A [gone]', output })).toEqual({
-    role: 'assistant',
-    content: 'A [gone]',
+  const output = [{ type: 'message', content: [{ text: 'A secret' }] }, { type: 'unknown' }];
+  const answer = { role: 'assistant', content: 'A [gone]' };
+  expect(messageOf({ ...answer, output, originalContent: 'A secret' })).toEqual({
+    ...answer,
+    output: [{ type: 'unknown' }],
     parentId: null,
   });
 });
@@ -119,6 +122,19 @@ test("a user keeps no keys in their settings, no other provider's link, and no l
   expect(
     signOnProvider('https://a/.well-known/openid-configuration', { issuer: 'https://b' }),
   ).toBeUndefined();
+});
+
+test('an account that nobody approved keeps no password', () => {
+  const hashOf = (role: string) =>
+    userOf({ role }, { password: 'hash' }, 'oidc', ignore).passwordHash;
+  expect(['admin', 'user', 'pending', 'odd'].map(hashOf)).toEqual(['hash', 'hash', null, null]);
+});
+
+test("Open WebUI's refusal of a key is told as its own", async () => {
+  const api = await startHttpStandIn((_, response) => void response.writeHead(401).end());
+  onTestFinished(() => void api.close());
+  vi.stubEnv('OPEN_WEBUI_TOKEN', 'wrong');
+  await expect(pluginsAt(api.url)).rejects.toThrow('Open WebUI refused');
 });
 
 test("encrypted valves open with Open WebUI's key alone", () => {

@@ -1,5 +1,6 @@
 import { EVERYONE, type Grant, type Sent } from '@penstock/api/imports';
 
+import type { LostFilter } from '../filters.ts';
 import { datesOf, type Note, objectIn, type Row, textOf, textsIn } from './rows.ts';
 import type { Principals } from './sharing.ts';
 
@@ -8,7 +9,7 @@ interface Context {
   admins: string[];
   members: Map<string, string[]>;
   principals: Principals;
-  lostFilters: Set<string>;
+  lostFilters: LostFilter[];
   grantsOn: (row: Row) => Promise<Grant[]>;
   /** Whether a preset was only for those who might also use its base. */
   needsBase: boolean;
@@ -33,7 +34,10 @@ export async function modelOf(row: Row, context: Context, note: Note): Promise<S
     grants = narrowed;
   }
 
-  const lost = textsIn(row['meta'], 'filterIds').filter((id) => context.lostFilters.has(id));
+  const own = textsIn(row['meta'], 'filterIds');
+  const lost = context.lostFilters.flatMap(({ id, isGlobal }) =>
+    isGlobal || own.includes(id) ? id : [],
+  );
   if (lost.length > 0) note(`It is switched off, for want of the filters ${lost.join(', ')}.`);
   return {
     ...datesOf(row),

@@ -51,19 +51,22 @@ export function userOf(
     name: textOf(row['name']).trim() || textOf(row['email']),
     role: isKnownRole ? role : 'pending',
     isActive: auth ? Boolean(auth['active']) : true,
-    passwordHash: passwordOf(auth, note),
+    passwordHash: passwordOf(auth, role === 'admin' || role === 'user', note),
     subject: subjects.get(provider ?? '') ?? null,
     profile_image_url: (picture.length <= MAX_PICTURE_CHARACTERS && picture) || null,
     settings: settingsOf(row, note),
   };
 }
 
-/** A password alone must not open an account that also took a second factor. */
-function passwordOf(auth: Row | undefined, note: Note): string | null {
-  if (!fieldsOf(decoded(auth?.['mfa']))['secret']) return textOf(auth?.['password']) || null;
-  note(
-    'The password is not kept, since Penstock has no second factor. Use single sign-on, or set one.',
-  );
+/**
+ * A password alone must not open an account that also took a second factor. And anyone may have
+ * signed up under another's address, whose first sign-on here would give that account a role.
+ */
+function passwordOf(auth: Row | undefined, isApproved: boolean, note: Note): string | null {
+  if (isApproved && !fieldsOf(decoded(auth?.['mfa']))['secret'])
+    return textOf(auth?.['password']) || null;
+  const reason = isApproved ? 'Penstock has no second factor' : 'the account is not approved';
+  note(`The password is not kept, since ${reason}. Use single sign-on, or set one.`);
   return null;
 }
 
