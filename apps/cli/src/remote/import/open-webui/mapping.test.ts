@@ -132,7 +132,7 @@ test('an account that nobody approved keeps no password', () => {
 
 test("Open WebUI's refusal of a key is told as its own", async () => {
   const api = await startHttpStandIn((_, response) => void response.writeHead(401).end());
-  onTestFinished(() => void api.close());
+  onTestFinished(() => api.close());
   vi.stubEnv('OPEN_WEBUI_TOKEN', 'wrong');
   await expect(pluginsAt(api.url)).rejects.toThrow('Open WebUI refused');
 });
