@@ -1,9 +1,9 @@
 import { chatRequest, chunk } from '@penstock/protocol';
 import { expect, test } from 'vitest';
 
-import { NativeTools } from '../tools/native-tools.ts';
-import { conclude } from './conclusion.ts';
-import { Reply } from './reply.ts';
+import { conclude } from '../answer/conclusion.ts';
+import { Reply } from '../answer/reply.ts';
+import { NativeTools } from './native-tools.ts';
 
 test("a call of the caller's custom tool comes back whole, in OpenAI's form", () => {
   const tools = [{ type: 'custom', custom: { name: 'sql' } }];
