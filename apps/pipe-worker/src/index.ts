@@ -4,7 +4,7 @@ import { pipeService } from '@penstock/protocol';
 
 import { PipelinesClient } from './pipelines/pipelines-client.ts';
 import { PipesController } from './pipes/pipes.controller.ts';
-import { ProvidersController } from './providers/providers.controller.ts';
+import { ProvidersController } from './providers.controller.ts';
 import { Transport } from './providers/transport.ts';
 
 const providers = [Transport, PipelinesClient];

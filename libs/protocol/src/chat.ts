@@ -45,6 +45,10 @@ export const chatRequest = z.looseObject({
 });
 export type ChatRequest = z.infer<typeof chatRequest>;
 
+export function isSaved(chatId: string | null | undefined): chatId is string {
+  return Boolean(chatId) && !chatId!.startsWith('local:');
+}
+
 /** What an outlet is given, and must give back. */
 export const transcript = z.looseObject({ messages: z.array(message) });
 export type Transcript = z.infer<typeof transcript>;
@@ -92,22 +96,3 @@ export function finishChunk(reason: string, index = 0): Chunk {
 /** What a plugin emits, or asks the user. */
 export const pluginEvent = z.looseObject({ type: z.string(), data: z.unknown().optional() });
 export type PluginEvent = z.infer<typeof pluginEvent>;
-
-/** Penstock's own fields in each chunk or completion, whatever the provider put there. */
-export interface Envelope {
-  id?: string;
-  object?: string;
-  created?: number;
-  model?: unknown;
-}
-
-/** Most of a chunk's bytes are its envelope, so it travels between services without one. */
-export const NO_ENVELOPE: Envelope = {};
-
-export function enclose(bare: Chunk, { id, object, created, model }: Envelope): Chunk {
-  bare.id = id;
-  bare.object = object;
-  bare.created = created;
-  bare.model = model;
-  return bare;
-}

@@ -5,7 +5,6 @@ import { certificateVariables } from '@penstock/outbound';
 import { MEGABYTE } from '@penstock/settings';
 
 import { landlockRules } from './confinement/files.ts';
-import { judge } from './confinement/questions.ts';
 import type { Confined, Exit, Launch, Limit } from './contract.ts';
 import type { Egress } from './egress/egress.ts';
 import { RESOLVER_VARIABLES } from './egress/names.ts';
@@ -13,6 +12,7 @@ import { Allowance, PRIORITY } from './limits/allowance.ts';
 import { folderBytes } from './limits/disk.ts';
 import { killGroup } from './limits/processes.ts';
 import type { Watchdog } from './limits/watchdog.ts';
+import { judge } from './questions.ts';
 import { type Question, refuse, type Signal, type Verdict } from './supervisor/messages.ts';
 import type { Supervisor } from './supervisor/supervisor.ts';
 import { makeWorkspace, type Workspace } from './workspace.ts';

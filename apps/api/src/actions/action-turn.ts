@@ -1,14 +1,14 @@
-import { Fault, type PluginEvent, toolService } from '@penstock/protocol';
+import { Fault, type PluginEvent, toolService, jsonBytes } from '@penstock/protocol';
 import { Sequencer } from '@penstock/turn';
 
-import type { Performer, PlannedModel, Plans } from '../chat/planning/planner.ts';
-import { contextOf } from '../chat/planning/turn-context.ts';
-import { recordRefusal, withCurrentPlans } from '../chat/running/admission.ts';
-import type { Step } from '../chat/running/ledger.ts';
-import { vetting } from '../chat/running/plugin-events.ts';
-import { actionFault } from '../chat/running/plugin-faults.ts';
-import { pluginStep } from '../chat/running/steps.ts';
-import { Turn, type TurnOrigin, type TurnServices } from '../chat/running/turn.ts';
+import type { Performer, PlannedModel, Plans } from '../turns/planning/planner.ts';
+import { contextOf } from '../turns/planning/turn-context.ts';
+import { recordRefusal, withCurrentPlans } from '../turns/running/admission.ts';
+import type { Step } from '../turns/running/ledger.ts';
+import { vetting } from '../turns/running/plugin-events.ts';
+import { actionFault } from '../turns/running/plugin-faults.ts';
+import { pluginStep } from '../turns/running/steps.ts';
+import { Turn, type TurnOrigin, type TurnServices } from '../turns/running/turn.ts';
 import type { ActionBody, ActionForm } from './action-body.ts';
 
 export interface ActionOrder extends TurnOrigin {
@@ -88,7 +88,7 @@ export class ActionTurn extends Turn {
     const hear = (event: PluginEvent): Promise<void> | void =>
       inOrder.pushEvent(event, () => audience.event(event));
     const sessions = this.openSessions(context, request);
-    sessions.refuseOversized(body);
+    sessions.refuseOversized(jsonBytes(body));
     const session = sessions.withPlugins(toolService, [performer], {
       onEvent: (event) => void hear(event),
     });

@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 
 import { CurrentRequester, type Requester } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { TurnLimits } from '../limits/turn-limits.ts';
+import { TurnLimits } from '../turns/turn-limits.ts';
 import { type ActionForm, actionForm } from './action-body.ts';
 import { Actions } from './actions.ts';
 

@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 
 import { ChatModule } from '../chat/chat.module.ts';
-import { TurnsModule } from '../chat/turns.module.ts';
+import { TurnsModule } from '../turns/turns.module.ts';
 import { ActionsController } from './actions.controller.ts';
 import { Actions } from './actions.ts';
 

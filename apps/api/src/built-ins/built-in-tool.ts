@@ -1,10 +1,16 @@
-import { Fault, isObject, type JsonObject, parsedJson, type ToolSpec } from '@penstock/protocol';
+import {
+  Fault,
+  isObject,
+  type JsonObject,
+  parsedJson,
+  type ToolSpec,
+  withoutNulls,
+} from '@penstock/protocol';
 import { z } from 'zod';
 
-import type { CallContext } from '../chat/tools/tool-source.ts';
-import { withoutNulls } from '../http/json.ts';
 import { storableJson } from '../http/storable.ts';
 import type { Requester } from '../identity/caller.ts';
+import type { CallContext } from '../turns/tools/tool-source.ts';
 import type { BuiltInPolicy } from './built-in-policies.ts';
 
 /** One call, by a user as they stand in this round. */

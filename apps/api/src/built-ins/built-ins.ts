@@ -1,13 +1,13 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
-import type { ToolProvider, Viewer } from '../chat/tools/tool-source.ts';
 import { ChatFiles } from '../chats/chat-files.ts';
 import { Files, Uploads } from '../files/index.ts';
 import type { Requester } from '../identity/caller.ts';
 import { KnowledgeBases, KnowledgeFiles, Retrieval } from '../knowledge/index.ts';
 import { Memories } from '../memories/index.ts';
 import { Notes } from '../notes/index.ts';
+import type { ToolProvider, Viewer } from '../turns/tools/tool-source.ts';
 import {
   type BuiltInName,
   builtInNamed,

@@ -1,9 +1,9 @@
 import { type ChatRequest, isObject, type JsonObject } from '@penstock/protocol';
 import { usesPromptedTools } from '@penstock/turn';
 
-import type { ToolSource } from '../chat/tools/tool-source.ts';
 import { searchablesIn } from '../files/index.ts';
 import type { KnowledgeReference, ResolvedModel } from '../models/index.ts';
+import type { ToolSource } from '../turns/tools/tool-source.ts';
 import { type BuiltInName, builtInName, toolIdOf } from './built-in-policies.ts';
 import { BuiltInSource } from './built-in-source.ts';
 

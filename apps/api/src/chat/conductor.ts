@@ -1,21 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { log } from '@penstock/logging';
-import { type ChatRequest, Fault } from '@penstock/protocol';
+import { type ChatRequest, Fault, isSaved } from '@penstock/protocol';
 import type { Conclusion } from '@penstock/turn';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 
-import { isSaved } from '../chats/answers.ts';
 import { Attachments } from '../files/index.ts';
 import { TaskSettings } from '../tasks/task-settings.ts';
 import { requestedTasks, TaskTurn } from '../tasks/task-turn.ts';
+import { TurnServices } from '../turns/running/turn.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 import { EventStream } from './responses/event-stream.ts';
 import { endWithConnection, failureOf, type TurnResponse } from './responses/turn-response.ts';
 import { WholeResponse } from './responses/whole-response.ts';
-import { RunningTurn } from './running/running-turn.ts';
-import { TurnServices } from './running/turn.ts';
+import { RunningTurn } from './running-turn.ts';
 import { SavedResponse } from './saving/saved-response.ts';
 import { SavingParts } from './saving/saving-parts.ts';
-import { TurnRegistry } from './turn-registry.ts';
 
 /** Answers a chat request with one turn. */
 @Injectable()

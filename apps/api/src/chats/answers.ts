@@ -12,9 +12,9 @@ import {
 } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { TurnRegistry } from '../chat/turn-registry.ts';
 import { fileIdOf, Files, imageAt, inlineImage, isPicture, searchablesIn } from '../files/index.ts';
 import { epochSeconds } from '../http/time.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 import { attachedTo, ChatFiles } from './chat-files.ts';
 import { asJson, Chats, type SavedChat } from './chats.ts';
 import { branchTo, messageId, ownFields, type SavedMessage } from './history.ts';
@@ -40,10 +40,6 @@ export interface Placement {
   answer: SavedMessage;
   /** The answer that this one overwrites or continues, if that has any text. */
   earlier?: JsonObject;
-}
-
-export function isSaved(chatId: string | null | undefined): chatId is string {
-  return Boolean(chatId) && !chatId!.startsWith('local:');
 }
 
 /** The messages that turns write. */

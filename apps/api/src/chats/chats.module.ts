@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
 
-import { TurnsModule } from '../chat/turns.module.ts';
 import { FilesModule } from '../files/index.ts';
+import { TurnsModule } from '../turns/turns.module.ts';
 import { Answers } from './answers.ts';
 import { ChatFiles } from './chat-files.ts';
 import { ChatListsController } from './chat-lists.controller.ts';

@@ -6,8 +6,8 @@ import { Vault } from '@penstock/secrets';
 
 import { ActionsModule } from '../actions/actions.module.ts';
 import { ChatModule } from '../chat/chat.module.ts';
-import { TurnsModule } from '../chat/turns.module.ts';
 import { PluginsModule } from '../plugins/index.ts';
+import { TurnsModule } from '../turns/turns.module.ts';
 import { CustodyController } from './custody.controller.ts';
 import { Custody } from './custody.ts';
 import { GovernanceController } from './governance.controller.ts';

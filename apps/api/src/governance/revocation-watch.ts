@@ -3,10 +3,10 @@ import { Database, type Statement } from '@penstock/db';
 import { log } from '@penstock/logging';
 import { Fault, KILLED } from '@penstock/protocol';
 
-import { TurnRegistry } from '../chat/turn-registry.ts';
 import { mayChat } from '../identity/permissions.ts';
-import { Capabilities } from '../platform/capabilities.ts';
 import { PluginCatalogue } from '../plugins/index.ts';
+import { Capabilities } from '../turns/running/capabilities.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 
 const CHECK_MS = 1000;
 const EPOCH: Statement = { name: 'current-epoch', text: 'SELECT value FROM epoch' };

@@ -1,9 +1,9 @@
 import { Controller, Get, ServiceUnavailableException } from '@nestjs/common';
 import { Database } from '@penstock/db';
 
-import { TurnRegistry } from '../chat/turn-registry.ts';
 import { Permit } from '../identity/permit.ts';
 import { BuiltIns } from '../plugins/index.ts';
+import { TurnRegistry } from '../turns/turn-registry.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 
 @Controller()

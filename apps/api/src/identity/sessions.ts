@@ -4,9 +4,9 @@ import { Database, type Transaction, type User } from '@penstock/db';
 import { SETTINGS, type Settings } from '@penstock/settings';
 import type { FastifyReply } from 'fastify';
 
+import { hashPassword, isOutdated, passwordMatches } from '../users/passwords.ts';
 import { actorOf } from './caller.ts';
 import type { PasswordForm, SignInForm } from './forms.ts';
-import { hashPassword, isOutdated, passwordMatches } from './passwords.ts';
 import { SESSION_COOKIE, setCookie } from './session-cookie.ts';
 import { SignInThrottle } from './sign-in-throttle.ts';
 import { hashToken, newToken } from './tokens.ts';

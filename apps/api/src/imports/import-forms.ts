@@ -6,13 +6,13 @@ import { grant } from '../access/index.ts';
 import { chatDocument } from '../chats/index.ts';
 import { apiKey, baseUrl, connectionConfig } from '../connections/connection-forms.ts';
 import { groupChanges } from '../groups/group-forms.ts';
-import { storedHash } from '../identity/passwords.ts';
 import { newBaseForm } from '../knowledge/knowledge-forms.ts';
 import { newMemory } from '../memories/memory-forms.ts';
 import { newModelForm } from '../models/model-forms.ts';
 import { newNote } from '../notes/note-forms.ts';
 import { policyChoices } from '../plugins/policy/policy.ts';
-import { serverForm } from '../tool-servers/registry/server-forms.ts';
+import { serverForm } from '../tool-servers/server-forms.ts';
+import { storedHash } from '../users/passwords.ts';
 import { newUserForm } from '../users/user-forms.ts';
 
 const id = z.string().min(1).max(2560);

@@ -1,8 +1,8 @@
 import type { JsonObject, Output } from '@penstock/protocol';
 
-import { contextOf } from '../chat/planning/turn-context.ts';
-import { Toolbox } from '../chat/running/toolbox.ts';
-import { Turn, type TurnOrigin, type TurnServices } from '../chat/running/turn.ts';
+import { contextOf } from '../turns/planning/turn-context.ts';
+import { Toolbox } from '../turns/running/toolbox.ts';
+import { Turn, type TurnOrigin, type TurnServices } from '../turns/running/turn.ts';
 import type { OfferedTool } from './offered-tools.ts';
 
 export interface CallOrder extends TurnOrigin {

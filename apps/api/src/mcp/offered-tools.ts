@@ -1,7 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { nameTools } from '@penstock/turn';
 
-import type { ToolSource } from '../chat/tools/tool-source.ts';
+import type { ToolSource } from '../turns/tools/tool-source.ts';
 
 export interface OfferedTool {
   source: ToolSource;

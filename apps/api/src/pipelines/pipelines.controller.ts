@@ -13,13 +13,13 @@ import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
+import { ReviewRule } from '../access/review-rule.ts';
 import type { NewFile } from '../files/index.ts';
 import { receiveForm } from '../files/multipart.ts';
 import { Returns } from '../http/returns.ts';
 import { InvalidInput } from '../http/validation.ts';
 import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { ReviewRule } from '../plugins/source/review-rule.ts';
 import { PipelineValves } from './pipeline-valves.ts';
 import { PipelinesAdministration } from './pipelines-administration.ts';
 import {

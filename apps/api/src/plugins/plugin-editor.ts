@@ -4,6 +4,7 @@ import { failedWith, type Prisma, type Transaction } from '@penstock/db';
 import type { PluginKind } from '@penstock/protocol';
 
 import { type AccessForm, grantsFrom } from '../access/index.ts';
+import { ReviewRule } from '../access/review-rule.ts';
 import {
   type InstalledPlugin,
   pluginEventOf,
@@ -14,8 +15,8 @@ import { NoSuchPlugin } from './plugin-access.ts';
 import { PluginCatalogue } from './plugin-catalogue.ts';
 import type { NewPluginForm, PluginChanges } from './plugin-forms.ts';
 import { effectivePolicy } from './policy/policy.ts';
+import { confined, NO_VALVES } from './source/confined.ts';
 import { type Labels, liveAt, lockPlugin, submit } from './source/release.ts';
-import { confined, NO_VALVES, ReviewRule } from './source/review-rule.ts';
 import { type NewVersion, Versions } from './source/versions.ts';
 
 /** An id becomes part of a Python module's name. */

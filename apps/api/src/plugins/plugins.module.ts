@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 
-import { ServerRegistryModule } from '../tool-servers/registry/server-registry.module.ts';
+import { ReviewRuleModule } from '../access/review-rule.module.ts';
+import { ToolServersModule } from '../tool-servers/tool-servers.module.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 import { ActivityIntake } from './activity/activity-intake.ts';
 import { ActivityController } from './activity/activity.controller.ts';
@@ -19,13 +20,12 @@ import { PolicyController } from './policy/policy.controller.ts';
 import { Builds } from './requirements/builds.ts';
 import { RequirementsController } from './requirements/requirements.controller.ts';
 import { Residents } from './residents.ts';
-import { ReviewRuleModule } from './source/review-rule.module.ts';
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
 
 @Module({
-  imports: [ServerRegistryModule, ReviewRuleModule],
+  imports: [ToolServersModule, ReviewRuleModule],
   controllers: [
     PluginsController,
     ValvesController,

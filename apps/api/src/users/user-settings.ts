@@ -1,7 +1,7 @@
 import { Injectable, PayloadTooLargeException } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import type { Prisma } from '@penstock/db';
-import { isObject, type JsonObject, jsonObject } from '@penstock/protocol';
+import { isObject, jsonBytes, type JsonObject, jsonObject } from '@penstock/protocol';
 
 /** Settings are read with each request and travel to each plugin, so they have to stay small. */
 const MAX_KILOBYTES = 256;
@@ -25,7 +25,7 @@ export class UserSettings {
 }
 
 export function requireSmall(settings: JsonObject): void {
-  if (Buffer.byteLength(JSON.stringify(settings)) > MAX_KILOBYTES * 1024) {
+  if (jsonBytes(settings) > MAX_KILOBYTES * 1024) {
     throw new PayloadTooLargeException(`A user's settings may be at most ${MAX_KILOBYTES} KB.`);
   }
 }

@@ -11,7 +11,7 @@ import {
   type User,
 } from '@penstock/db';
 
-import { hashPassword } from '../identity/passwords.ts';
+import { hashPassword } from './passwords.ts';
 import type { NewUserForm, UserChanges, UserSearch } from './user-forms.ts';
 import type { ProfileSource } from './user-views.ts';
 

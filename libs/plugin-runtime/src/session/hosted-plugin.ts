@@ -1,5 +1,6 @@
 import {
   type Description,
+  envelopeOf,
   Fault,
   type FaultData,
   type HookName,
@@ -79,15 +80,13 @@ export class HostedPlugin {
     options: CallOptions<ItemOf<Host[Name]>> = {},
   ): Promise<ResultOf<Host[Name]>> {
     const { concurrency, timeout_seconds } = this.binding.policy;
-    const { signal, seconds = timeout_seconds } = options;
-    const attempt = new Attempt(seconds);
-    signal?.addEventListener('abort', () => attempt.cancel(signal.reason), { once: true });
+    const attempt = new Attempt(options.seconds ?? timeout_seconds, options.signal);
     this.attempts.add(attempt);
     try {
       if (!this.session) await (this.connecting ??= this.connect(attempt));
       if (attempt.aborted) throw attempt.reason;
       const slots = options.slots ?? (this.slots ??= this.pool.slotsOf(this.binding));
-      const queued = slots.take(concurrency, seconds * 1000, attempt);
+      const queued = slots.take(concurrency, attempt.seconds * 1000, attempt);
       if (queued) await queued;
       const process = this.process!;
       process.calls++;
@@ -160,9 +159,10 @@ export class HostedPlugin {
     session.serve(outside.handlersFor(this));
     this.description = await process.loaded;
     this.session = session;
-    const { valves, userValves, oauthToken } = binding;
-    const platform = outside.platformFor(binding);
-    session.note('begin', { valves, userValves, turn: outside.turn(), platform, oauthToken });
+    const { valves, userValves, oauthToken, hooks } = binding;
+    const [turn, platform] = [outside.turn(), outside.platformFor(binding)];
+    const envelope = turn && hooks.includes('stream') ? envelopeOf(turn.id, turn.model.id) : {};
+    session.note('begin', { valves, userValves, turn, platform, oauthToken, envelope });
   }
 
   private send<Name extends CallName<Host>>(

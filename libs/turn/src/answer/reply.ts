@@ -1,6 +1,6 @@
 import type { Chunk, ChunkChoice, JsonObject, Message } from '@penstock/protocol';
 
-import { CallAssembly, type ToolCall } from '../tools/call-assembly.ts';
+import { CallAssembly, type ToolCall } from './call-assembly.ts';
 import { append } from './merge.ts';
 
 const CALLS = new Set(['tool_calls']);

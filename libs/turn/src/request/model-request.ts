@@ -71,3 +71,7 @@ function withSystemPrompt(messages: Message[], prompt: unknown): Message[] {
     ? [withText(first, prompt, 'before'), ...rest]
     : [{ role: 'system', content: prompt }, ...messages];
 }
+
+export function offeredNames({ tools }: ChatRequest): string[] {
+  return (tools ?? []).flatMap((tool) => tool.function?.name ?? []);
+}

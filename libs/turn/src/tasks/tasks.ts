@@ -1,8 +1,8 @@
 import type { ChatRequest, Message, PluginEvent } from '@penstock/protocol';
 import { z } from 'zod';
 
+import { jsonIn, withoutReasoning } from '../json.ts';
 import { textOf } from '../request/messages.ts';
-import { jsonIn, withoutReasoning } from '../tools/json.ts';
 
 export const taskNames = ['title_generation', 'tags_generation', 'follow_up_generation'] as const;
 export type TaskName = (typeof taskNames)[number];

@@ -6,11 +6,11 @@ import type { Placement } from '../../chats/answers.ts';
 import { Recording } from '../../chats/recording.ts';
 import type { ErrorDescription } from '../../http/errors.ts';
 import type { Requester } from '../../identity/caller.ts';
-import type { PlannedFilter } from '../planning/planner.ts';
-import { Broadcast } from '../responses/broadcast.ts';
+import { Broadcast } from '../../turns/broadcast.ts';
+import type { PlannedFilter } from '../../turns/planning/planner.ts';
+import { holders } from '../../turns/running/steps.ts';
 import type { TurnResponse } from '../responses/turn-response.ts';
-import type { Keeper } from '../running/running-turn.ts';
-import { holders } from '../running/steps.ts';
+import type { Keeper } from '../running-turn.ts';
 import type { SavingParts } from './saving-parts.ts';
 
 /**

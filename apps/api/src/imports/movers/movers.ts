@@ -4,7 +4,7 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 import { Connections } from '../../connections/connections.ts';
 import { ProviderLists } from '../../connections/provider-lists.ts';
 import { KnowledgeFiles } from '../../knowledge/index.ts';
-import { ServerRegistry } from '../../tool-servers/registry/server-registry.ts';
+import { ServerRegistry } from '../../tool-servers/server-registry.ts';
 import type { ImportKind, Item } from '../import-forms.ts';
 import type { Mover } from '../mover.ts';
 import { chatMover } from './chats.ts';

@@ -3,8 +3,8 @@ import type { ConnectionsForm } from '../../connections/connection-forms.ts';
 import type { Connections } from '../../connections/connections.ts';
 import type { ProviderLists } from '../../connections/provider-lists.ts';
 import { tagOf } from '../../http/revisions.ts';
-import { formOf } from '../../tool-servers/registry/server-edits.ts';
-import type { ServerRegistry } from '../../tool-servers/registry/server-registry.ts';
+import { formOf } from '../../tool-servers/server-edits.ts';
+import type { ServerRegistry } from '../../tool-servers/server-registry.ts';
 import type { Item } from '../import-forms.ts';
 import type { ServiceMover } from '../mover.ts';
 

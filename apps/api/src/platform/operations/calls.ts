@@ -1,9 +1,9 @@
 import { Fault } from '@penstock/protocol';
 
-import { namedTools } from '../../chat/running/toolbox.ts';
-import type { TurnServices } from '../../chat/running/turn.ts';
 import type { ModelDirectory } from '../../models/index.ts';
 import { Snapshot } from '../../snapshots/snapshots.ts';
+import { namedTools } from '../../turns/running/toolbox.ts';
+import type { TurnServices } from '../../turns/running/turn.ts';
 import { ModelCall, ToolCall } from '../inner-calls.ts';
 import type { Invocation, Operations } from './invocation.ts';
 

@@ -1,24 +1,16 @@
 import type { File } from '@penstock/db';
-import { Fault, type JsonObject } from '@penstock/protocol';
+import { Fault, isSaved, jsonBytes, type JsonObject } from '@penstock/protocol';
 
 import { ALL_USERS, asMember } from '../../access/index.ts';
-import { isSaved } from '../../chats/answers.ts';
 import type { ChatFiles } from '../../chats/index.ts';
 import { fileRecord, type Files, type Uploads } from '../../files/index.ts';
-import {
-  holds,
-  type Invocation,
-  need,
-  type Operations,
-  reachOf,
-  reachOver,
-  withinLimit,
-} from './invocation.ts';
+import { holds, need, reachOf, reachOver } from '../../plugins/policy/data-grants.ts';
+import { type Invocation, type Operations, withinLimit } from './invocation.ts';
 
 const FILE_ID = /^\w[\w.-]*$/;
 
 function sizeOf({ meta, text }: { meta?: JsonObject | null; text?: string | null }): number {
-  return Buffer.byteLength(JSON.stringify(meta ?? {})) + Buffer.byteLength(text ?? '');
+  return jsonBytes(meta ?? {}) + Buffer.byteLength(text ?? '');
 }
 
 export function fileOperations(

@@ -1,10 +1,9 @@
 import { Fault, type PlatformOperation, type platformOperations } from '@penstock/protocol';
 import type { ItemOf, ParamsOf, ResultOf } from '@penstock/rpc';
 
-import { ALL_USERS, type Reach } from '../../access/index.ts';
 import type { Requester } from '../../identity/caller.ts';
 import type { InstalledPlugin } from '../../plugins/index.ts';
-import type { Capability } from '../capabilities.ts';
+import type { Capability } from '../../turns/running/capabilities.ts';
 
 /** More would have to be cut short, and a count over it would be wrong. */
 export const MAX_ROWS = 10_000;
@@ -26,30 +25,6 @@ export type Operations<Prefix extends string = ''> = {
     invocation: Invocation<ItemOf<Method<Name>>>,
   ) => Promise<ResultOf<Method<Name>>>;
 };
-
-export type DataGrant = 'user_data' | 'all_users_data';
-type Holder = Pick<Invocation, 'caller' | 'plugin'>;
-
-export function holds({ plugin }: Holder, grant: DataGrant): boolean {
-  return plugin.policy.grants.some((given) => given === grant || given === 'all_users_data');
-}
-
-export function need(holder: Holder, grant: DataGrant, what: string): void {
-  if (holds(holder, grant)) return;
-  throw new Fault('forbidden', `To reach ${what}, the plugin needs the \`${grant}\` grant.`);
-}
-
-/** Only a grant widens it: an administrator's plugins reach no more than anyone's. */
-export function reachOf(holder: Holder): Reach {
-  return holds(holder, 'all_users_data') ? ALL_USERS : holder.caller;
-}
-
-/** For a list of one user's things, or without an id, everyone's. */
-export function reachOver(holder: Holder, userId: string | null | undefined, what: string): Reach {
-  if (userId === holder.caller.id) need(holder, 'user_data', `the user's other ${what}`);
-  else need(holder, 'all_users_data', `other users' ${what}`);
-  return userId ? { id: userId } : ALL_USERS;
-}
 
 export function withinLimit<Row>(rows: Row[], limit = MAX_ROWS): Row[] {
   if (rows.length <= limit) return rows;

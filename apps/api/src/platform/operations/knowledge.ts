@@ -8,14 +8,8 @@ import {
   type Retrieval,
   searchResult,
 } from '../../knowledge/index.ts';
-import {
-  holds,
-  type Invocation,
-  MAX_ROWS,
-  need,
-  type Operations,
-  withinLimit,
-} from './invocation.ts';
+import { holds, need } from '../../plugins/policy/data-grants.ts';
+import { type Invocation, MAX_ROWS, type Operations, withinLimit } from './invocation.ts';
 
 function readerOf(invocation: Invocation): Caller {
   need(invocation, 'user_data', "the user's knowledge bases");

@@ -1,8 +1,9 @@
 import type { Database } from '@penstock/db';
 
 import { groupRecord, groupSummary } from '../../groups/group-views.ts';
+import { need } from '../../plugins/policy/data-grants.ts';
 import { profileOf } from '../../users/user-views.ts';
-import { MAX_ROWS, need, type Operations, withinLimit } from './invocation.ts';
+import { MAX_ROWS, type Operations, withinLimit } from './invocation.ts';
 
 export function peopleOperations({ prisma }: Database): Operations<'users.' | 'groups.'> {
   return {

@@ -2,7 +2,8 @@ import type { Database } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 
 import { epochSeconds } from '../../http/time.ts';
-import { MAX_ROWS, need, type Operations, withinLimit } from './invocation.ts';
+import { need } from '../../plugins/policy/data-grants.ts';
+import { MAX_ROWS, type Operations, withinLimit } from './invocation.ts';
 
 const take = MAX_ROWS + 1;
 

@@ -1,17 +1,24 @@
 import { Inject, Injectable } from '@nestjs/common';
-import { AuditLog } from '@penstock/audit';
-import type { Policy } from '@penstock/protocol';
+import { type Actor, AuditLog } from '@penstock/audit';
+import { mapValues, type Policy, withoutNulls } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
-import { mapValues, withoutNulls } from '../../http/json.ts';
+import { ReviewRule } from '../../access/review-rule.ts';
 import { requireCurrent, requireWritten, revise, type Revision } from '../../http/revisions.ts';
 import type { Requester } from '../../identity/caller.ts';
 import { masked, member, Shape, unmasked } from '../../secrets/index.ts';
-import { pluginEventOf, type PluginKey, sealContext } from '../installed-plugin.ts';
+import {
+  type InstalledPlugin,
+  pluginEventOf,
+  type PluginKey,
+  sealContext,
+} from '../installed-plugin.ts';
 import { PluginAccess } from '../plugin-access.ts';
-import { ReviewRule } from '../source/review-rule.ts';
 import { effectivePolicy, type PolicyChoices, policyChoices, type PolicyForm } from './policy.ts';
+
+/** An interpreter or the loader would run what these name or hold. */
+const LOADS_CODE = /^(NODE_OPTIONS|NODE_PATH|PYTHON\w*|LD_\w+|BASH_ENV|PATH)$/;
 
 const ENVIRONMENT = Shape.of(null);
 
@@ -53,7 +60,7 @@ export class Policies {
         unmasked(value, member(stored.value.env, name), ENVIRONMENT.field(name), `env.${name}`);
       const changes = env ? { ...others, env: mapValues(env, restore) } : form;
       const choices = policyChoices.parse(withoutNulls({ ...stored.value, ...changes }));
-      await this.rule.checkEnvironment(plugin, choices.env ?? {}, by.actor);
+      await this.checkEnvironment(plugin, choices.env ?? {}, by.actor);
       const seal = this.vault.seal(choices, sealContext(plugin, 'policy'));
 
       // Any variable may be a secret, so the record has only their names.
@@ -68,6 +75,18 @@ export class Policies {
         seal,
       };
     });
+  }
+
+  private async checkEnvironment(
+    plugin: InstalledPlugin,
+    env: Record<string, string>,
+    actor: Actor,
+  ): Promise<void> {
+    const changed = Object.keys(env).filter((name) => env[name] !== plugin.policy.env[name]);
+    const name = changed.find((one) => LOADS_CODE.test(one));
+    if (!name) return;
+    const change = pluginEventOf('policy.update', plugin, actor, { env: [name] });
+    await this.rule.checkUnreviewable(change, `env.${name}`);
   }
 }
 

@@ -1,4 +1,12 @@
-import { type FaultData, type HookName, isObject, type JsonObject } from '@penstock/protocol';
+import {
+  type FaultData,
+  type HookName,
+  isObject,
+  type JsonObject,
+  onlyText,
+  type PackedChunk,
+  unpack,
+} from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
 import type { Chunk, Context } from '@penstock/sdk';
 
@@ -33,17 +41,18 @@ export function runStream(
   return turn.withContext(call, async (context) => {
     const chunks: unknown[] = [];
     let fault: FaultData | undefined;
-    for (const original of batch as Chunk[]) {
+    for (const original of batch as PackedChunk[]) {
       try {
         // A hook may edit a chunk and then throw.
-        const chunk = asJson(original);
+        const copy = typeof original === 'string' ? unpack(original) : asJson(original);
+        const chunk = Object.assign(copy, turn.envelope) as Chunk;
         const result = await filter.stream?.(chunk, context);
         chunks.push(...chunksIn(result === undefined ? chunk : result));
       } catch (error) {
         call.signal.throwIfAborted();
         chunks.push(original);
         // Hooks that read `choices[0]` are common, and trip on the chunk that carries only usage.
-        const isExpected = error instanceof TypeError && !original.choices?.length;
+        const isExpected = error instanceof TypeError && !unpack(original).choices?.length;
         if (!isExpected) fault ??= turn.plugin.source.faultOf(error).data;
       }
     }
@@ -54,5 +63,5 @@ export function runStream(
 function chunksIn(result: unknown): unknown[] {
   const chunks = [result ?? []].flat();
   for (const chunk of chunks) if (!isObject(chunk)) throw unusable('stream', chunk, 'a chunk');
-  return asJson(chunks);
+  return (chunks as JsonObject[]).map((chunk) => onlyText(chunk) ?? asJson(chunk));
 }
