@@ -56,6 +56,8 @@ export const startOpenWebUi: StartTarget = async (modelUrl) => {
       WEBUI_ADMIN_PASSWORD: ADMIN.password,
       OPENAI_API_BASE_URL: modelUrl,
       RAG_OPENAI_API_BASE_URL: modelUrl,
+      // Unused, but without one it probes the machine's ports for Ollama.
+      OLLAMA_BASE_URL: modelUrl,
     },
     health: `${url}/health`,
   });
