@@ -87,6 +87,6 @@ export async function holdStreams(
     }
   };
   await Promise.all([...waiting].map(hold));
-  if (!allOpenAt) load.failures.push('One stream had ended before the last began.');
+  if (!allOpenAt) load.failures.push('They were never all open at once. Raise --seconds.');
   return { ...load, rate: (1000 * load.waitsMs.length) / (firstEndAt - allOpenAt) };
 }

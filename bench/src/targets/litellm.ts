@@ -33,7 +33,7 @@ export const startLiteLlm: StartTarget = async (modelUrl) => {
     get processes() {
       return peer ? [peer.daemon] : [];
     },
-    warmUpSeconds: 2,
+    warmUpSeconds: 4,
     skips: ({ plugins, pace }) => plugins === 'tool' || pace === 'streams',
     // Without a database it reads its callbacks only as it starts.
     async prepare(plugins) {

@@ -67,7 +67,7 @@ export const startOpenWebUi: StartTarget = async (modelUrl) => {
   return {
     version,
     processes: [peer.daemon],
-    warmUpSeconds: 2,
+    warmUpSeconds: 4,
     skips: ({ pace }) => pace === 'streams',
     async prepare(plugins) {
       const account = await new Client([url]).post<Account>('/api/v1/auths/signin', ADMIN);
