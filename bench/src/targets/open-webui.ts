@@ -56,6 +56,8 @@ export const startOpenWebUi: StartTarget = async (modelUrl) => {
       WEBUI_ADMIN_PASSWORD: ADMIN.password,
       OPENAI_API_BASE_URL: modelUrl,
       RAG_OPENAI_API_BASE_URL: modelUrl,
+      // Unused, but without one it probes the machine's ports for Ollama.
+      OLLAMA_BASE_URL: modelUrl,
     },
     health: `${url}/health`,
   });
@@ -65,7 +67,7 @@ export const startOpenWebUi: StartTarget = async (modelUrl) => {
   return {
     version,
     processes: [peer.daemon],
-    warmUpSeconds: 2,
+    warmUpSeconds: 4,
     skips: ({ pace }) => pace === 'streams',
     async prepare(plugins) {
       const account = await new Client([url]).post<Account>('/api/v1/auths/signin', ADMIN);
