@@ -1,8 +1,9 @@
 """Calls a pipe, and sends whatever it returns as the protocol's `pipeOutput` items."""
 
 import json
+from codecs import IncrementalDecoder
+from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
-from contextlib import aclosing
 from contextvars import copy_context
 from typing import Any
 
@@ -14,7 +15,7 @@ from penstock_host.calls.responses import is_response, read_body, stream_body, t
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject
 from penstock_host.faults import Fault, unusable
-from penstock_host.wire.session import Call
+from penstock_host.wire.session import WINDOW_BYTES, Call
 
 END = object()
 
@@ -67,9 +68,9 @@ async def run_pipe(turn: Turn, params: JsonObject, call: Call) -> object:
         case dict() | BaseModel():
             await call.send({"json": result})
         case AsyncIterable():
-            await _send_items(_iterate_async(result), call)
+            await _send_async(result, call)
         case Iterable():
-            await _send_items(_iterate_in_thread(turn, result), call)
+            await _send_from_thread(turn, result, call)
         case _ if is_response(result):
             await _send_response(result, call)
         case _:
@@ -77,32 +78,48 @@ async def run_pipe(turn: Turn, params: JsonObject, call: Call) -> object:
     return None
 
 
-async def _send_items(items: AsyncGenerator[object, None], call: Call) -> None:
+def _output_of(item: object, decoder: IncrementalDecoder) -> JsonObject:
+    if isinstance(item, dict | BaseModel):
+        return {"json": item}
+    return {"line": decoder.decode(item) if isinstance(item, bytes) else str(item)}
+
+
+async def _send_async(items: AsyncIterable[object], call: Call) -> None:
     decoder = text_decoder()
-    async with aclosing(items):
-        async for item in items:
-            if isinstance(item, dict | BaseModel):
-                await call.send({"json": item})
-            elif item is not None:
-                line = decoder.decode(item) if isinstance(item, bytes) else str(item)
-                await call.send({"line": line})
-
-
-async def _iterate_async(items: AsyncIterable[object]) -> AsyncGenerator[object, None]:
     try:
         async for item in items:
-            yield item
+            if item is not None:
+                await call.send(_output_of(item, decoder))
     finally:
         if isinstance(items, AsyncGenerator):
             await items.aclose()
 
 
-async def _iterate_in_thread(turn: Turn, items: Iterable[object]) -> AsyncGenerator[object, None]:
-    iterator, context = iter(items), copy_context()
+async def _send_from_thread(turn: Turn, items: Iterable[object], call: Call) -> None:
+    """One thread iterates for a whole window, as a job for each item would cost many times more."""
+    iterator, context, decoder = iter(items), copy_context(), text_decoder()
+    lines: deque[bytes] = deque()
+
+    def deliver() -> None:
+        while lines:
+            call.push(lines.popleft())
+
+    def fill_window() -> bool:
+        size = 0
+        while size < WINDOW_BYTES and (item := next(iterator, END)) is not END:
+            if item is not None:
+                lines.append(line := call.encode(_output_of(item, decoder)))
+                size += len(line)
+                if len(lines) == 1:
+                    turn.session.loop.call_soon_threadsafe(deliver)
+        return size >= WINDOW_BYTES
+
     try:
-        while (item := await turn.threads.run(lambda: next(iterator, END), context)) is not END:
-            yield item
+        while await turn.threads.run(fill_window, context):
+            deliver()
+            await call.keep_pace()
     finally:
+        deliver()
         if isinstance(iterator, Generator):
             await turn.threads.run(iterator.close, context)
 

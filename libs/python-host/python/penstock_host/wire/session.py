@@ -37,11 +37,22 @@ class Call:
         return self.interrupt is not None
 
     async def send(self, item: object) -> None:
-        self._unacknowledged += self._session.send("item", self.number, item)
+        self.push(self.encode(item))
+        await self.keep_pace()
+
+    def encode(self, item: object) -> bytes:
+        """The one step of sending that another thread may take."""
+        return self._session.encode("item", self.number, item)
+
+    def push(self, line: bytes) -> None:
+        self._session.write(line)
+        self._unacknowledged += len(line)
         if self._resumed is None and self._unacknowledged >= WINDOW_BYTES:
             self._resumed = asyncio.Event()
             self._session.send("wait", self.number)
-        # Yielding lets the item leave even if the plugin goes on to block the loop.
+
+    async def keep_pace(self) -> None:
+        # Yielding lets the items leave even if the plugin goes on to block the loop.
         await (self._resumed.wait() if self._resumed else asyncio.sleep(0))
 
     def resume(self) -> None:
@@ -86,12 +97,16 @@ class Session:
         self._call_numbers = itertools.count(1)
         self._handler = open_handler(self)
 
-    def send(self, *frame: object) -> int:
-        """Returns the size sent. A frame that cannot be encoded raises, and nothing is sent."""
-        line = encode((self._number, frame))
+    def send(self, *frame: object) -> None:
+        """A frame that cannot be encoded raises, and nothing is sent."""
+        self.write(self.encode(*frame))
+
+    def encode(self, *frame: object) -> bytes:
+        return encode((self._number, frame))
+
+    def write(self, line: bytes) -> None:
         if not self.closed:
             self._write(line)
-        return len(line)
 
     async def call(self, method: str, params: object) -> Any:
         if self.closed:
