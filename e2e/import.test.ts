@@ -209,6 +209,7 @@ test('people sign in as before, and find what was theirs', async () => {
   await expect(signIn('gone')).rejects.toThrow('wrong');
   await expect(penstock.signIn({ ...ADMIN, password: 'old password' })).rejects.toThrow('wrong');
   await signIn('ana');
+  // This time, against the new hash.
   const ana = await signIn('ana');
 
   expect(await idsAt(ana, '/api/v1/chats/')).toEqual(['c1', 'c2', 'c3', 'c4']);
@@ -377,9 +378,7 @@ test('the audit has it all, and no secret is stored or printed in the clear', as
   );
   const tables = ['users', 'plugins', 'user_valves', 'configuration', 'audit_log'];
   const columns = tables.map((table) => `(SELECT json_agg(t) FROM ${table} t) AS ${table}`);
-  // Otherwise an embedded server is started again after the query.
-  if (penstock.topology === 'embedded') await penstock.stop();
-  const [stored] = await penstock.sql(`SELECT ${columns.join()}`);
+  const [stored] = await penstock.lastSql(`SELECT ${columns.join()}`);
   expect(JSON.stringify([stored, first, penstock.logs()])).not.toContain('hush-');
 
   const rehashed = expect.stringMatching(/^\$argon2id/);

@@ -21,7 +21,7 @@
  * - `addPreset({ params?, meta?, … })` gives the id of a model preset over the scripted model
  * - `audit({ turn_id?, plugin_id?, action? })`, oldest first; `lastTurn()`; `defer(undo)`
  * - `witness`: `heard`, the words that plugins passed to `tell`; `hold(word)` blocks that `tell`
- * - `logs()`, `sql(text, values?)`, `dataDir`, `topology`
+ * - `logs()`, `sql(text, values?)`, `lastSql(text)`, `dataDir`, `topology`
  * - `kill | stop | start | restart | freeze | thaw(part?)`: `api`, `api-2`, `filter-worker`,
  *   `tool-runner`, `pipe-worker`, `jobs`, `postgres`, `nats` or `redis`; with none, every service.
  *   In the embedded topology, every name means the one process.

@@ -26,6 +26,7 @@ export class Penstock {
   admin!: Client;
   anonymous!: Client;
   private undos: Undo[] = [];
+  private isSpent = false;
   private namesGiven = 0;
 
   constructor(private readonly options: DeploymentOptions) {}
@@ -149,6 +150,13 @@ export class Penstock {
     return runSql(this.deployment, text, values);
   }
 
+  /** For a file's last test. It spares an embedded server the start that would follow. */
+  async lastSql(text: string): Promise<Loose[]> {
+    this.isSpent = true;
+    if (this.topology === 'embedded') await this.stop();
+    return this.sql(text);
+  }
+
   async kill(part?: Part): Promise<void> {
     await Promise.all(this.deployment.daemons(part).map((daemon) => daemon.kill()));
   }
@@ -184,6 +192,7 @@ export class Penstock {
   beginScope(): () => Promise<void> {
     const undos: Undo[] = (this.undos = []);
     return async () => {
+      if (this.isSpent) return;
       this.witness.reset();
       await this.deployment.revive();
       for (const undo of undos) await undo();
