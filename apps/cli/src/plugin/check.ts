@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
 
 import { type Finding, review, type Shape, shapeOf } from '@penstock/plugin-source';
 import { Fault } from '@penstock/protocol';
@@ -23,6 +24,9 @@ interface Report {
 }
 
 export function checkPlugins(paths: string[], { json = false }): Promise<never> {
+  // Optimising ruff's WebAssembly takes longer than the whole check, and the exit waits for it.
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setFlagsFromString('--no-wasm-tier-up');
   return runOnce(async (settings, lifetime) => {
     const drafts = (await Promise.all(paths.map(findDrafts))).flat();
     const workbench = await Workbench.open(settings, lifetime);
