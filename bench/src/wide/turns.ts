@@ -171,6 +171,25 @@ export const turnCases = {
     },
   },
 
+  // These keep a chunk from travelling as a string.
+  'provider-fields': {
+    usual: 20_000,
+    unit: 'chunks',
+    setUp(penstock, chunks) {
+      const steps = filler(chunks + 1);
+      const extra = {
+        service_tier: 'default',
+        system_fingerprint: 'fp_0123456789',
+        obfuscation: 'x7Yq',
+      };
+      penstock.model.always(answer({ steps, extra }));
+      const text = steps.join('');
+      return withEach(penstock, { 'Python stream hook': 'shout' }, (fields, name) =>
+        turn(penstock, [QUESTION], name === 'plain' ? text : text.toUpperCase(), fields),
+      );
+    },
+  },
+
   unstreamed: {
     usual: 2000,
     unit: 'words',
