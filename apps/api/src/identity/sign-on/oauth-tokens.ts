@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-
 import { Injectable } from '@nestjs/common';
 import { type Actor, AuditLog } from '@penstock/audit';
 import { Database, type Transaction } from '@penstock/db';
@@ -15,11 +13,10 @@ import {
   reasonOf,
   type Tokens,
 } from './identity-provider.ts';
+import { NO_LEASE, type Renewal, renewedIfDue } from './token-renewal.ts';
 
 /** Long enough for discovery and a refresh, each at its time-out. */
 const LEASE_MS = 3 * PROVIDER_TIMEOUT_SECONDS * 1000;
-const NO_LEASE = new Date(0);
-const POLL_MS = 50;
 
 /** The provider's tokens for each session that began with single sign-on. They end when it does. */
 @Injectable()
@@ -59,42 +56,35 @@ export class OAuthTokens {
     return loading;
   }
 
-  /** A refresh token may work only once, so one replica takes a lease and the others wait for it. */
   private async load(sessionHash: string, actor: Actor): Promise<Held | undefined> {
-    const rows = this.database.prisma.providerToken;
-    for (;;) {
-      const row = await rows.findUnique({ where: { sessionHash } });
-      const held = row ? (this.vault.open(row.sealed, contextOf(sessionHash)) as Held) : undefined;
-      this.known.set(sessionHash, { held });
-      if (!row || !isDue(held)) return held;
-
-      const { count } = await rows.updateMany({
-        where: { sessionHash, sealed: row.sealed, leasedUntil: { lt: new Date() } },
-        data: { leasedUntil: new Date(Date.now() + LEASE_MS) },
-      });
-      if (count === 1) return this.refresh(sessionHash, held!, actor);
-      await sleep(POLL_MS);
-    }
-  }
-
-  private async refresh(sessionHash: string, old: Held, actor: Actor): Promise<Held> {
-    const event = { action: 'auth.refresh', actor };
-    const release = { where: { sessionHash }, data: { leasedUntil: NO_LEASE } };
-    let tokens: Tokens | undefined;
-    try {
-      tokens = await this.provider.refresh(old.refreshToken!);
-    } catch (error) {
-      await this.database.prisma.providerToken.updateMany(release);
-      await this.audit.record({ ...event, detail: { reason: reasonOf(error) } }, 'failure');
-      if (!hasExpired(old)) return old;
-      const message = 'The identity provider could not renew your access token. Try again.';
-      throw new Fault('provider_error', message, { status: 503, retryAfter: '1' });
-    }
-    if (!tokens) return this.endSession(sessionHash, actor);
-
-    const held = heldFrom({ ...tokens, refresh_token: tokens.refresh_token ?? old.refreshToken });
-    const data = { ...release.data, sealed: this.vault.seal(held, contextOf(sessionHash)) };
-    await this.audit.change(event, (tx) => tx.providerToken.updateMany({ ...release, data }));
+    const { database, vault, audit } = this;
+    const context = contextOf(sessionHash);
+    const renewal: Renewal<Held> = {
+      event: { action: 'auth.refresh', actor },
+      leaseMs: LEASE_MS,
+      read: async () => {
+        const row = await database.prisma.providerToken.findUnique({ where: { sessionHash } });
+        return row
+          ? { held: vault.open(row.sealed, context) as Held, sealed: row.sealed }
+          : undefined;
+      },
+      update: (tx, where, data) =>
+        tx.providerToken.updateMany({ where: { sessionHash, ...where }, data }),
+      seal: (held) => vault.seal(held, context),
+      renew: async ({ refreshToken }) => {
+        const tokens = await this.provider.refresh(refreshToken!);
+        return (
+          tokens && heldFrom({ ...tokens, refresh_token: tokens.refresh_token ?? refreshToken })
+        );
+      },
+      onWithdrawn: () => this.endSession(sessionHash, actor),
+      explain: (error) => ({
+        message: 'The identity provider could not renew your access token.',
+        detail: { reason: reasonOf(error) },
+      }),
+    };
+    const held = await renewedIfDue(renewal, { database, audit });
+    this.known.set(sessionHash, { held });
     return held;
   }
 

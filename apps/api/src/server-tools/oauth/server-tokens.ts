@@ -1,20 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-
 import type { OAuthTokens } from '@modelcontextprotocol/client';
 import { Injectable } from '@nestjs/common';
 import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
 import { Database, type Transaction } from '@penstock/db';
-import { type AuthChallenge, Fault } from '@penstock/protocol';
+import type { AuthChallenge } from '@penstock/protocol';
 import { Vault } from '@penstock/secrets';
 
 import { type Held, hasExpired, heldFrom, isDue } from '../../identity/sign-on/held-tokens.ts';
+import { NO_LEASE, type Renewal, renewedIfDue } from '../../identity/sign-on/token-renewal.ts';
 import { nameOf, type ToolServer } from '../../tool-servers/server-forms.ts';
 import type { Viewer } from '../../turns/tools/tool-source.ts';
 import { AuthorizationServers, type Issuer, OAUTH_TIMEOUT_MS } from './authorization-servers.ts';
 
 const LEASE_MS = 2 * OAUTH_TIMEOUT_MS;
-const NO_LEASE = new Date(0);
-const POLL_MS = 50;
 
 /** Whose tokens they are. */
 export interface Holder {
@@ -49,7 +46,7 @@ export class ServerTokens {
   }
 
   async scope(server: ToolServer, by: Holder): Promise<string | undefined> {
-    return (await this.read(keyOf(server, by)))?.grant.scope;
+    return (await this.read(keyOf(server, by)))?.held.scope;
   }
 
   async keep(
@@ -86,10 +83,10 @@ export class ServerTokens {
     if (!isInvalid && !challenge.scope) return undefined;
     const key = keyOf(server, viewer);
     const stored = await this.read(key);
-    let grant = stored?.grant;
-    if (stored?.grant.accessToken === token) {
-      const scope = joinedScopes(stored.grant.scope, challenge.scope);
-      grant = { ...stored.grant, scope, ...(isInvalid && { refreshAt: 0, expiresAt: 0 }) };
+    let grant = stored?.held;
+    if (stored?.held.accessToken === token) {
+      const scope = joinedScopes(stored.held.scope, challenge.scope);
+      grant = { ...stored.held, scope, ...(isInvalid && { refreshAt: 0, expiresAt: 0 }) };
       await this.database.prisma.toolServerToken.updateMany({
         where: { ...key, sealed: stored.sealed },
         data: { sealed: this.seal(key, grant) },
@@ -106,60 +103,34 @@ export class ServerTokens {
   private known(server: ToolServer, viewer: Viewer): Promise<{ grant?: Grant }> {
     const key = keyOf(server, viewer);
     return viewer.snapshot.read(contextOf(key), async () => ({
-      grant: (await this.read(key))?.grant,
+      grant: (await this.read(key))?.held,
     }));
   }
 
-  /** A refresh token may work only once, so one caller takes a lease and the others wait for it. */
-  private async renewed(server: ToolServer, by: Holder): Promise<Grant | undefined> {
+  private renewed(server: ToolServer, by: Holder): Promise<Grant | undefined> {
     const key = keyOf(server, by);
-    for (; ; await sleep(POLL_MS)) {
-      const stored = await this.read(key);
-      if (!stored || !isDue(stored.grant)) return stored?.grant;
-      const leasedUntil = new Date(Date.now() + LEASE_MS);
-      const { count } = await this.database.prisma.toolServerToken.updateMany({
-        where: { ...key, sealed: stored.sealed, leasedUntil: { lt: new Date() } },
-        data: { leasedUntil },
-      });
-      if (count === 1) return this.renew(server, by, stored.grant, leasedUntil);
-    }
+    const renewal: Renewal<Grant> = {
+      event: eventOf('renew', server, by),
+      leaseMs: LEASE_MS,
+      read: () => this.read(key),
+      update: (tx, where, data) =>
+        tx.toolServerToken.updateMany({ where: { ...key, ...where }, data }),
+      seal: (grant) => this.seal(key, grant),
+      renew: async (old) => {
+        const tokens = await this.authorities.renew(server, old, old.refreshToken!);
+        const { client, discovery, resource, scope } = old;
+        return tokens && { ...heldFrom(tokens), client, discovery, resource, scope };
+      },
+      onWithdrawn: () => this.remove(server, by),
+      explain: () => ({ message: `Your token for "${nameOf(server)}" could not be renewed.` }),
+    };
+    return renewedIfDue(renewal, { database: this.database, audit: this.audit });
   }
 
-  private async renew(
-    server: ToolServer,
-    by: Holder,
-    old: Grant,
-    lease: Date,
-  ): Promise<Grant | undefined> {
-    const key = keyOf(server, by);
-    const release = { where: { ...key, leasedUntil: lease }, data: { leasedUntil: NO_LEASE } };
-    const event = eventOf('renew', server, by);
-    let tokens: OAuthTokens | undefined;
-    try {
-      tokens = await this.authorities.renew(server, old, old.refreshToken!);
-    } catch {
-      await this.database.prisma.toolServerToken.updateMany(release);
-      await this.audit.record(event, 'failure');
-      if (!hasExpired(old)) return old;
-      const message = `Your token for "${nameOf(server)}" could not be renewed. Try again.`;
-      throw new Fault('provider_error', message, { status: 503, retryAfter: '1' });
-    }
-    if (!tokens) {
-      await this.remove(server, by);
-      return undefined;
-    }
-
-    const { client, discovery, resource, scope } = old;
-    const grant = { ...heldFrom(tokens), client, discovery, resource, scope };
-    const data = { ...release.data, sealed: this.seal(key, grant) };
-    await this.audit.change(event, (tx) => tx.toolServerToken.updateMany({ ...release, data }));
-    return grant;
-  }
-
-  private async read(key: Key): Promise<{ grant: Grant; sealed: string } | undefined> {
+  private async read(key: Key): Promise<{ held: Grant; sealed: string } | undefined> {
     const row = await this.database.prisma.toolServerToken.findFirst({ where: key });
     if (!row) return undefined;
-    return { grant: this.vault.open(row.sealed, contextOf(key)) as Grant, sealed: row.sealed };
+    return { held: this.vault.open(row.sealed, contextOf(key)) as Grant, sealed: row.sealed };
   }
 
   private seal(key: Key, grant: Grant): string {
