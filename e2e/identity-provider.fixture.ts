@@ -38,7 +38,11 @@ export async function startIdentityProvider() {
         token_endpoint_auth_method: 'client_secret_post',
       },
     ],
-    claims: { email: ['email', 'email_verified'], profile: ['name'], teams: ['groups', 'realm'] },
+    claims: {
+      email: ['email', 'email_verified'],
+      profile: ['name'],
+      teams: ['groups', 'realm', 'hasgroups', '_claim_names', '_claim_sources'],
+    },
     features: { devInteractions: { enabled: false } },
     cookies: { keys: ['a key for cookies'] },
     pkce: { required: () => true },

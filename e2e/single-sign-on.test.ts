@@ -65,6 +65,21 @@ describe('signing on', () => {
     expect((await visit('ana')).status).toBe(403);
   });
 
+  test('is refused, and changes nothing, when the groups were too many to send', async () => {
+    const group = await penstock.addGroup();
+    const eva = await signOn('eva', { groups: [group.name] });
+    const distributed = {
+      _claim_names: { groups: 'src1' },
+      _claim_sources: { src1: { endpoint: `${provider.issuer}/groups` } },
+    };
+    for (const overage of [distributed, { hasgroups: true }]) {
+      const refusal = { status: 403, text: expect.stringContaining('too many groups') };
+      expect(await visit('eva', overage)).toMatchObject(refusal);
+    }
+    expect(await eva.get('/api/v1/groups/')).toMatchObject([{ id: group.id }]);
+    await signOn('eva', { groups: [group.name], hasgroups: true });
+  });
+
   test('takes over an account only by a verified address, and only once', async () => {
     const { id, email } = await penstock.addUser();
     for (const email_verified of [false, undefined]) {

@@ -13,6 +13,14 @@ export function namesAt(claims: JsonObject, name: string): string[] {
   return [claimAt(claims, name)].flat().filter((value) => typeof value === 'string');
 }
 
+/** Past 200 groups, Microsoft Entra ID leaves the claim out and says only that it exists. */
+export function isWithheld(claims: JsonObject, name: string): boolean {
+  if (claimAt(claims, name) !== undefined) return false;
+  const elsewhere = claims['_claim_names'];
+  const isListed = isObject(elsewhere) && Object.hasOwn(elsewhere, name);
+  return isListed || (name === 'groups' && Boolean(claims['hasgroups']));
+}
+
 /** The first role, from `admin` down, that the claims map to. Undefined if roles are not mapped. */
 export function mappedRole(claims: JsonObject, settings: Settings): Role | undefined {
   const { PENSTOCK_OIDC_ROLES_CLAIM: claim, PENSTOCK_OIDC_ROLES: mapping = [] } = settings;

@@ -6,7 +6,7 @@ import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { newUserForm } from '../../users/user-forms.ts';
 import { creationEvent, newUserRow } from '../../users/users.ts';
-import { mappedRole, namesAt } from './claims.ts';
+import { isWithheld, mappedRole, namesAt } from './claims.ts';
 import type { Assertion } from './identity-provider.ts';
 
 /** Gives the account of someone whom the provider vouches for, in line with what it says of them. */
@@ -20,6 +20,7 @@ export class Provisioning {
 
   async userFor(assertion: Assertion): Promise<User> {
     const { issuer, subject, claims } = assertion;
+    this.refuseWithheld(claims);
     const where = { issuer_subject: { issuer, subject } };
     const user =
       (await this.database.prisma.user.findUnique({ where })) ?? (await this.byAddress(assertion));
@@ -47,6 +48,17 @@ export class Provisioning {
     const detail = { user_id: user.id, ...data, joined_groups: joined, left_groups: left };
     return this.audit.change({ action: 'user.update', actor: null, detail }, (tx) =>
       tx.user.update({ where: { id: user.id }, data: { ...data, memberships } }),
+    );
+  }
+
+  /** To go on would strip the user of their groups, or else keep those that they have left. */
+  private refuseWithheld(claims: JsonObject): void {
+    const { PENSTOCK_OIDC_GROUPS_CLAIM: groups, PENSTOCK_OIDC_ROLES_CLAIM: roles } = this.settings;
+    const withheld = [groups, roles].find((name) => name && isWithheld(claims, name));
+    if (!withheld) return;
+    throw new ForbiddenException(
+      `The identity provider left out your "${withheld}" claim, as it does when you are in too many groups. ` +
+        'Ask an administrator to have it send only the groups assigned to this application.',
     );
   }
 
