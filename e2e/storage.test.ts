@@ -3,12 +3,14 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
+import { AuditLog } from '@penstock/audit';
+import { openPostgres } from '@penstock/db';
 import { RedisQueue } from '@penstock/job-queue/redis';
 import { Daemon, findProgram, freePort, postgresServer } from '@penstock/local-cluster';
 import { log } from '@penstock/logging';
 import { connectRedis } from '@penstock/redis';
 import { readSettings } from '@penstock/settings';
-import { emptyDatabase, Penstock } from '@penstock/testing';
+import { emptyDatabase, gate, Penstock } from '@penstock/testing';
 import { execa, execaNode } from 'execa';
 import { afterAll, describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
@@ -64,6 +66,28 @@ describe.runIf(inject('topology') === 'cluster')('storage', () => {
     await penstock.deployment.reconfigure({ DATABASE_URL: restored });
     await expectEverything();
   }, 180_000);
+
+  test('the audit is written while changes occupy every other connection', async () => {
+    const { daemon, url } = postgresServer(path.join(folder, 'crowded'), await freePort(), false);
+    onTestFinished(() => daemon.stop());
+    await daemon.start();
+    const database = await openPostgres(url);
+    const audit = await AuditLog.start(database, 'crowded');
+    const event = { action: 'user.update', actor: null };
+    const stuck = gate();
+    let begun = 0;
+    const changes = Array.from({ length: 12 }, () =>
+      audit.change(event, async () => (begun++, stuck())),
+    );
+    await expect.poll(() => begun).toBe(10);
+
+    await expect(audit.record(event, 'denied')).resolves.toBeUndefined();
+
+    stuck.open();
+    await Promise.allSettled(changes);
+    await audit.stop();
+    await database.close();
+  });
 
   async function startRedis(lines: string[], ...args: string[]): Promise<number> {
     const port = await freePort();

@@ -15,12 +15,14 @@ const closeOrphans = (which: string): string => `
 
 const RENEW: Statement = {
   name: 'lease-renew',
+  reserved: true,
   text: `INSERT INTO replicas (id, seen_at) VALUES ($1, now())
     ON CONFLICT (id) DO UPDATE SET seen_at = now()`,
 };
 const CLOSE_OWN: Statement = { name: 'lease-close-own', text: closeOrphans('open_on = $1') };
 const CLOSE_LAPSED: Statement = {
   name: 'lease-close-lapsed',
+  reserved: true,
   text: `WITH forgotten AS (DELETE FROM replicas WHERE seen_at < now() - ${LAPSE})
     ${closeOrphans(`open_on NOT IN (SELECT id FROM replicas WHERE seen_at >= now() - ${LAPSE})`)}`,
 };

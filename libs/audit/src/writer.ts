@@ -8,6 +8,7 @@ export type Row = AuditEntry & { epoch?: number };
 // Writing an entry again closes it, and only an open one can be closed, so retries are harmless.
 export const WRITE: Statement = {
   name: 'audit-write',
+  reserved: true,
   text: `
     WITH current AS (SELECT value FROM epoch), written AS (
       INSERT INTO audit_records (id, time, action, actor, plugin_id, plugin_version, hook, turn_id,

@@ -6,6 +6,8 @@ export type Transaction = Prisma.TransactionClient;
 export interface Statement {
   name: string;
   text: string;
+  /** Runs on a connection that nothing else can occupy. For the few that every turn depends on. */
+  reserved?: true;
 }
 
 /** PostgreSQL, either a server or embedded in this process, with its migrations applied. */

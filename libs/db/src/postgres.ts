@@ -9,6 +9,9 @@ import { migrate } from './migrate.ts';
 
 const CONNECT_TIMEOUT_MS = 5000;
 const STATEMENT_TIMEOUT_MS = 10_000;
+const SHARED_CONNECTIONS = 10;
+/** One for the audit's writer and one for its lease, which each run one statement at a time. */
+const RESERVED_CONNECTIONS = 2;
 
 const bigintsAsNumbers = new TypeOverrides();
 bigintsAsNumbers.setTypeParser(types.builtins.INT8, Number);
@@ -16,19 +19,23 @@ bigintsAsNumbers.setTypeParser(types.builtins.INT8, Number);
 class Postgres extends Database {
   readonly prisma: PrismaClient;
 
-  constructor(private readonly pool: Pool) {
+  constructor(
+    private readonly shared: Pool,
+    private readonly reserved: Pool,
+  ) {
     super();
-    this.prisma = new PrismaClient({ adapter: new PrismaPg(pool), transactionOptions });
+    this.prisma = new PrismaClient({ adapter: new PrismaPg(shared), transactionOptions });
   }
 
-  async query<Row>(statement: Statement, values: unknown[]): Promise<Row[]> {
-    const { rows } = await this.pool.query({ ...statement, values, types: bigintsAsNumbers });
+  async query<Row>({ name, text, reserved }: Statement, values: unknown[]): Promise<Row[]> {
+    const pool = reserved ? this.reserved : this.shared;
+    const { rows } = await pool.query({ name, text, values, types: bigintsAsNumbers });
     return rows;
   }
 
   async close(): Promise<void> {
     await this.prisma.$disconnect();
-    await this.pool.end();
+    await Promise.all([this.shared.end(), this.reserved.end()]);
   }
 }
 
@@ -42,9 +49,13 @@ export async function openPostgres(url: string): Promise<Database> {
     idle_in_transaction_session_timeout: 2 * transactionOptions.timeout,
   };
   await migrateServer(config);
+  return new Postgres(poolOf(config, SHARED_CONNECTIONS), poolOf(config, RESERVED_CONNECTIONS));
+}
 
+function poolOf(config: ClientConfig, max: number): Pool {
   const pool = new Pool({
     ...config,
+    max,
     // Prisma's adapter shifts timestamps in any other zone. A URL's `options` would replace ours.
     // oxlint-disable-next-line typescript/no-misused-promises -- the pool awaits it
     onConnect: (client) => client.query("SET TimeZone = 'UTC'"),
@@ -56,7 +67,7 @@ export async function openPostgres(url: string): Promise<Database> {
   // connections, and one in use reports through its next query.
   pool.on('error', (error) => log.warn({ reason: error.message }, 'Lost a database connection'));
   pool.on('connect', (client) => client.on('error', () => {}));
-  return new Postgres(pool);
+  return pool;
 }
 
 /** On a connection of its own, since a migration may take longer than any other statement. */
