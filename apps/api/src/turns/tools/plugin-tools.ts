@@ -80,9 +80,10 @@ export class PluginTools implements ToolSource {
 
   keepingVersionOf(earlier: ToolSource): ToolSource {
     const [pinned, now] = [(earlier as PluginTools).owner, this.owner];
-    if (now.plugin.hash === pinned.plugin.hash) return this;
+    if (now.plugin.versionId === pinned.plugin.versionId) return this;
+    const { hash, lock, ticket } = pinned.binding;
     const secrets = [...pinned.binding.secrets, ...now.binding.secrets];
-    const binding = { ...now.binding, hash: pinned.binding.hash, secrets };
+    const binding = { ...now.binding, hash, lock, ticket, secrets };
     return new PluginTools({ ...pinned, binding });
   }
 }
