@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@penstock/db';
 import { fused, type Hit, type SearchScope, searchText, searchVectors } from '@penstock/knowledge';
 import { Fault } from '@penstock/protocol';
+import { withTimeout } from '@penstock/rpc';
 
 import { type Principal, readableBy } from '../access/index.ts';
 import { storableText } from '../http/storable.ts';
@@ -59,10 +60,7 @@ export class Retrieval {
 
   /** While the embedding model is down, words are still searched. The audit has its failure. */
   private async meaningOf(query: string, occasion: Occasion): Promise<number[] | undefined> {
-    const signal = AbortSignal.any([
-      AbortSignal.timeout(EMBEDDING_TIMEOUT_MS),
-      ...(occasion.signal ? [occasion.signal] : []),
-    ]);
+    const signal = withTimeout(EMBEDDING_TIMEOUT_MS, occasion.signal);
     try {
       const text = storableText(query.slice(0, MAX_EMBEDDED_LENGTH));
       return (await this.embeddings.of([text], { ...occasion, signal }))?.[0];

@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 
 import { outboundDispatcher, type OutboundSettings } from '@penstock/outbound';
+import { withTimeout } from '@penstock/rpc';
 import { type Dispatcher, request } from 'undici';
 
 import type { Receipt, Transport } from './receipt.ts';
@@ -25,7 +26,7 @@ export async function httpTransport(
 
   return {
     async send(encoded, stopping) {
-      const signal = AbortSignal.any([stopping, AbortSignal.timeout(otlp.TIMEOUT)]);
+      const signal = withTimeout(otlp.TIMEOUT, stopping);
       const body = zipped ? await compress(encoded) : encoded;
       try {
         const response = await request(otlp.ENDPOINT, {
