@@ -507,6 +507,9 @@ test('an embedding model makes the search hybrid, or says that it lacks pgvector
       : { status: 400, body: { detail: expect.stringContaining('pgvector') } },
   );
   skip(!hasVectors, 'This PostgreSQL has no pgvector.');
+  expect(await penstock.audit({ action: 'knowledge.update_embedding' })).toMatchObject([
+    { detail: { embedding_model: MODEL } },
+  ]);
   penstock.defer(() => penstock.admin.post(EMBEDDING, { RAG_EMBEDDING_MODEL: '' }));
   await Promise.all([ingested(owner, handbook.id), ingested(owner, board.id)]);
   await penstock.installFilter(MASKING);

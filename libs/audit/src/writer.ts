@@ -1,4 +1,4 @@
-import type { Database, Statement } from '@penstock/db';
+import { type Database, type Statement, storableJsonText } from '@penstock/db';
 
 import type { AuditEntry } from './records.ts';
 
@@ -26,12 +26,9 @@ export const WRITE: Statement = {
     SELECT value::float8 AS epoch FROM current`,
 };
 
-/** JSON escapes that PostgreSQL refuses: NUL, and half of a surrogate pair. */
-const UNSTORABLE = /\\\\|\\u(?:0000|d[89a-f]\w\w)/g;
-
 /** One plugin's odd message must not fail a commit that other turns share. */
 export function encodeRow(row: Row): string {
-  return JSON.stringify(row).replace(UNSTORABLE, (found) => (found === '\\\\' ? found : '\ufffd'));
+  return storableJsonText(row);
 }
 
 /** Commits in groups: whatever arrives during one commit goes into the next. */

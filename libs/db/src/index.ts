@@ -6,3 +6,4 @@ export * from './generated/client.ts';
 export * from './postgres.ts';
 export * from './sealed-columns.ts';
 export * from './moving.ts';
+export * from './storable.ts';

@@ -1,7 +1,8 @@
 import { Fault, type PluginEvent, toolService, jsonBytes } from '@penstock/protocol';
 import { Sequencer } from '@penstock/turn';
 
-import type { Performer, PlannedModel, Plans } from '../turns/planning/planner.ts';
+import type { Performer, PlannedModel } from '../turns/planning/performers.ts';
+import type { Plans } from '../turns/planning/plans.ts';
 import { contextOf } from '../turns/planning/turn-context.ts';
 import { recordRefusal, withCurrentPlans } from '../turns/running/admission.ts';
 import type { Step } from '../turns/running/ledger.ts';

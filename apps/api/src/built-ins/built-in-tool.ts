@@ -1,3 +1,4 @@
+import { storableJson } from '@penstock/db';
 import {
   Fault,
   isObject,
@@ -8,7 +9,6 @@ import {
 } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { storableJson } from '../http/storable.ts';
 import type { Requester } from '../identity/caller.ts';
 import type { CallContext } from '../turns/tools/tool-source.ts';
 import type { BuiltInPolicy } from './built-in-policies.ts';

@@ -2,7 +2,7 @@ import type { ChatRequest } from '@penstock/protocol';
 import { type Filters, hasAttachment, withAttachments, withoutAttachments } from '@penstock/turn';
 
 import { type Attachment, fileIdOf } from '../files/index.ts';
-import type { PlannedFilter } from '../turns/planning/planner.ts';
+import type { PlannedFilter } from '../turns/planning/performers.ts';
 import type { Sessions } from '../turns/running/sessions.ts';
 
 /** A turn's files. The model reads their text, unless a plugin takes them over. */

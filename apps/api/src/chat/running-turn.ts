@@ -4,7 +4,8 @@ import { type Audience, type Cast, type Conclusion, conduct, offeredNames } from
 import { withBuiltIns } from '../built-ins/offer.ts';
 import { type Attachments, showsUploads } from '../files/index.ts';
 import type { Requester } from '../identity/caller.ts';
-import type { PlannedFilter, Plans } from '../turns/planning/planner.ts';
+import type { PlannedFilter } from '../turns/planning/performers.ts';
+import type { Plans } from '../turns/planning/plans.ts';
 import { contextOf } from '../turns/planning/turn-context.ts';
 import { admit, recordRefusal } from '../turns/running/admission.ts';
 import { FilterChain } from '../turns/running/filter-chain.ts';

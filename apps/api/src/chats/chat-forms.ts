@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import type { ChatSearch } from './chat-search.ts';
+import { type Window, windowOf } from '../http/pages.ts';
 import { chatDocument } from './history.ts';
 
 const PAGE_SIZE = 60;
@@ -43,6 +43,6 @@ export const listQuery = z.object({
 export type ListQuery = z.infer<typeof listQuery>;
 
 /** Without a page, everything. */
-export function pageOf({ page }: Pick<ListQuery, 'page'>): ChatSearch {
-  return page ? { skip: (page - 1) * PAGE_SIZE, take: PAGE_SIZE } : {};
+export function pageIfAsked({ page }: Pick<ListQuery, 'page'>): Window {
+  return page ? windowOf({ page }, PAGE_SIZE) : {};
 }

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { Returns } from '../http/returns.ts';
 import { type Caller, CurrentActor, CurrentCaller } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import { type ListQuery, listQuery, pageOf, type TagForm, tagForm } from './chat-forms.ts';
+import { type ListQuery, listQuery, pageIfAsked, type TagForm, tagForm } from './chat-forms.ts';
 import type { ChatSearch } from './chat-search.ts';
 import {
   chatRecord,
@@ -32,7 +32,7 @@ export class ChatListsController {
     @CurrentCaller() caller: Caller,
   ): Promise<SummaryView[]> {
     const pinned = query.include_pinned ? undefined : false;
-    return this.summaries(caller, { ...pageOf(query), archived: false, pinned });
+    return this.summaries(caller, { ...pageIfAsked(query), archived: false, pinned });
   }
 
   @Get('pinned')
@@ -47,7 +47,7 @@ export class ChatListsController {
     @Query({ schema: listQuery }) query: ListQuery,
     @CurrentCaller() caller: Caller,
   ): Promise<SummaryView[]> {
-    return this.summaries(caller, { ...pageOf(query), archived: true });
+    return this.summaries(caller, { ...pageIfAsked(query), archived: true });
   }
 
   @Get('search')
@@ -59,7 +59,7 @@ export class ChatListsController {
     const term = /(?:^|\s)tag:(\S+)/.exec(text);
     const words = text.replace(term?.[0] ?? '', '').trim();
     return this.summaries(caller, {
-      ...pageOf({ page }),
+      ...pageIfAsked({ page }),
       archived: false,
       tag: term?.[1],
       text: words,
@@ -92,7 +92,7 @@ export class ChatListsController {
     @CurrentActor() actor: Actor,
   ): Promise<SummaryView[]> {
     await this.audit.record({ action: 'chat.list', actor, detail: { user_id: id } }, 'success');
-    return this.summaries({ id }, pageOf(query));
+    return this.summaries({ id }, pageIfAsked(query));
   }
 
   private async summaries(owner: { id: string }, search: ChatSearch): Promise<SummaryView[]> {

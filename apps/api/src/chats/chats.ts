@@ -1,10 +1,9 @@
 import { Inject, Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
-import { type Chat, Database, type Prisma, type Transaction } from '@penstock/db';
+import { type Chat, Database, type Prisma, storableJson, type Transaction } from '@penstock/db';
 import type { JsonObject } from '@penstock/protocol';
 import { SETTINGS, type Settings } from '@penstock/settings';
 
 import { ownedWithin, type Reach } from '../access/index.ts';
-import { storableJson } from '../http/storable.ts';
 import { type ChatEntry, type ChatSearch, searchChats, tagIds, tagsOf } from './chat-search.ts';
 import { weigh } from './chat-size.ts';
 import {

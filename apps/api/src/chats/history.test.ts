@@ -1,7 +1,7 @@
+import { storableJson, storableText } from '@penstock/db';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 
-import { storableJson, storableText } from '../http/storable.ts';
 import { branchTo, historyIn } from './history.ts';
 
 test('any links between messages give a tree, or are refused as a cycle', () => {

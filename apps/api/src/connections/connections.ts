@@ -6,6 +6,7 @@ import { log } from '@penstock/logging';
 import { SETTINGS, type Settings, StartupError } from '@penstock/settings';
 import { z } from 'zod';
 
+import { SealedSettings } from '../configuration/sealed-settings.ts';
 import { requireCurrent, revise, type Revision } from '../http/revisions.ts';
 import { formOf, withEnvironment, withForm } from './connection-edits.ts';
 import {
@@ -16,7 +17,6 @@ import {
   type ConnectionsForm,
   type Provider,
 } from './connection-forms.ts';
-import { SealedSettings } from './sealed-settings.ts';
 
 const NAME = 'connections';
 

@@ -5,8 +5,8 @@ import { type Actor, type AuditEvent, AuditLog } from '@penstock/audit';
 import { type ModelList, pipelinePolicy } from '@penstock/protocol';
 import { z } from 'zod';
 
+import { SealedSettings } from '../configuration/sealed-settings.ts';
 import { revise } from '../http/revisions.ts';
-import { SealedSettings } from './sealed-settings.ts';
 
 const NAME = 'pipelines';
 

@@ -7,7 +7,7 @@ import { z } from 'zod';
 import type { Principal } from '../access/index.ts';
 import { attachment } from './file-views.ts';
 import { Files, NoSuchFile } from './files.ts';
-import { Images } from './images.ts';
+import { Images, inlineImage } from './images.ts';
 
 const MAX_FILES = 100;
 
@@ -20,11 +20,6 @@ export interface Attachment {
 
 const named = z.object({ id: z.string(), type: z.enum(['file', 'image']).optional() });
 const reference = z.union([named, z.object({ file: named }).transform(({ file }) => file)]);
-export const inlineImage = z.object({
-  type: z.literal('image'),
-  url: z.string().startsWith('data:image/'),
-});
-
 /** An entry that names a knowledge base or a note. Tools search it, and check access as they do. */
 const searchable = z.object({ type: z.enum(['collection', 'note']), id: z.string().max(512) });
 const notAnUpload = z.union([inlineImage, searchable]);

@@ -2,14 +2,21 @@ import { createHash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 
 import { Inject, Injectable, NotFoundException } from '@nestjs/common';
-import { Database, type File, type Prisma, type Statement, type Transaction } from '@penstock/db';
+import {
+  Database,
+  type File,
+  type Prisma,
+  type Statement,
+  storableJson,
+  storableText,
+  type Transaction,
+} from '@penstock/db';
 import { Fault, type JsonObject } from '@penstock/protocol';
 import type { Served } from '@penstock/rpc';
 import { MEGABYTE, SETTINGS, type Settings } from '@penstock/settings';
 import { lookup } from 'mime-types';
 
 import { ownedWithin, type Principal, type Reach, readableBy } from '../access/index.ts';
-import { storableJson, storableText } from '../http/storable.ts';
 
 const PART_BYTES = MEGABYTE / 2;
 /** An upload that is still unfinished by then has lost its replica. */

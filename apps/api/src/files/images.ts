@@ -17,8 +17,12 @@ const imagePart = z.object({
   type: z.literal('image_url'),
   image_url: z.looseObject({ url: z.string() }),
 });
+export const inlineImage = z.object({
+  type: z.literal('image'),
+  url: z.string().startsWith('data:image/'),
+});
 const attachedImage = z.union([
-  z.object({ type: z.literal('image'), url: z.string().startsWith('data:image/') }),
+  inlineImage,
   z
     .object({ id: z.string(), content_type: z.string().regex(PICTURE) })
     .transform(({ id }) => ({ url: id })),

@@ -2,7 +2,7 @@ import { Controller, Get, ServiceUnavailableException } from '@nestjs/common';
 import { Database } from '@penstock/db';
 
 import { Permit } from '../identity/permit.ts';
-import { BuiltIns } from '../plugins/index.ts';
+import { ShippedFunctions } from '../plugins/index.ts';
 import { TurnRegistry } from '../turns/turn-registry.ts';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 
@@ -11,7 +11,7 @@ export class HealthController {
   constructor(
     private readonly database: Database,
     private readonly workers: WorkerProbe,
-    private readonly builtIns: BuiltIns,
+    private readonly shipped: ShippedFunctions,
     private readonly turns: TurnRegistry,
   ) {}
 
@@ -33,7 +33,7 @@ export class HealthController {
       }),
     ]);
     if (!workersAnswer) throw new ServiceUnavailableException('Not every kind of worker answers.');
-    if (this.builtIns.isPending) throw new ServiceUnavailableException('Still starting.');
+    if (this.shipped.isPending) throw new ServiceUnavailableException('Still starting.');
     return { status: true };
   }
 }

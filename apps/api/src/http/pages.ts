@@ -22,8 +22,8 @@ export const pageQuery = z.object({
 });
 export type PageQuery = z.infer<typeof pageQuery>;
 
-export function windowOf({ page = 1 }: PageQuery): Window {
-  return { skip: (page - 1) * PAGE_SIZE, take: PAGE_SIZE };
+export function windowOf({ page = 1 }: PageQuery, size = PAGE_SIZE): Window {
+  return { skip: (page - 1) * size, take: size };
 }
 
 /** A condition on a text column. Prisma would take `%` and `_` for wildcards. */

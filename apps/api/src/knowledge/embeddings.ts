@@ -45,7 +45,7 @@ export class Embeddings {
     const before = await this.choice();
     if (before.model === model && before.dimensions === dimensions) return;
     const detail = { embedding_model: model, dimensions };
-    await this.audit.change({ action: 'settings.update', actor, detail }, async (tx) => {
+    await this.audit.change({ action: 'knowledge.update_embedding', actor, detail }, async (tx) => {
       await this.stored.write(tx, { model, dimensions });
       await ingestAgain(tx, model ? {} : { status: { not: 'completed' } });
       await dropVectors(tx);

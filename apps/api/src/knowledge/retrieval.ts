@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@penstock/db';
+import { Database, storableText } from '@penstock/db';
 import { fused, type Hit, type SearchScope, searchText, searchVectors } from '@penstock/knowledge';
 import { Fault } from '@penstock/protocol';
 import { withTimeout } from '@penstock/rpc';
 
 import { type Principal, readableBy } from '../access/index.ts';
-import { storableText } from '../http/storable.ts';
 import { Embeddings, type Occasion } from './embeddings.ts';
 
 /** Each way of searching offers this many passages more than are asked for. */

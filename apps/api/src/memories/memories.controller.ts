@@ -17,12 +17,11 @@ import {
   memoryFilter,
   type MemoryOperations,
   memoryOperations,
-  type MemoryView,
-  memoryView,
   type NewMemory,
   newMemory,
 } from './memory-forms.ts';
-import { matching, memoryRecord, queryResult } from './memory-search.ts';
+import { matching } from './memory-search.ts';
+import { memoryRecord, type MemoryView, memoryView, queryResult } from './memory-views.ts';
 
 const searchForm = memoryFilter.extend({ limit: z.int().min(1).default(20) });
 const queryForm = z.object({ content: z.string().max(10_000), k: z.int().min(1).nullish() });

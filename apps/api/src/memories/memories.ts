@@ -2,10 +2,9 @@ import { randomUUID } from 'node:crypto';
 
 import { Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
-import { Database, type Memory, type Transaction } from '@penstock/db';
+import { Database, type Memory, storableJson, type Transaction } from '@penstock/db';
 import { Fault } from '@penstock/protocol';
 
-import { storableJson } from '../http/storable.ts';
 import type { Requester } from '../identity/caller.ts';
 import type { MemoryOperation } from './memory-forms.ts';
 import { tidyPath } from './memory-search.ts';

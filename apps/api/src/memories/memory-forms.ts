@@ -2,13 +2,15 @@ import { z } from 'zod';
 
 export const memoryId = z.string().min(1).max(512);
 const content = z.string().trim().min(1).max(10_000);
-const type = z.enum(['user', 'context']);
+export const memoryType = z.enum(['user', 'context']);
 const path = z.string().max(512).describe('Groups memories, as in "work/projects"');
 export const anyType = z.enum(['user', 'context', 'all']).default('all');
 
 export const newMemory = z.object({
   content,
-  type: type.nullish().describe('"user" for what is true of the user, "context" for the rest'),
+  type: memoryType
+    .nullish()
+    .describe('"user" for what is true of the user, "context" for the rest'),
   path: path.nullish(),
 });
 export type NewMemory = z.infer<typeof newMemory>;
@@ -32,15 +34,3 @@ export const memoryFilter = z.object({
   memory_id: memoryId.nullish(),
 });
 export type MemoryFilter = Partial<z.infer<typeof memoryFilter>>;
-
-export const memoryView = z.object({
-  id: z.string(),
-  user_id: z.string(),
-  type,
-  path: z.string().nullable(),
-  content: z.string(),
-  meta: z.null(),
-  created_at: z.int(),
-  updated_at: z.int(),
-});
-export type MemoryView = z.infer<typeof memoryView>;

@@ -1,30 +1,7 @@
 import type { Memory } from '@penstock/db';
 import { ranked } from '@penstock/knowledge';
-import { epochSeconds, type JsonObject } from '@penstock/protocol';
 
-import type { MemoryFilter, MemoryView } from './memory-forms.ts';
-
-/** A memory in Open WebUI's shape. */
-export function memoryRecord({
-  id,
-  userId,
-  type,
-  path,
-  content,
-  createdAt,
-  updatedAt,
-}: Memory): MemoryView {
-  return {
-    id,
-    user_id: userId,
-    type,
-    path,
-    content,
-    meta: null,
-    created_at: epochSeconds(createdAt),
-    updated_at: epochSeconds(updatedAt),
-  };
-}
+import type { MemoryFilter } from './memory-forms.ts';
 
 /** Without empty parts or the spaces around them. Null if nothing is left. */
 export function tidyPath(path: string | null | undefined): string | null {
@@ -55,15 +32,4 @@ export function pathsOf(memories: Memory[]): { path: string; count: number }[] {
   const counts = new Map<string, number>();
   for (const { path } of memories) if (path) counts.set(path, (counts.get(path) ?? 0) + 1);
   return Array.from(counts, ([path, count]) => ({ path, count }));
-}
-
-/** The best matches as Open WebUI's vector search gives them: a list for its one query. */
-export function queryResult(memories: Memory[], query: string, count: number): JsonObject {
-  const best = ranked(memories, query, ({ content }) => content).slice(0, count);
-  return {
-    ids: [best.map(({ item }) => item.id)],
-    documents: [best.map(({ item }) => item.content)],
-    metadatas: [best.map(({ item }) => ({ ...memoryRecord(item), content: undefined }))],
-    distances: [best.map(({ score }) => score)],
-  };
 }

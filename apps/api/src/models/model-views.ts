@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { offerView } from '../plugins/offers.ts';
 
 /** Its other fields are the provider's. */
-export const modelView = z.looseObject({
+const modelView = z.looseObject({
   id: z.string(),
   name: z.string(),
   pipe: z.object({ type: z.string() }).optional(),

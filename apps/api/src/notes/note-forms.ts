@@ -1,10 +1,12 @@
 import { jsonObject } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { sharingFields, sharingView } from '../access/index.ts';
+import { sharingFields } from '../access/index.ts';
 
 export const noteTitle = z.string().max(1000);
-const noteData = z.looseObject({ content: z.looseObject({ md: z.string().nullish() }).nullish() });
+export const noteData = z.looseObject({
+  content: z.looseObject({ md: z.string().nullish() }).nullish(),
+});
 
 export const noteChanges = z.object({
   title: noteTitle.nullish(),
@@ -16,15 +18,3 @@ export type NoteChanges = z.infer<typeof noteChanges>;
 
 export const newNote = noteChanges.extend({ title: noteTitle });
 export type NewNote = z.infer<typeof newNote>;
-
-export const noteView = sharingView.extend({
-  id: z.string(),
-  user_id: z.string(),
-  title: z.string(),
-  data: noteData,
-  meta: jsonObject,
-  write_access: z.boolean(),
-  created_at: z.number(),
-  updated_at: z.number(),
-});
-export type NoteView = z.infer<typeof noteView>;

@@ -11,15 +11,9 @@ import {
   type Requester,
 } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
-import {
-  type NewNote,
-  newNote,
-  type NoteChanges,
-  noteChanges,
-  type NoteView,
-  noteView,
-} from './note-forms.ts';
-import { noteRecord, Notes } from './notes.ts';
+import { type NewNote, newNote, type NoteChanges, noteChanges } from './note-forms.ts';
+import { noteRecord, noteView, type NoteView } from './note-views.ts';
+import { Notes } from './notes.ts';
 
 @Controller('api/v1/notes')
 @Permit('user')

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 
 import { Injectable } from '@nestjs/common';
 import { AuditLog } from '@penstock/audit';
-import { Database, failedWith, type Note as Row, type Prisma } from '@penstock/db';
+import { Database, type Note as Row, type Prisma, storableJson } from '@penstock/db';
 import { folded } from '@penstock/knowledge';
-import { epochSeconds, Fault, jsonBytes, type JsonObject } from '@penstock/protocol';
+import { Fault, jsonBytes, type JsonObject } from '@penstock/protocol';
 import { MEGABYTE } from '@penstock/settings';
 
 import {
@@ -15,19 +15,18 @@ import {
   type Permission,
   type Principal,
   readableBy,
-  sharingOf,
   vetSharing,
 } from '../access/index.ts';
 import { containing, type Page, type Window } from '../http/pages.ts';
-import { storableJson } from '../http/storable.ts';
+import { requireWritten, revise } from '../http/revisions.ts';
 import type { Requester } from '../identity/caller.ts';
-import type { NewNote, NoteChanges, NoteView } from './note-forms.ts';
+import type { NewNote, NoteChanges } from './note-forms.ts';
 
 const MAX_NOTE_MB = 1;
 
 export type Note = Omit<Row, 'grants' | 'data' | 'meta' | 'searchText'> & {
   grants: Grant[];
-  data: NoteView['data'];
+  data: NonNullable<NewNote['data']>;
   meta: JsonObject;
 };
 
@@ -42,23 +41,6 @@ export interface NoteFilter extends Window {
 
 export function markdownOf({ data }: Pick<Note, 'data'>): string {
   return data.content?.md ?? '';
-}
-
-/** A note in Open WebUI's shape. */
-export function noteRecord(note: Note, reader: Principal): NoteView {
-  const { id, userId, title, data, meta, grants } = note;
-  return {
-    id,
-    user_id: userId,
-    title,
-    data,
-    meta,
-    ...sharingOf(grants),
-    write_access: may(asMember(reader), 'write', note),
-    // Unlike its other times, those of Open WebUI's notes are in nanoseconds.
-    created_at: epochSeconds(note.createdAt) * 1e9,
-    updated_at: epochSeconds(note.updatedAt) * 1e9,
-  };
 }
 
 /** A note is its owner's, and theirs with whom it is shared. No role widens that. */
@@ -116,28 +98,27 @@ export class Notes {
   }
 
   /** `changesTo` is asked again if another edit comes between, so that neither is lost. */
-  async update(by: Requester, id: string, changesTo: (note: Note) => NoteChanges): Promise<Note> {
-    const note = await this.get(by.caller, id, 'write');
-    const changes = changesTo(note);
-    const grants = grantsFrom(changes);
-    vetSharing(by.caller, grants ?? [], note.grants);
-    const content = columnsOf({
-      title: changes.title ?? note.title,
-      data: { ...note.data, ...changes.data },
-      meta: { ...note.meta, ...changes.meta },
-    });
-    const updatedAt = new Date(Math.max(Date.now(), +note.updatedAt + 1));
-    const event = { action: 'note.update', actor: by.actor, detail: { note_id: id, grants } };
-    const where = { id, updatedAt: note.updatedAt };
-    try {
+  update(by: Requester, id: string, changesTo: (note: Note) => NoteChanges): Promise<Note> {
+    return revise(async () => {
+      const note = await this.get(by.caller, id, 'write');
+      const changes = changesTo(note);
+      const grants = grantsFrom(changes);
+      vetSharing(by.caller, grants ?? [], note.grants);
+      const content = columnsOf({
+        title: changes.title ?? note.title,
+        data: { ...note.data, ...changes.data },
+        meta: { ...note.meta, ...changes.meta },
+      });
+      const updatedAt = new Date(Math.max(Date.now(), +note.updatedAt + 1));
+      const event = { action: 'note.update', actor: by.actor, detail: { note_id: id, grants } };
+      const where = { id, updatedAt: note.updatedAt };
       const data = { ...content, grants, updatedAt };
-      return (await this.audit.change(event, (tx) =>
-        tx.note.update({ where, data }),
-      )) as unknown as Note;
-    } catch (error) {
-      if (failedWith(error, 'missing')) return this.update(by, id, changesTo);
-      throw error;
-    }
+      return this.audit.change(event, async (tx) => {
+        const written = await tx.note.updateManyAndReturn({ where, data });
+        requireWritten({ count: written.length });
+        return written[0] as unknown as Note;
+      });
+    });
   }
 
   async delete({ caller, actor }: Requester, id: string): Promise<void> {

@@ -7,7 +7,8 @@ import {
 } from '@penstock/protocol';
 import { flattenText, forModel, type ToolUse, WholeReply } from '@penstock/turn';
 
-import type { PlannedFilter, PlannedModel, Plans } from '../turns/planning/planner.ts';
+import type { PlannedFilter, PlannedModel } from '../turns/planning/performers.ts';
+import type { Plans } from '../turns/planning/plans.ts';
 import { contextOf } from '../turns/planning/turn-context.ts';
 import { withCurrentPlans } from '../turns/running/admission.ts';
 import type { Scope } from '../turns/running/capabilities.ts';
@@ -16,10 +17,8 @@ import { ModelCaller } from '../turns/running/model-caller.ts';
 import type { Sessions } from '../turns/running/sessions.ts';
 import { roundSteps } from '../turns/running/steps.ts';
 import { Toolbox } from '../turns/running/toolbox.ts';
-import { Turn, type TurnServices } from '../turns/running/turn.ts';
+import { NOBODY, Turn, type TurnServices } from '../turns/running/turn.ts';
 import type { Invocation } from './operations/invocation.ts';
-
-const NOBODY = { takesEvents: false, event: (): void => {} };
 
 /** Something that a plugin runs. It goes by the id of the plugin's turn, and may outlast it. */
 abstract class InnerCall<Result, Item = never> extends Turn<Result> {

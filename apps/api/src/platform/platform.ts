@@ -25,7 +25,7 @@ import { knowledgeOperations } from './operations/knowledge.ts';
 import { peopleOperations } from './operations/people.ts';
 import { personalOperations } from './operations/personal.ts';
 import { pluginOperations } from './operations/plugins.ts';
-import { snapshotOperations } from './operations/snapshot.ts';
+import { tableOperations } from './operations/tables.ts';
 
 const MAX_CALLS_AT_ONCE = 64;
 
@@ -69,7 +69,7 @@ export class Platform {
       ...personalOperations(memories, notes),
       ...callOperations(services, directory),
       ...pluginOperations(catalogue),
-      ...snapshotOperations(database),
+      ...tableOperations(database),
     };
   }
 

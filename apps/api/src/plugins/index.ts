@@ -3,4 +3,4 @@ export { PluginCatalogue } from './plugin-catalogue.ts';
 export { PluginInspector } from './plugin-inspector.ts';
 export { PluginsModule } from './plugins.module.ts';
 export { buttonsOf, switchOf } from './offers.ts';
-export { BuiltIns } from './built-ins.ts';
+export { ShippedFunctions } from './shipped-functions.ts';

@@ -7,7 +7,6 @@ import { ActivityIntake } from './activity/activity-intake.ts';
 import { ActivityController } from './activity/activity.controller.ts';
 import { EgressAdvice } from './activity/egress-advice.ts';
 import { PluginLogs } from './activity/plugin-logs.ts';
-import { BuiltIns } from './built-ins.ts';
 import { IconsController } from './icons/icons.controller.ts';
 import { Icons } from './icons/icons.ts';
 import { PluginAccess } from './plugin-access.ts';
@@ -20,6 +19,7 @@ import { PolicyController } from './policy/policy.controller.ts';
 import { Builds } from './requirements/builds.ts';
 import { RequirementsController } from './requirements/requirements.controller.ts';
 import { Residents } from './residents.ts';
+import { ShippedFunctions } from './shipped-functions.ts';
 import { Versions } from './source/versions.ts';
 import { ValvesController } from './valves/valves.controller.ts';
 import { Valves } from './valves/valves.ts';
@@ -48,7 +48,7 @@ import { Valves } from './valves/valves.ts';
     Valves,
     Versions,
     Icons,
-    BuiltIns,
+    ShippedFunctions,
     WorkerProbe,
   ],
   exports: [
@@ -58,7 +58,7 @@ import { Valves } from './valves/valves.ts';
     ReviewRuleModule,
     PluginCatalogue,
     PluginInspector,
-    BuiltIns,
+    ShippedFunctions,
     Policies,
     Valves,
   ],

@@ -2,14 +2,15 @@ import { log } from '@penstock/logging';
 import { type ChatRequest, Fault, isObject, type Message } from '@penstock/protocol';
 import { forModel, taskEvent, type TaskName, taskNames, taskRequest } from '@penstock/turn';
 
-import type { PlannedFilter, PlannedModel, Plans } from '../turns/planning/planner.ts';
+import type { PlannedFilter, PlannedModel } from '../turns/planning/performers.ts';
+import type { Plans } from '../turns/planning/plans.ts';
 import { contextOf } from '../turns/planning/turn-context.ts';
 import { recordRefusal, withCurrentPlans } from '../turns/running/admission.ts';
 import { FilterChain } from '../turns/running/filter-chain.ts';
 import { ModelCaller } from '../turns/running/model-caller.ts';
 import { roundSteps } from '../turns/running/steps.ts';
 import { Toolbox } from '../turns/running/toolbox.ts';
-import { Turn, type TurnOrigin, type TurnServices } from '../turns/running/turn.ts';
+import { NOBODY, Turn, type TurnOrigin, type TurnServices } from '../turns/running/turn.ts';
 import type { TaskConfig, TaskSettings } from './task-settings.ts';
 
 export interface TaskOrder extends TurnOrigin {
@@ -32,9 +33,6 @@ interface Plan {
 }
 
 const MAX_REPLY_LENGTH = 200_000;
-
-/** Nobody is asked anything for the sake of a title. */
-const NOBODY = { takesEvents: false, event: (): void => {} };
 
 export function requestedTasks({ background_tasks: wanted }: ChatRequest): TaskName[] {
   return isObject(wanted) ? taskNames.filter((task) => wanted[task] === true) : [];
@@ -96,12 +94,8 @@ export class TaskTurn extends Turn<void> {
       task_body: { model: this.order.model, messages: conversation, chat_id },
     });
     const sessions = this.openSessions(context, request);
-    const parts = { sessions, ledger: this.ledger };
-    const toolbox = new Toolbox([], [], {
-      ...parts,
-      currentPlans: this.currentPlans,
-      limits: this.services.settings,
-    });
+    const parts = this.toolboxParts(sessions);
+    const toolbox = new Toolbox([], [], parts);
     const chain = new FilterChain(filters, {
       ...parts,
       abort: (reason) => this.abort(reason),

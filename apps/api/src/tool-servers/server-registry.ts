@@ -11,7 +11,8 @@ import { auditedTarget, Listings, readServers, TOOL_SERVERS } from '@penstock/to
 
 import { may, sharingOf } from '../access/index.ts';
 import { ReviewRule } from '../access/review-rule.ts';
-import { requireCurrent, requireWritten, revise, type Revision } from '../http/revisions.ts';
+import { SealedSettings } from '../configuration/sealed-settings.ts';
+import { requireCurrent, revise, type Revision } from '../http/revisions.ts';
 import type { Caller } from '../identity/caller.ts';
 import { withForms } from './server-edits.ts';
 import {
@@ -39,6 +40,7 @@ export class ServerRegistry {
     private readonly vault: Vault,
     private readonly audit: AuditLog,
     private readonly rule: ReviewRule,
+    private readonly sealed: SealedSettings,
     bus: Bus,
     @Inject(SETTINGS) settings: Settings,
   ) {
@@ -110,29 +112,19 @@ export class ServerRegistry {
     }));
   }
 
-  private async store(
-    servers: ToolServer[],
-    old: Revision<ToolServer[]>,
-    actor: Actor,
-  ): Promise<string> {
-    const data = { name: TOOL_SERVERS, sealed: this.vault.seal(servers, TOOL_SERVERS) };
+  private store(servers: ToolServer[], old: Revision<ToolServer[]>, actor: Actor): Promise<string> {
     const kept = new Set(servers.map(({ binding }) => binding.installation));
     const gone = old.value
       .map(({ binding }) => binding.installation)
       .filter((one) => !kept.has(one));
     const detail = { servers: servers.map(summaryOf) };
-    await this.audit.change({ action: 'tool_server.update', actor, detail }, async (tx) => {
-      const where = { name: TOOL_SERVERS, sealed: old.seal ?? '' };
-      requireWritten(
-        old.seal === null
-          ? await tx.configuration.createMany({ data, skipDuplicates: true })
-          : await tx.configuration.updateMany({ where, data }),
-      );
+    return this.audit.change({ action: 'tool_server.update', actor, detail }, async (tx) => {
+      const seal = await this.sealed.write(tx, TOOL_SERVERS, servers, old.seal);
       await tx.toolListing.deleteMany({ where: { installation: { in: gone } } });
       await tx.toolServerToken.deleteMany({ where: { installation: { in: gone } } });
       await tx.configuration.deleteMany({ where: { name: { in: gone.map(clientRowOf) } } });
+      return seal;
     });
-    return data.sealed;
   }
 }
 

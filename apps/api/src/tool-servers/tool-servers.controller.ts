@@ -7,12 +7,12 @@ import {
   Post,
   Res,
 } from '@nestjs/common';
-import { ApiOkResponse } from '@nestjs/swagger';
 import type { Actor } from '@penstock/audit';
 import { Fault } from '@penstock/protocol';
 import type { FastifyReply } from 'fastify';
 import { z } from 'zod';
 
+import { Returns } from '../http/returns.ts';
 import { IfMatch, type Revision, tagged } from '../http/revisions.ts';
 import { CurrentActor } from '../identity/caller.ts';
 import { Permit } from '../identity/permit.ts';
@@ -35,13 +35,13 @@ export class ToolServersController {
   constructor(private readonly registry: ServerRegistry) {}
 
   @Get()
-  @ApiOkResponse({ standardSchema: serversForm })
+  @Returns(serversForm)
   async read(@Res({ passthrough: true }) reply: FastifyReply): Promise<ServersForm> {
     return shown(reply, await this.registry.read());
   }
 
   @Post()
-  @ApiOkResponse({ standardSchema: serversForm })
+  @Returns(serversForm)
   async update(
     @Body({ schema: serversForm }) form: ServersForm,
     @IfMatch() ifMatch: string | undefined,
@@ -53,7 +53,7 @@ export class ToolServersController {
 
   /** Lists a server's tools without saving it. */
   @Post('verify')
-  @ApiOkResponse({ standardSchema: serverStatus })
+  @Returns(serverStatus)
   async verify(
     @Body({ schema: serverForm }) form: ServerForm,
     @CurrentActor() actor: Actor,
@@ -75,7 +75,7 @@ export class ToolServersController {
   }
 
   @Get('status')
-  @ApiOkResponse({ standardSchema: z.array(serverStatus) })
+  @Returns(z.array(serverStatus))
   async status(): Promise<ServerStatus[]> {
     const { value: servers } = await this.registry.read();
     const { listings } = this.registry;
@@ -83,7 +83,7 @@ export class ToolServersController {
   }
 
   @Post('refresh')
-  @ApiOkResponse({ standardSchema: serverStatus })
+  @Returns(serverStatus)
   async refresh(
     @Body({ schema: refreshForm }) { id }: z.infer<typeof refreshForm>,
     @CurrentActor() actor: Actor,

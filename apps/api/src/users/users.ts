@@ -11,11 +11,11 @@ import {
   type User,
 } from '@penstock/db';
 
+import { containing, windowOf } from '../http/pages.ts';
 import { hashPassword } from './passwords.ts';
 import type { NewUserForm, UserChanges, UserSearch } from './user-forms.ts';
 import type { ProfileSource } from './user-views.ts';
 
-const PAGE_SIZE = 30;
 const withGroups = {
   memberships: { select: { groupId: true }, orderBy: { groupId: 'asc' } },
 } as const;
@@ -55,16 +55,14 @@ export class Users {
   }
 
   async search({ query, page }: UserSearch): Promise<{ users: ListedUser[]; total: number }> {
-    // Prisma hands the text to ILIKE as it is, where these three characters have meanings.
-    const text = { contains: query.replaceAll(/[\\%_]/g, '\\$&'), mode: 'insensitive' } as const;
+    const text = containing(query);
     const where = { OR: [{ name: text }, { email: text }] };
     const [users, total] = await Promise.all([
       this.database.prisma.user.findMany({
         where,
         include: withGroups,
         orderBy: { email: 'asc' },
-        skip: (page - 1) * PAGE_SIZE,
-        take: PAGE_SIZE,
+        ...windowOf({ page }),
       }),
       this.database.prisma.user.count({ where }),
     ]);

@@ -1,8 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 
+import { storableText } from '@penstock/db';
 import { Fault } from '@penstock/protocol';
-
-import { storableText } from '../../http/storable.ts';
 
 const MAX_LINE_SHOWN = 300;
 /** Other turns get the event loop after this many characters, and a longer line is cut into pieces. */

@@ -7,7 +7,7 @@ import { Recording } from '../../chats/recording.ts';
 import type { ErrorDescription } from '../../http/errors.ts';
 import type { Requester } from '../../identity/caller.ts';
 import { Broadcast } from '../../turns/broadcast.ts';
-import type { PlannedFilter } from '../../turns/planning/planner.ts';
+import type { PlannedFilter } from '../../turns/planning/performers.ts';
 import { holders } from '../../turns/running/steps.ts';
 import type { TurnResponse } from '../responses/turn-response.ts';
 import type { Keeper } from '../running-turn.ts';

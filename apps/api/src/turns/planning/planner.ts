@@ -1,14 +1,14 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { Fault } from '@penstock/protocol';
 
-import { actorOf, type Caller, type Requester, type RequestHead } from '../../identity/caller.ts';
+import { actorOf, type Caller, type RequestHead } from '../../identity/caller.ts';
 import { Credentials, tokenOf } from '../../identity/credentials.ts';
 import { OAuthTokens } from '../../identity/sign-on/oauth-tokens.ts';
-import { ModelDirectory, type ResolvedModel } from '../../models/index.ts';
+import { ModelDirectory } from '../../models/index.ts';
 import { RemoteFilters } from '../../pipelines/remote-filters.ts';
 import { buttonsOf, type InstalledPlugin, PluginCatalogue } from '../../plugins/index.ts';
 import type { Snapshot } from '../../snapshots/snapshots.ts';
-import { pluginToolProvider, PluginTools } from '../tools/plugin-tools.ts';
+import { pluginToolProvider } from '../tools/plugin-tools.ts';
 import {
   TOOL_PROVIDERS,
   type ToolProvider,
@@ -16,33 +16,9 @@ import {
   type Viewer,
 } from '../tools/tool-source.ts';
 import { inOrder, selectFilters } from './filter-selection.ts';
-import type { Performer, PlannedFilter, PlannedModel } from './performers.ts';
-
-export type { Performer, PlannedFilter, PlannedModel };
-
-export interface PlannedFilters {
-  running: PlannedFilter[];
-  declined: InstalledPlugin[];
-}
-
-type Choice = string[] | null | undefined;
-
-/** One caller's view of the catalogue, as of one snapshot. Everything in it is access-checked. */
-export interface Plans extends Requester {
-  epoch: number;
-  model(id: string): Promise<PlannedModel>;
-  /** A model that an administrator has chosen for everyone, whoever else may use it. */
-  appointedModel(id: string): Promise<PlannedModel>;
-  /** The action behind one of a model's buttons. */
-  action(model: ResolvedModel, button: string): Promise<Performer>;
-  filters(model: ResolvedModel, chosen: Choice): Promise<PlannedFilters>;
-  /** Undefined if the tool does not exist, or the caller may not use it. */
-  tool(id: string): Promise<ToolSource | undefined>;
-  /** The request's own choice must be allowed in full. Of a model's, the caller gets what they may. */
-  tools(model: ResolvedModel, chosen: Choice): Promise<ToolSource[]>;
-  /** All that the caller may use. */
-  allTools(): Promise<ToolSource[]>;
-}
+import type { Performer, PlannedModel } from './performers.ts';
+import type { Plans } from './plans.ts';
+import { withTrial } from './trial-plans.ts';
 
 @Injectable()
 export class Planner {
@@ -143,44 +119,4 @@ export class Planner {
     const secrets = [...performer.binding.secrets, oauthToken.access_token];
     return { ...performer, binding: { ...performer.binding, oauthToken, secrets } };
   }
-}
-
-/** One turn's plans, with a version under review in place of the live one. */
-function withTrial(
-  plans: Plans,
-  trial: Performer,
-  modelOfPipe: (id: string) => Promise<ResolvedModel>,
-): Plans {
-  const { id, description } = trial.plugin;
-  const isAnother = ({ plugin }: PlannedFilter): boolean => plugin.id !== id;
-  const changes: Record<typeof description.type, Partial<Plans>> = {
-    tool: {
-      tool: async (wanted) => (wanted === id ? new PluginTools(trial) : plans.tool(wanted)),
-      tools: async (model, chosen) => {
-        const others = (chosen ?? []).filter((wanted) => wanted !== id);
-        return [...(await plans.tools(model, others)), new PluginTools(trial)];
-      },
-    },
-    filter: {
-      // Last, whatever its priority, so that it sees nothing that an approved inlet removes.
-      filters: async (model, chosen) => {
-        const { running, declined } = await plans.filters(model, chosen);
-        return { running: [...running.filter(isAnother), trial], declined };
-      },
-    },
-    pipe: {
-      model: async (wanted) =>
-        wanted === id || wanted.startsWith(`${id}.`)
-          ? { ...(await modelOfPipe(wanted)), pipe: trial }
-          : plans.model(wanted),
-    },
-    action: {
-      action: async (_, button) => {
-        if (buttonsOf(trial.plugin).some((one) => one.id === button)) return trial;
-        throw new Fault('invalid_request', `This version has no action "${button}".`);
-      },
-    },
-    event: {},
-  };
-  return { ...plans, ...changes[description.type] };
 }

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { ChatRequest, TurnContext } from '@penstock/protocol';
 
 import type { Caller, RequestHead } from '../../identity/caller.ts';
-import type { PlannedFilter, PlannedModel } from './planner.ts';
+import type { PlannedFilter, PlannedModel } from './performers.ts';
 
 const CREDENTIAL_HEADER =
   /auth|cookie|token|key|secret|session|jwt|password|signature|oidc|assertion/;

@@ -1,6 +1,7 @@
 import { type ChatRequest, Fault } from '@penstock/protocol';
 
-import type { PlannedFilter, PlannedModel, Plans } from '../planning/planner.ts';
+import type { PlannedFilter, PlannedModel } from '../planning/performers.ts';
+import type { Plans } from '../planning/plans.ts';
 import type { Ledger } from './ledger.ts';
 import { openingSteps, pluginStep } from './steps.ts';
 

@@ -19,7 +19,7 @@ import type { Filters } from '@penstock/turn';
 import type { z } from 'zod';
 
 import type { RemoteFilter } from '../../pipelines/remote-filters.ts';
-import type { Performer, PlannedFilter } from '../planning/planner.ts';
+import type { Performer, PlannedFilter } from '../planning/performers.ts';
 import type { FilterChanges } from './filter-changes.ts';
 import type { Ledger, Run } from './ledger.ts';
 import { filterFault } from './plugin-faults.ts';

@@ -12,7 +12,7 @@ import { textOf } from '@penstock/turn';
 
 import type { Caller } from '../../identity/caller.ts';
 import { mayOnPlugin } from '../../plugins/plugin-access.ts';
-import type { PlannedFilter } from '../planning/planner.ts';
+import type { PlannedFilter } from '../planning/performers.ts';
 import type { Run } from './ledger.ts';
 
 /** For all of a turn's changes together. Those beyond it are reported without their texts. */

@@ -2,7 +2,7 @@ import { type ChatRequest, Fault, jsonBytes, pipeService } from '@penstock/proto
 import type { Listener } from '@penstock/turn';
 
 import type { PipelineTarget, Route } from '../../models/index.ts';
-import type { Performer, PlannedModel } from '../planning/planner.ts';
+import type { Performer, PlannedModel } from '../planning/performers.ts';
 import { withFailover } from './failover.ts';
 import type { Ledger, Step } from './ledger.ts';
 import { OUTSIDER, vetting } from './plugin-events.ts';

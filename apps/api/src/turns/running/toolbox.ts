@@ -16,7 +16,7 @@ import {
   type ToolUse,
 } from '@penstock/turn';
 
-import type { Plans } from '../planning/planner.ts';
+import type { Plans } from '../planning/plans.ts';
 import { KeptSessions } from '../tools/kept-sessions.ts';
 import type { CallContext, ToolSource } from '../tools/tool-source.ts';
 import { withCurrentPlans } from './admission.ts';

@@ -9,7 +9,8 @@ import { Evidence } from '../../audit/evidence.ts';
 import { traceOf } from '../../http/trace.ts';
 import { actorOf, headOf, type RequestHead } from '../../identity/caller.ts';
 import { Snapshots } from '../../snapshots/snapshots.ts';
-import { Planner, type Plans } from '../planning/planner.ts';
+import { Planner } from '../planning/planner.ts';
+import type { Plans } from '../planning/plans.ts';
 import { Capabilities, type Scope, scopeOf } from './capabilities.ts';
 import { Ledger } from './ledger.ts';
 import { Questions } from './questions.ts';
@@ -36,6 +37,9 @@ export interface TurnOrigin {
   http: RequestHead;
   audience: Pick<Audience, 'takesEvents' | 'event'>;
 }
+
+/** For work that shows no events and asks no questions of its own. */
+export const NOBODY: TurnOrigin['audience'] = { takesEvents: false, event: () => {} };
 
 const OVER = new Fault('cancelled', 'The turn ended while this ran.');
 

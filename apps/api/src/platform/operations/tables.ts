@@ -12,7 +12,7 @@ function stamped(row: { id: string; createdAt: Date; updatedAt: Date }): JsonObj
 }
 
 /** Rows under Open WebUI's column names, for a plugin to query in its own process. */
-export function snapshotOperations({ prisma }: Database): Operations<'database.'> {
+export function tableOperations({ prisma }: Database): Operations<'database.'> {
   const tables = {
     user: async () =>
       (await prisma.user.findMany({ take, omit: { settings: true } })).map((row) => ({

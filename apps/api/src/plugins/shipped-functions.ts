@@ -9,18 +9,18 @@ import { shippedPath } from '@penstock/settings';
 import { WorkerProbe } from '../workers/worker-probe.ts';
 import { PluginEditor } from './plugin-editor.ts';
 
-const BUILT_INS = [
+const SHIPPED = [
   // So that a model answers with nothing configured.
   { id: 'welcome', name: 'Welcome', file: 'welcome_pipe.py', isActive: true },
   { id: 'redaction', name: 'Redaction', file: 'sensitive_data_filter.ts', isActive: false },
 ];
-type BuiltIn = (typeof BUILT_INS)[number];
+type Shipped = (typeof SHIPPED)[number];
 
 const WORKER_POLL_MS = 250;
 
 /** Installs the functions that ship with Penstock, once: one that is deleted stays deleted. */
 @Injectable()
-export class BuiltIns implements OnApplicationBootstrap, OnModuleDestroy {
+export class ShippedFunctions implements OnApplicationBootstrap, OnModuleDestroy {
   /** Until this is false, the replica does not call itself ready. */
   isPending = true;
   private isStopping = false;
@@ -33,7 +33,7 @@ export class BuiltIns implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    const installations = BUILT_INS.map((builtIn) => this.installOnce(builtIn));
+    const installations = SHIPPED.map((shipped) => this.installOnce(shipped));
     this.installation = Promise.all(installations).finally(() => (this.isPending = false));
     // In a cluster the workers may come later, and the API has to be alive meanwhile.
     if (await this.workers.ready()) await this.installation;
@@ -44,25 +44,25 @@ export class BuiltIns implements OnApplicationBootstrap, OnModuleDestroy {
     await this.installation;
   }
 
-  private async installOnce(builtIn: BuiltIn): Promise<void> {
+  private async installOnce(shipped: Shipped): Promise<void> {
     try {
-      while (!this.isStopping && !(await this.wasInstalled(builtIn))) {
-        if (await this.workers.ready()) await this.install(builtIn);
+      while (!this.isStopping && !(await this.wasInstalled(shipped))) {
+        if (await this.workers.ready()) await this.install(shipped);
         else await sleep(WORKER_POLL_MS);
       }
     } catch (error) {
-      const anotherReplicaWasFirst = await this.wasInstalled(builtIn).catch(() => false);
+      const anotherReplicaWasFirst = await this.wasInstalled(shipped).catch(() => false);
       if (anotherReplicaWasFirst) return;
-      const about = { plugin_id: builtIn.id, reason: String(error) };
+      const about = { plugin_id: shipped.id, reason: String(error) };
       log.warn(about, 'A built-in function is left for the next start to install');
     }
   }
 
-  private async wasInstalled({ id }: BuiltIn): Promise<boolean> {
+  private async wasInstalled({ id }: Shipped): Promise<boolean> {
     return (await this.database.prisma.flag.count({ where: flagOf(id) })) > 0;
   }
 
-  private async install({ id, name, file, isActive }: BuiltIn): Promise<void> {
+  private async install({ id, name, file, isActive }: Shipped): Promise<void> {
     const content = await readFile(shippedPath('examples', file), 'utf8');
     await this.editor.create('function', { id, name, content }, null, async (tx) => {
       await tx.flag.create({ data: flagOf(id) });
