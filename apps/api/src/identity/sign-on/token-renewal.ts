@@ -64,7 +64,10 @@ async function renew<Tokens extends Held>(
     if (!hasExpired(old)) return old;
     throw new Fault('provider_error', `${message} Try again.`, { status: 503, retryAfter: '1' });
   }
-  if (!held) return void (await row.onWithdrawn());
+  if (!held) {
+    await row.onWithdrawn();
+    return undefined;
+  }
 
   const data = { sealed: row.seal(held), leasedUntil: NO_LEASE };
   await audit.change(row.event, (tx) => row.update(tx, lease, data));
