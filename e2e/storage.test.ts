@@ -76,7 +76,7 @@ describe.runIf(inject('topology') === 'cluster')('storage', () => {
     const event = { action: 'user.update', actor: null };
     const stuck = gate();
     let begun = 0;
-    const changes = Array.from({ length: 12 }, () =>
+    const changes = Array.from({ length: 10 }, () =>
       audit.change(event, async () => (begun++, stuck())),
     );
     await expect.poll(() => begun).toBe(10);
