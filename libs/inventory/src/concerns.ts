@@ -26,6 +26,8 @@ const FAILING_RATE = 0.2;
 
 /** These reach so far that each review should look at them, used or not. */
 const BROAD = /^(public|all_users_data)$|\/0$/;
+/** The operations that `user_data` opens. */
+const OF_USER_DATA = /^(chats|files|knowledge|memories|notes)\.\w+$/;
 
 export function concernsOf(evidence: Evidence): Concern[] {
   const { days, isEstablished, isOwned, calls, failures } = evidence;
@@ -58,7 +60,7 @@ function excessOf(
   if (grant === 'browser_script') return !/['"`]execute['"`]/.test(source) && unnamed;
   const isUsed =
     grant === 'user_data'
-      ? exercised.some((operation) => /^(chats|files)\.\w+$/.test(operation))
+      ? exercised.some((operation) => OF_USER_DATA.test(operation))
       : exercised.includes(grant);
   return isEstablished && !isUsed && `which it has not used in ${days} days`;
 }
