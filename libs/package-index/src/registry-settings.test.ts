@@ -17,11 +17,11 @@ test('registries and their credentials come from .npmrc, and variables win', () 
     '//repo.test/other/:_authToken=elsewhere',
   ];
   writeFileSync(path.join(HOME, '.npmrc'), lines.join('\r\n'));
-  const variables = { HOME, TOKEN: 'secret', NPM_CONFIG_REGISTRY: 'https://u:p@mirror.test' };
+  const variables = { HOME, TOKEN: 'secret', NPM_CONFIG_REGISTRY: 'https://u:5%+p%40@mirror.test' };
 
   const { sources } = readRegistrySettings(variables, () => 'https://usual.test');
   expect(sources.map(({ scope, url, authorization }) => [scope, url.href, authorization])).toEqual([
-    [undefined, 'https://mirror.test/', `Basic ${btoa('u:p')}`],
+    [undefined, 'https://mirror.test/', `Basic ${btoa('u:5%+p@')}`],
     ['@acme', 'https://repo.test/npm/acme/', 'Bearer secret'],
   ]);
 });

@@ -5,7 +5,9 @@ import { StartupError } from '@penstock/settings';
 import ini from 'ini';
 
 import { readIfPresent, type Variables } from './files.ts';
-import { type IndexSettings, readNetworkSettings, type Source } from './index-settings.ts';
+import type { IndexSettings, Source } from './index-settings.ts';
+import { basicAuthorization, takeLogin } from './login.ts';
+import { readNetworkSettings } from './network-settings.ts';
 
 const REGISTRY_KEY = /^(?:(@[\w.-]+):)?registry$/;
 const VARIABLE = /^npm_config_/i;
@@ -46,16 +48,15 @@ function registryAt(place: string, options: Map<string, string>): Omit<Source, '
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new StartupError("A registry in npm's settings is no HTTP URL.");
   }
-  const login = [url.username, url.password].map(decodeURIComponent).join(':');
-  url.username = url.password = '';
+  const login = takeLogin(url);
   // The credentials for a path serve all that lies below it, and the longest path wins.
   const option = (name: string): string | undefined =>
     [...options]
       .filter(([key]) => key.endsWith(`/:${name}`))
       .filter(([key]) => `//${url.host}${url.pathname}`.startsWith(key.slice(0, -name.length - 1)))
       .toSorted(([a], [b]) => b.length - a.length)[0]?.[1];
-  const token = option('_authToken');
-  const basic =
-    option('_auth') ?? (login === ':' ? undefined : Buffer.from(login).toString('base64'));
-  return { url, authorization: token ? `Bearer ${token}` : basic && `Basic ${basic}` };
+  const [token, encoded] = [option('_authToken'), option('_auth')];
+  if (token) return { url, authorization: `Bearer ${token}` };
+  if (encoded) return { url, authorization: `Basic ${encoded}` };
+  return { url, authorization: login.some(Boolean) ? basicAuthorization(login) : undefined };
 }
