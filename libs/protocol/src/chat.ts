@@ -11,6 +11,13 @@ export const message = z.looseObject({
 });
 export type Message = z.infer<typeof message>;
 
+/** A message's text, whether its content is a string or a list of parts. */
+export function textOf(message: Message | undefined): string {
+  const content = message?.content ?? '';
+  if (typeof content === 'string') return content;
+  return content.flatMap(({ text }) => (typeof text === 'string' ? text : [])).join('\n');
+}
+
 export const toolSpec = z.object({
   name: z.string(),
   description: z.string(),

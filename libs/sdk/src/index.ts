@@ -1,3 +1,4 @@
+export { textOf } from '@penstock/protocol';
 export { z } from 'zod';
 
 export type * from './chat.ts';

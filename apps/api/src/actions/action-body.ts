@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { type JsonObject, message } from '@penstock/protocol';
-import { textOf } from '@penstock/turn';
+import { type JsonObject, message, textOf } from '@penstock/protocol';
 import { z } from 'zod';
 
 import { branchTo, messageId, type SavedMessage } from '../chats/history.ts';

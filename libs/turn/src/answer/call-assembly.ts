@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 
 import type { JsonObject, ToolCallDelta } from '@penstock/protocol';
 
-import { GrowingObject } from '../json.ts';
+import { GrowingObject } from './growing-object.ts';
 
 export interface ToolCall extends JsonObject {
   id: string;

@@ -1,6 +1,5 @@
-import type { ChatRequest, Message } from '@penstock/protocol';
+import { type ChatRequest, epochSeconds, type Message, textOf } from '@penstock/protocol';
 
-import { textOf } from '../request/messages.ts';
 import type { Cast, Filters } from '../stage.ts';
 import type { Answer } from './answer.ts';
 
@@ -14,7 +13,7 @@ export async function runOutlets(
   const draft = await answer.draft();
   if (filters.outlets === 'none') return;
 
-  const timestamp = Math.floor(Date.now() / 1000);
+  const timestamp = epochSeconds(Date.now());
   const own: Message = { id: labels.id, role: 'assistant', timestamp, ...draft };
   const messages = [...history, own];
   await answer.revise(async () => {

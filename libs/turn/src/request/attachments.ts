@@ -1,6 +1,7 @@
-import type { ChatRequest, Message } from '@penstock/protocol';
+import { type ChatRequest, type Message, textOf } from '@penstock/protocol';
 
-import { textOf, withText } from './messages.ts';
+import { withText } from './messages.ts';
+import { opening, quotation } from './quotation.ts';
 
 export interface AttachedText {
   id: string;
@@ -49,19 +50,12 @@ export function withLastQuestion(request: ChatRequest, addition: string): ChatRe
   return { ...request, messages };
 }
 
-function blockOf({ id, name, text }: AttachedText): string {
-  const [label, content] = [JSON.stringify(name), text].map((part) =>
-    part.replace(/<(?=\/?attachment)/g, '&lt;'),
-  );
-  return `${opening(id)} name=${label}>\n${content}\n${CLOSING}`;
-}
-
-function opening(id: string): string {
-  return `<attachment id=${JSON.stringify(id)}`;
+function blockOf(file: AttachedText): string {
+  return quotation('attachment', file);
 }
 
 function withoutBlock(text: string, id: string): string {
-  const start = text.indexOf(opening(id));
+  const start = text.indexOf(opening('attachment', id));
   const end = start < 0 ? -1 : text.indexOf(CLOSING, start);
   if (end < 0) return text;
   return text.slice(0, start).replace(/\n\n$/, '') + text.slice(end + CLOSING.length);

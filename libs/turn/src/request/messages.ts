@@ -1,4 +1,4 @@
-import type { ChatRequest, Message } from '@penstock/protocol';
+import { type ChatRequest, type Message, textOf } from '@penstock/protocol';
 
 /** Filters are written for strings, and text sent as a list of parts would slip past them. */
 export function flattenText(request: ChatRequest): ChatRequest {
@@ -8,11 +8,6 @@ export function flattenText(request: ChatRequest): ChatRequest {
       : message,
   );
   return { ...request, messages };
-}
-
-export function textOf({ content }: Message): string {
-  if (!Array.isArray(content)) return content ?? '';
-  return content.flatMap(({ text }) => (typeof text === 'string' ? [text] : [])).join('\n');
 }
 
 /** Adds text to a message, and keeps its images and files. */

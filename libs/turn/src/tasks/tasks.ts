@@ -1,8 +1,7 @@
-import type { ChatRequest, Message, PluginEvent } from '@penstock/protocol';
+import { type ChatRequest, type Message, type PluginEvent, textOf } from '@penstock/protocol';
 import { z } from 'zod';
 
-import { jsonIn, withoutReasoning } from '../json.ts';
-import { textOf } from '../request/messages.ts';
+import { jsonIn, withoutReasoning } from '../model-text.ts';
 
 export const taskNames = ['title_generation', 'tags_generation', 'follow_up_generation'] as const;
 export type TaskName = (typeof taskNames)[number];
@@ -79,7 +78,7 @@ function prompt(instruction: string, shape: string): string {
 }
 
 function excerpt(message: Message | undefined): string {
-  return message ? textOf(message).slice(0, MAX_MESSAGE_LENGTH) : '';
+  return textOf(message).slice(0, MAX_MESSAGE_LENGTH);
 }
 
 function listEvent(type: string, key: string, reply: string): PluginEvent | undefined {

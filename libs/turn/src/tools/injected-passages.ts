@@ -1,11 +1,10 @@
-import { type ChatRequest, parsedJson } from '@penstock/protocol';
+import { type ChatRequest, parsedJson, textOf } from '@penstock/protocol';
 import { z } from 'zod';
 
 import type { Answer } from '../answer/answer.ts';
 import { withLastQuestion } from '../request/attachments.ts';
-import { textOf } from '../request/messages.ts';
+import { quotation } from '../request/quotation.ts';
 import type { Cast, Stage } from '../stage.ts';
-import { sourceBlock } from './source-block.ts';
 
 const MAX_QUERY_LENGTH = 2000;
 const INTRODUCTION =
@@ -24,7 +23,7 @@ export async function injectPassages(
   // An embedding model may read the query, so it passes the same hooks as any model's request.
   const { messages } = await filters.request(request);
   const question = messages.findLast(({ role }) => role === 'user');
-  const query = question && textOf(question).slice(0, MAX_QUERY_LENGTH).trim();
+  const query = textOf(question).slice(0, MAX_QUERY_LENGTH).trim();
   if (!query) return request;
 
   const use = { name: cast.searchTool!, arguments: JSON.stringify({ query }) };
@@ -34,7 +33,7 @@ export async function injectPassages(
 
   const names = [...new Set(passages.map(({ source }) => source))];
   const blocks = passages.map(({ source, content }) =>
-    sourceBlock(source, content, names.indexOf(source) + 1),
+    quotation('source', { id: String(names.indexOf(source) + 1), name: source, text: content }),
   );
   return withLastQuestion(request, [INTRODUCTION, ...blocks].join('\n'));
 }

@@ -1,12 +1,11 @@
-import type { ChatRequest, ToolSpec } from '@penstock/protocol';
+import { type ChatRequest, textOf, type ToolSpec } from '@penstock/protocol';
 import { z } from 'zod';
 
 import type { Answer } from '../answer/answer.ts';
-import { jsonIn } from '../json.ts';
+import { jsonIn } from '../model-text.ts';
 import { withLastQuestion } from '../request/attachments.ts';
-import { textOf } from '../request/messages.ts';
+import { quotation } from '../request/quotation.ts';
 import type { Cast, Stage } from '../stage.ts';
-import { sourceBlock } from './source-block.ts';
 
 const MESSAGES_SHOWN = 5;
 
@@ -45,7 +44,7 @@ export async function consultTools(
   if (calls.length === 0) return request;
 
   const results = await answer.hear((listener) => cast.runTools(calls, listener));
-  const report = calls.map(({ name }, at) => sourceBlock(name, results[at]!));
+  const report = calls.map(({ name }, at) => quotation('source', { name, text: results[at]! }));
   const context = ['Tools were run for this question. Their results:', ...report].join('\n');
   return withLastQuestion(request, context);
 }

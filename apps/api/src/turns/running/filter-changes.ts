@@ -4,11 +4,11 @@ import {
   isSaved,
   type PackedChunk,
   type PluginEvent,
+  textOf,
   type Transcript,
   unpack,
 } from '@penstock/protocol';
 import { scrubber } from '@penstock/secrets';
-import { textOf } from '@penstock/turn';
 
 import type { Caller } from '../../identity/caller.ts';
 import { mayOnPlugin } from '../../plugins/plugin-access.ts';
