@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 
 import type { Database, Statement } from '@penstock/db';
 
-import { type Hit, HIT_COLUMNS, IN_SCOPE, scopeValues, type SearchScope } from './ranking.ts';
+import { type Hit, HIT_COLUMNS, IN_SCOPE, scopeValues, type SearchScope } from './scope.ts';
 import { folded, keywordsOf, wordsOf } from './words.ts';
 
 /** A word in more passages than this is common, and only so many of them are looked at. */

@@ -1,7 +1,7 @@
 import type { Database, Transaction } from '@penstock/db';
 import { Fault } from '@penstock/protocol';
 
-import { type Hit, HIT_COLUMNS, IN_SCOPE, scopeValues, type SearchScope } from './ranking.ts';
+import { type Hit, HIT_COLUMNS, IN_SCOPE, scopeValues, type SearchScope } from './scope.ts';
 
 /** pgvector indexes no more. */
 const MAX_DIMENSIONS = 4000;

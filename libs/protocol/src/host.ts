@@ -17,6 +17,9 @@ import {
 // Between a worker and a plugin's process. Each line on descriptor 3 is `[session, frame]`.
 // The worker numbers sessions; one begins with its first frame and stands for one turn.
 
+/** `arguments` is the model's own text, so that large integers stay exact. */
+export const toolParams = z.object({ name: z.string(), arguments: z.string() });
+
 /** One call in a chain: `workflow["tools"][tool].method(arguments)`. */
 export const toolLink = z.object({
   tool: z.string().max(512),
@@ -36,7 +39,7 @@ export const turnMethods = {
   /** The request as the model sees it, for `__messages__` and `__body__`. */
   conversation: { params: nothing, result: chatRequest },
   /** A pipe calling one of its `__tools__`, by key. */
-  useTool: { params: z.object({ name: z.string(), arguments: z.string() }), result: z.string() },
+  useTool: { params: toolParams, result: z.string() },
   /** Fails as the inner tool did. */
   runTool: { params: toolLink, result: z.string() },
 } satisfies Methods;
@@ -58,9 +61,6 @@ export const valveOptions = {
 
 export const modelList = z.array(z.looseObject({ id: z.string(), name: z.string() }));
 export type ModelList = z.infer<typeof modelList>;
-
-/** `arguments` is the model's own text, so that large integers stay exact. */
-export const toolParams = z.object({ name: z.string(), arguments: z.string() });
 
 /** `id` is the sub-action's, or else the function's. */
 export const actionParams = z.object({ id: z.string(), body: jsonObject });

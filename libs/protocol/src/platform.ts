@@ -2,13 +2,13 @@ import { z } from 'zod';
 
 import { chatRequest, jsonObject } from './chat.ts';
 import { type Methods, nothing, type Service } from './contract.ts';
+import { pluginKind, valveScope } from './plugin.ts';
 
 const id = z.string().min(1).max(512);
 const byId = z.object({ id });
 const none = z.object({});
 const record = jsonObject.nullable();
 const records = z.array(jsonObject);
-const kind = z.enum(['tool', 'function']);
 const inMessage = z.object({ id, message_id: id.max(256) });
 
 /** All that a plugin can ask of the platform. Records have Open WebUI's shapes. */
@@ -129,10 +129,10 @@ export const platformOperations = {
   'models.complete': { params: chatRequest, item: jsonObject, result: record },
 
   /** Without source or valves. */
-  'plugins.list': { params: z.object({ kind }), result: records },
+  'plugins.list': { params: z.object({ kind: pluginKind }), result: records },
   /** A plugin's own only. */
   'plugins.valves': {
-    params: z.object({ kind, id, scope: z.enum(['valves', 'userValves']) }),
+    params: z.object({ kind: pluginKind, id, scope: valveScope }),
     result: jsonObject,
   },
   /** Those of the turn's tools that `tool_ids` names, by the name that a model would see. */

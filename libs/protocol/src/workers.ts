@@ -18,7 +18,7 @@ import { description, hookName, metadataPatch, pluginBinding, turnContext } from
 // Between the API and its workers. A worker's subject is the service's name, then its pool.
 
 /** A chunk is checked where it leaves a provider or a plugin, and not again on each hop. */
-const chunks = z.custom<PackedChunk[]>(Array.isArray);
+export const packedChunks = z.custom<PackedChunk[]>(Array.isArray);
 
 const fromPlugin = { plugin: z.string(), event: pluginEvent };
 
@@ -73,12 +73,15 @@ export const filterService = {
       result: chainResult(jsonObject),
       unhurried: true,
     },
-    stream: { params: chunks, result: chainResult(chunks) },
+    stream: { params: packedChunks, result: chainResult(packedChunks) },
   },
 } satisfies Service;
 
 /** What a model or a tool produces while it runs, in order. */
-export const packedOutput = z.union([z.object({ chunks }), z.object({ event: pluginEvent })]);
+export const packedOutput = z.union([
+  z.object({ chunks: packedChunks }),
+  z.object({ event: pluginEvent }),
+]);
 export type PackedOutput = z.infer<typeof packedOutput>;
 export type Output = { chunks: Chunk[] } | { event: PluginEvent };
 
@@ -91,14 +94,6 @@ export const toolService = {
     action: { params: actionParams, item: packedOutput, result: z.unknown() },
     observe: { params: jsonObject, result: nothing },
   },
-} satisfies Service;
-
-/** Between the API and the tool-runners, which extract the text of uploads. */
-export const documentService = {
-  name: 'documents',
-  /** The file, in parts of base64. */
-  client: { bytes: { params: nothing, item: z.string(), result: nothing } },
-  server: { extract: { params: z.object({ format: z.string() }), result: z.string() } },
 } satisfies Service;
 
 /** Between jobs and the tool-runners. */
@@ -122,30 +117,5 @@ export const pipeService = {
     ...hostingMethods,
     models: { params: nothing, result: modelList },
     pipe: { params: pipeParams, item: packedOutput, result: nothing },
-  },
-} satisfies Service;
-
-const turnCommand = { turn: z.string(), user: z.object({ id: z.string(), role: z.string() }) };
-
-const following = z.object({ model: z.string(), chunks });
-export type Following = z.infer<typeof following>;
-
-/** Between API replicas. Each method answers whether the user has such a turn or question. */
-export const turnService = {
-  name: 'turns',
-  client: {},
-  server: {
-    isRunning: { params: z.object({ turn: z.string() }), result: z.boolean() },
-    /** A saved chat's turn, from its start. The result is its error, if it ends in one. */
-    follow: {
-      params: z.object(turnCommand),
-      item: following,
-      result: z.union([z.boolean(), jsonObject]),
-    },
-    stop: { params: z.object(turnCommand), result: z.boolean() },
-    answer: {
-      params: z.object({ ...turnCommand, call: z.string(), value: z.unknown() }),
-      result: z.boolean(),
-    },
   },
 } satisfies Service;

@@ -9,8 +9,9 @@ import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { AuditLog } from '../audit-log.ts';
 import { entryOf } from '../records.ts';
 import { Chain } from './chain.ts';
+import { prune } from './pruning.ts';
 import { Sealer } from './sealer.ts';
-import { prune, verify } from './verification.ts';
+import { verify } from './verification.ts';
 
 let folder: string;
 let database: Database;

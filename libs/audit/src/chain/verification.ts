@@ -1,9 +1,9 @@
 import type { Statement } from '@penstock/db';
 
 import type { SealedItem } from '../item.ts';
-import { type Chain, type Link, MOVE_ENDS } from './chain.ts';
+import type { Chain, Link } from './chain.ts';
 
-const PAGE = 2000;
+export const PAGE = 2000;
 
 export interface Breach {
   problem: 'altered' | 'missing' | 'added' | 'forged_ends';
@@ -26,13 +26,6 @@ const STRAY: Statement = {
     WHERE sequence <= (SELECT (pruned->>'sequence')::bigint FROM audit_ends)
       OR sequence > (SELECT (head->>'sequence')::bigint FROM audit_ends) LIMIT 1`,
 };
-const PRUNE: Statement = {
-  name: 'chain-prune',
-  text: `WITH moved AS (${MOVE_ENDS}), gone AS (
-    DELETE FROM audit_chain WHERE sequence <= $5 AND EXISTS (SELECT FROM moved))
-    SELECT FROM moved`,
-};
-
 /** Finds the first record that has been altered, removed or slipped in. */
 export async function verify(chain: Chain): Promise<Verdict> {
   const ends = await chain.ends();
@@ -56,28 +49,12 @@ export async function verify(chain: Chain): Promise<Verdict> {
   return { ok: !breach, first: ends.pruned.sequence + 1, last: reached.sequence, breach };
 }
 
-/**
- * Removes one page of the oldest records that are `expendable`, and resolves to its range. It stops
- * at a breach, so that evidence of tampering is never pruned.
- */
-export async function prune(
+/** How far the items go on from a link, and what stops them. */
+export function follow(
   chain: Chain,
-  expendable: (item: SealedItem) => boolean,
-): Promise<{ first: number; last: number } | undefined> {
-  for (;;) {
-    const ends = await chain.ends();
-    if (!chain.isSigned(ends)) return undefined;
-    const page = await chain.after(ends.pruned.sequence, PAGE);
-    const kept = page.findIndex((item) => !expendable(item));
-    const { reached } = follow(chain, ends.pruned, kept < 0 ? page : page.slice(0, kept));
-    if (reached === ends.pruned) return undefined;
-    const values = [...chain.move(ends, { pruned: reached }), reached.sequence];
-    const moved = await chain.database.query(PRUNE, values);
-    if (moved.length > 0) return { first: ends.pruned.sequence + 1, last: reached.sequence };
-  }
-}
-
-function follow(chain: Chain, from: Link, items: SealedItem[]): { reached: Link; breach?: Breach } {
+  from: Link,
+  items: SealedItem[],
+): { reached: Link; breach?: Breach } {
   let reached = from;
   for (const item of items) {
     const link = chain.next(reached, item);

@@ -2,24 +2,6 @@ import { z } from 'zod';
 
 import { nothing, type Service } from './contract.ts';
 
-const texts = z.array(z.string());
-const vectors = z.array(z.array(z.number()));
-
-/** Between jobs and the API, which alone sends files and connections to workers. */
-export const ingestionService = {
-  name: 'ingestion',
-  client: {},
-  server: {
-    /** Saves a file's text, or why it has none. */
-    extract: { params: z.object({ file: z.string() }), result: nothing },
-    /** Null where no embedding model is chosen. */
-    embed: {
-      params: z.object({ knowledge: z.string(), file: z.string(), texts }),
-      result: vectors.nullable(),
-    },
-  },
-} satisfies Service;
-
 export const program = z.object({
   code: z.string(),
   /** The names that its files have in its folder. */
