@@ -1,11 +1,17 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import type { Readable } from 'node:stream';
 
 import { IndexGateway, type IndexSettings } from '@penstock/package-index';
 import { Fault } from '@penstock/protocol';
-import type { Confined, Launch, Limit, Sandbox } from '@penstock/sandbox';
+import {
+  type Confined,
+  type Launch,
+  type Limit,
+  type Sandbox,
+  textUpTo,
+  withinTime,
+} from '@penstock/sandbox';
 import { MEGABYTE, type Settings } from '@penstock/settings';
 import pLimit from 'p-limit';
 
@@ -98,26 +104,25 @@ export class ConfinedInstaller {
         traceback: transcript.ending,
       });
     const seconds = this.parts.settings.PENSTOCK_BUILD_TIMEOUT_SECONDS;
-    const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    const signal = AbortSignal.any([deadline, this.closing.signal, run.signal ?? deadline]);
-    signal.throwIfAborted();
+    const cancel = AbortSignal.any([this.closing.signal, ...(run.signal ? [run.signal] : [])]);
+    cancel.throwIfAborted();
 
     const child = this.launch(run, folder, gateway, transcript);
-    const kill = (): void => child.kill();
-    signal.addEventListener('abort', kill);
     child.stdin.end();
     child.channel.resume();
-    const [output, exit] = await Promise.all([
-      boundedText(child.stdout),
-      child.exited,
-      transcript.follow(child.stderr, (line) => gateway.explain(line)),
-    ]).finally(() => signal.removeEventListener('abort', kill));
+    const { result, isOverdue } = await withinTime(child, seconds, cancel, () =>
+      Promise.all([
+        textUpTo(MAX_OUTPUT_BYTES, child.stdout, child.kill),
+        child.exited,
+        transcript.follow(child.stderr, (line) => gateway.explain(line)),
+      ]),
+    );
 
-    if (deadline.aborted)
-      throw failure(`It took over ${seconds} s (PENSTOCK_BUILD_TIMEOUT_SECONDS).`);
-    signal.throwIfAborted();
-    if (exit.code !== 0 || exit.limit) throw failure(exit.limit ? LIMITS[exit.limit] : '');
+    const [output, exit] = result;
+    if (isOverdue) throw failure(`It took over ${seconds} s (PENSTOCK_BUILD_TIMEOUT_SECONDS).`);
+    cancel.throwIfAborted();
     if (output === undefined) throw failure('Its output is too large.');
+    if (exit.code !== 0 || exit.limit) throw failure(exit.limit ? LIMITS[exit.limit] : '');
     return run.resultFile ? readFile(path.join(folder, run.resultFile), 'utf8') : output;
   }
 
@@ -147,13 +152,4 @@ export class ConfinedInstaller {
       },
     });
   }
-}
-
-/** All of a stream's text, or nothing if there is too much of it. */
-async function boundedText(stream: Readable): Promise<string | undefined> {
-  let text: string | undefined = '';
-  for await (const piece of stream.setEncoding('utf8')) {
-    text = text !== undefined && text.length < MAX_OUTPUT_BYTES ? text + String(piece) : undefined;
-  }
-  return text;
 }

@@ -1,7 +1,7 @@
 import type { BuildStep, FetchLock, HostCommand, Toolchain } from '@penstock/installer';
 import { NodeEnvironments } from '@penstock/node-host';
 import { type Language, languageOf, type PluginBinding } from '@penstock/protocol';
-import { PluginEnvironments } from '@penstock/python-host';
+import { CodeInterpreter, DocumentReader, PythonEnvironments } from '@penstock/python-host';
 import { isNpmRequirement } from '@penstock/requirements';
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
@@ -9,22 +9,17 @@ import type { Settings } from '@penstock/settings';
 /** The one place where a worker tells the languages apart. */
 export class Environments {
   private constructor(
-    private readonly toolchains: Record<Language, Toolchain> & { python: PluginEnvironments },
+    private readonly toolchains: Record<Language, Toolchain>,
+    readonly documents: DocumentReader,
+    readonly interpreter: CodeInterpreter,
   ) {}
 
   static async prepare(settings: Settings, sandbox: Sandbox): Promise<Environments> {
-    return new Environments({
-      python: await PluginEnvironments.prepare(settings, sandbox),
-      typescript: await NodeEnvironments.prepare(settings, sandbox),
-    });
-  }
-
-  get documents(): PluginEnvironments['documents'] {
-    return this.toolchains.python.documents;
-  }
-
-  get interpreter(): PluginEnvironments['interpreter'] {
-    return this.toolchains.python.interpreter;
+    const python = await PythonEnvironments.prepare(settings, sandbox);
+    const typescript = await NodeEnvironments.prepare(settings, sandbox);
+    const parts = { settings, sandbox, cache: python.cache };
+    const documents = new DocumentReader({ ...parts, environment: python.base.folder });
+    return new Environments({ python, typescript }, documents, new CodeInterpreter(parts));
   }
 
   build(requirements: string[], step: BuildStep): Promise<string | null> {

@@ -11,13 +11,12 @@ import {
   type ProgramOutcome,
   programOutcome,
 } from '@penstock/protocol';
-import type { Confined, Exit, Sandbox } from '@penstock/sandbox';
+import { type Confined, type Exit, type Sandbox, textUpTo, withinTime } from '@penstock/sandbox';
 import { MEGABYTE, type Settings, shippedPath } from '@penstock/settings';
 import pLimit from 'p-limit';
 
 import { prepareEnvironment } from './environment.ts';
 import { hostIn } from './prepare-host.ts';
-import { textUpTo, withinTime } from './short-run.ts';
 
 const RUNS_AT_ONCE = 4;
 const MAX_WAITING = 64;

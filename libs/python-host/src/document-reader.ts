@@ -2,12 +2,11 @@ import { once } from 'node:events';
 
 import type { EnvironmentCache } from '@penstock/installer';
 import { Fault } from '@penstock/protocol';
-import type { Confined, Sandbox } from '@penstock/sandbox';
+import { type Confined, type Sandbox, textUpTo, withinTime } from '@penstock/sandbox';
 import { MEGABYTE, type Settings, shippedPath } from '@penstock/settings';
 import pLimit from 'p-limit';
 
 import { hostIn } from './prepare-host.ts';
-import { textUpTo, withinTime } from './short-run.ts';
 
 const READS_AT_ONCE = 2;
 const EXIT_UNREADABLE = 2;

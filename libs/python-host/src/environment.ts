@@ -10,7 +10,7 @@ import { StartupError, type Settings } from '@penstock/settings';
 import { execa, execaSync } from 'execa';
 import lockfile from 'proper-lockfile';
 
-import { findInterpreter } from './interpreter.ts';
+import { findPython } from './find-python.ts';
 
 export type PythonSettings = Pick<
   Settings,
@@ -81,7 +81,7 @@ export async function prepareEnvironment(
   const environment = await Environment.locate(settings, name);
   await environment.buildOnce(async () => {
     const uv = await prepareUv(settings);
-    await createVenv(uv, await findInterpreter(settings.PENSTOCK_PYTHON), environment.folder);
+    await createVenv(uv, await findPython(settings.PENSTOCK_PYTHON), environment.folder);
     const target = ['--python', environment.program('python'), '--compile-bytecode'];
     await install(uv, ['pip', 'sync', ...target, environment.lock]);
   });
@@ -92,7 +92,7 @@ export async function prepareEnvironment(
 export async function prepareUv(settings: PythonSettings): Promise<string> {
   const environment = await Environment.locate(settings, 'uv');
   await environment.buildOnce(async () => {
-    await run(await findInterpreter(settings.PENSTOCK_PYTHON), ['-m', 'venv', environment.folder]);
+    await run(await findPython(settings.PENSTOCK_PYTHON), ['-m', 'venv', environment.folder]);
     await install(environment.program('pip'), ['install', '-r', environment.lock]);
   });
   return environment.program('uv');

@@ -5,8 +5,6 @@ import { shippedPath } from '@penstock/settings';
 
 import { prepareEnvironment, type PythonSettings } from './environment.ts';
 
-export type { HostCommand };
-
 /** Builds the base environment unless it is already in the cache. */
 export async function preparePythonHost(settings: PythonSettings): Promise<HostCommand> {
   return hostIn((await prepareEnvironment(settings, 'base')).folder);

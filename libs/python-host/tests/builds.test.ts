@@ -8,7 +8,7 @@ import { PackageIndex, scratchCache } from '@penstock/testing/standalone';
 import { execa } from 'execa';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { PluginEnvironments, preparePythonHost } from '../src/index.ts';
+import { PythonEnvironments, preparePythonHost } from '../src/index.ts';
 
 const [index, cache] = await Promise.all([PackageIndex.start(), scratchCache()]);
 afterAll(async () => {
@@ -21,7 +21,7 @@ async function worker(variables: Record<string, string> = {}) {
   for (const [name, value] of Object.entries(all)) vi.stubEnv(name, value);
   const settings = readSettings(process.env);
   const sandbox = await prepareSandbox(settings, (await preparePythonHost(settings)).command);
-  const environments = await PluginEnvironments.prepare(settings, sandbox);
+  const environments = await PythonEnvironments.prepare(settings, sandbox);
   onTestFinished(async () => {
     vi.unstubAllEnvs();
     await environments.close();

@@ -9,7 +9,9 @@ import { log } from '@penstock/logging';
 
 import type { Confined, Exit, Launch, Sandbox } from './contract.ts';
 import { killGroup } from './limits/processes.ts';
-import { CANNOT_RUN, makeWorkspace } from './workspace.ts';
+import { makeWorkspace } from './workspace.ts';
+
+const CANNOT_RUN = 127;
 
 /** `PENSTOCK_SANDBOX=off`: the same folders and streams, with all of the worker's rights. */
 export class Unconfined implements Sandbox {

@@ -3,8 +3,6 @@ import path from 'node:path';
 
 import type { Launch } from './contract.ts';
 
-export const CANNOT_RUN = 127;
-
 /** The folders that a command may write, by their real paths, and the environment it starts in. */
 export interface Workspace {
   data: string;

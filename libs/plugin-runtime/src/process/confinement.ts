@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 
+import type { HostCommand } from '@penstock/installer';
 import { Fault, type PluginBinding, type Policy } from '@penstock/protocol';
-import type { HostCommand } from '@penstock/python-host';
 import {
   type Confined,
   type Connection,

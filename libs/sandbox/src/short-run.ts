@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 
-import type { Confined } from '@penstock/sandbox';
+import type { Confined } from './contract.ts';
 
 /** Kills a sandbox at its deadline, when it is cancelled, or once `watch` is done with it. */
 export async function withinTime<Result>(

@@ -8,7 +8,7 @@ print("%d.%d.%d" % sys.version_info[:3])
 print(os.path.realpath(sys.executable))`;
 
 /** Resolves a command, which may be a version manager's shim, to the interpreter behind it. */
-export async function findInterpreter(command: string): Promise<string> {
+export async function findPython(command: string): Promise<string> {
   const advice = `Install Python ${OLDEST} or later, or name it in PENSTOCK_PYTHON.`;
   const probe = await execa(command, ['-c', PROBE], { reject: false, stdin: 'ignore' });
   const [version, executable] = probe.stdout.split(/\r?\n/);

@@ -15,8 +15,6 @@ import { formatLock, hashOfLock, parseLock, parseRequirement } from '@penstock/r
 import type { Sandbox } from '@penstock/sandbox';
 import type { Settings } from '@penstock/settings';
 
-import { CodeInterpreter } from '../code-interpreter.ts';
-import { DocumentReader } from '../document-reader.ts';
 import { createVenv, prepareUv } from '../environment.ts';
 import { hostIn } from '../prepare-host.ts';
 import { type BaseEnvironment, beyond, prepareBase } from './base-environment.ts';
@@ -29,19 +27,16 @@ const INSTALL_OPTIONS = ['--require-hashes', '--no-deps', '--compile-bytecode'];
  * One environment for each lock. It holds only what the base environment lacks, and finds the rest
  * there. Once in place it is never written again, so plugins with the same lock can share it.
  */
-export class PluginEnvironments implements Toolchain {
+export class PythonEnvironments implements Toolchain {
   private constructor(
-    private readonly base: BaseEnvironment,
-    private readonly cache: EnvironmentCache,
+    readonly base: BaseEnvironment,
+    readonly cache: EnvironmentCache,
     private readonly uv: ConfinedInstaller,
     private readonly uvProgram: string,
-    /** Runs in the base environment. */
-    readonly documents: DocumentReader,
-    readonly interpreter: CodeInterpreter,
   ) {}
 
   /** Builds the base environment unless it is already in the cache. */
-  static async prepare(settings: Settings, sandbox: Sandbox): Promise<PluginEnvironments> {
+  static async prepare(settings: Settings, sandbox: Sandbox): Promise<PythonEnvironments> {
     const base = await prepareBase(settings);
     const key = createHash('sha256').update(base.folder).update(base.python).digest('hex');
     const root = path.join(settings.PENSTOCK_CACHE_DIR, `python-plugins-${key.slice(0, 16)}`);
@@ -50,9 +45,7 @@ export class PluginEnvironments implements Toolchain {
     const program = await prepareUv(settings);
     const installer = uvInstaller(program, base.python);
     const uv = new ConfinedInstaller({ installer, settings, sandbox, cache });
-    const documents = new DocumentReader({ environment: base.folder, settings, sandbox, cache });
-    const interpreter = new CodeInterpreter({ settings, sandbox, cache });
-    return new PluginEnvironments(base, cache, uv, program, documents, interpreter);
+    return new PythonEnvironments(base, cache, uv, program);
   }
 
   async build(requirements: string[], step: BuildStep): Promise<string | null> {
