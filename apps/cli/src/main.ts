@@ -48,17 +48,6 @@ program
   );
 
 program
-  .command('rotate-key')
-  .description(
-    'encrypt all stored secrets with PENSTOCK_NEW_SECRET_KEY, while the server is stopped',
-  )
-  .action(() =>
-    runOnce(async (settings, lifetime) =>
-      (await import('./rotate-key.ts')).rotateKey(settings, lifetime),
-    ),
-  );
-
-program
   .command('nats-config')
   .description('print NATS users, each limited to the subjects of one service in one pool')
   .argument('[service.pool...]', 'workers outside the default pool, such as pipe-worker.gpu')

@@ -24,6 +24,16 @@ export const operatingCommands = [
       ),
     ),
 
+  new Command('rotate-key')
+    .description(
+      'encrypt all stored secrets with PENSTOCK_NEW_SECRET_KEY, while the server is stopped',
+    )
+    .action(() =>
+      runOnce(async (settings, lifetime) =>
+        (await import('./rotate-key.ts')).rotateKey(settings, lifetime),
+      ),
+    ),
+
   new Command('prepare')
     .description("install the Python packages that workers need, as an image's build does")
     .action(() =>

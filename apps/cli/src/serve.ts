@@ -77,9 +77,7 @@ export async function serve(
 /** The workers that host plugins, with nothing else. */
 export async function serveWorkers(host: Host): Promise<void> {
   const facilities = await prepareFacilities(host);
-  for (const worker of ['filter-worker', 'tool-runner', 'pipe-worker'] as const) {
-    await startWorker(host, worker, facilities);
-  }
+  for (const worker of workerNames) await startWorker(host, worker, facilities);
 }
 
 /** First, because an instrument that is made before its provider records nothing. */

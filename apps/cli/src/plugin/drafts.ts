@@ -56,7 +56,7 @@ async function draftsInFolder(folder: string): Promise<(Draft | Unreadable)[]> {
   const drafts = [];
   for (const file of files.toSorted().map((name) => path.join(folder, name))) {
     // A folder has other JSON files too. An export file is known by its fields, even when damaged.
-    const text = isJson(file) ? await readFile(file, 'latin1').catch(() => '') : undefined;
+    const text = isJson(file) ? await readFile(file, 'utf8').catch(() => '') : undefined;
     if (text === undefined || /"content"\s*:\s*".*\b(class|def|export) /.test(text)) {
       drafts.push(...(await draftsInFile(file)));
     }

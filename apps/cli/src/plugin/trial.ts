@@ -1,15 +1,11 @@
 import { policyChoices } from '@penstock/api/hosting';
-import { jsonObject } from '@penstock/protocol';
+import { isObject, jsonObject, parsedJson } from '@penstock/protocol';
 import { StartupError } from '@penstock/settings';
 import { z } from 'zod';
 
-const objectAsText = z.string().refine((text) => {
-  try {
-    return jsonObject.safeParse(JSON.parse(text)).success;
-  } catch {
-    return false;
-  }
-}, 'Expected a JSON object');
+const objectAsText = z
+  .string()
+  .refine((text) => isObject(parsedJson(text)), 'Expected a JSON object');
 
 /** One call that an author asks for. */
 const trial = z.object({

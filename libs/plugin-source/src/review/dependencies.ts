@@ -7,7 +7,7 @@ import {
   STANDARD_LIBRARY,
 } from '@penstock/requirements';
 
-import { type Manifest, parseFrontmatter } from '../frontmatter.ts';
+import { parseFrontmatter } from '../frontmatter.ts';
 import type { Finding } from './finding.ts';
 import { isOfHost, isProvided } from './provided-modules.ts';
 import type { Import, PythonModule } from './python-module.ts';
@@ -23,9 +23,9 @@ const PACKAGES: Record<string, string> = {
   skimage: 'scikit-image',
 };
 
-export function unpinnedRequirements({ lines }: PythonModule, manifest: Manifest): Finding[] {
+export function unpinnedRequirements({ lines, source }: PythonModule): Finding[] {
   const field = lines.findIndex((text) => /^\W*requirements\s*:/i.test(text));
-  return requirementsIn(manifest)
+  return requirementsIn(source)
     .filter(({ range }) => !/^===?[^*,]+$/.test(range))
     .map(({ name }) => {
       const named = lines.findIndex(
@@ -37,7 +37,7 @@ export function unpinnedRequirements({ lines }: PythonModule, manifest: Manifest
 }
 
 export function unsupportedImports(module: PythonModule): Finding[] {
-  const packages = [...new BaseSet().pins, ...requirementsIn(parseFrontmatter(module.source))];
+  const packages = [...new BaseSet().pins, ...requirementsIn(module.source)];
   const isInstalled = (root: string): boolean => {
     const wanted = Object.hasOwn(PACKAGES, root) ? PACKAGES[root]! : canonicalName(root);
     return packages.some(({ name }) => name.includes(wanted));
@@ -61,9 +61,9 @@ function nameOf({ module, name }: Import): string {
 }
 
 /** Saving refuses requirements that cannot be read, so a review has nothing to add. */
-function requirementsIn(manifest: Manifest): Requirement[] {
+function requirementsIn(source: string): Requirement[] {
   try {
-    return declaredRequirements(manifest['requirements']);
+    return declaredRequirements(parseFrontmatter(source)['requirements']);
   } catch (error) {
     if (error instanceof Fault) return [];
     throw error;

@@ -1,6 +1,5 @@
 import { languageOf } from '@penstock/protocol';
 
-import { parseFrontmatter } from '../frontmatter.ts';
 import { blockingCalls, missingTimeouts, processCalls } from './calls.ts';
 import { unpinnedRequirements, unsupportedImports } from './dependencies.ts';
 import type { Finding } from './finding.ts';
@@ -20,16 +19,14 @@ const CHECKS = [
   fileWrites,
   moduleGlobals,
   lazyModels,
+  unpinnedRequirements,
 ];
 
 /** Reads a plugin and runs none of it. By line, with one finding of a category on each. */
 export async function review(source: string): Promise<Finding[]> {
   if (languageOf(source) === 'typescript') return hostsContacted({ source });
   const module = new PythonModule(source);
-  const found = [
-    ...(await Promise.all(CHECKS.map(async (check) => check(module)))).flat(),
-    ...unpinnedRequirements(module, parseFrontmatter(source)),
-  ];
+  const found = (await Promise.all(CHECKS.map(async (check) => check(module)))).flat();
   const seen = new Set<string>();
   return found
     .filter(({ line, category, message }) => {

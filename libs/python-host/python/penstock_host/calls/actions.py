@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from penstock_host.calls.injection import inject
-from penstock_host.calls.responses import is_embed, is_response, read_body
+from penstock_host.calls.responses import is_embed, is_response, read_body, show_page
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject, plain
 from penstock_host.wire.session import Call
@@ -17,12 +17,12 @@ async def run_action(turn: Turn, params: JsonObject, call: Call) -> object:
 
     match result:
         case (page, context) if is_embed(page):
-            await _show(await read_body(page), call)
+            await show_page(await read_body(page), call)
             return plain(context)
         case tuple((str() as html, dict() as headers)) if _is_inline(headers):
-            return await _show(html, call)
+            return await show_page(html, call)
     if is_embed(result):
-        return await _show(await read_body(result), call)
+        return await show_page(await read_body(result), call)
     return await read_body(result) if is_response(result) else plain(result)
 
 
@@ -43,11 +43,6 @@ async def observe(turn: Turn, event: JsonObject, call: Call) -> object:
         arguments[entry_point.payload_name("event")] = event
     await turn.invoke("event", arguments)
     return None
-
-
-async def _show(html: str, call: Call) -> JsonObject:
-    await call.send({"event": {"type": "embeds", "data": {"embeds": [html]}}})
-    return {"status": "success", "code": "ui_component"}
 
 
 def _is_inline(headers: JsonObject) -> bool:

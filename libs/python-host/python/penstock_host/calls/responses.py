@@ -1,9 +1,12 @@
-"""Reads the Starlette responses that plugins return."""
+"""Reads the Starlette responses that plugins return, and shows those that are pages."""
 
 import codecs
 import sys
 from collections.abc import AsyncIterator
 from typing import Any
+
+from penstock_host.encoding import JsonObject
+from penstock_host.wire.session import Call
 
 
 def is_response(value: object) -> bool:
@@ -33,3 +36,9 @@ async def stream_body(response: Any) -> AsyncIterator[str]:
 
 async def read_body(response: Any) -> str:
     return "".join([text async for text in stream_body(response)])
+
+
+async def show_page(html: str, call: Call) -> JsonObject:
+    """Gives what Open WebUI reports in the page's place."""
+    await call.send({"event": {"type": "embeds", "data": {"embeds": [html]}}})
+    return {"status": "success", "code": "ui_component"}

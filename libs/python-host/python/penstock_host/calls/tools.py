@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from penstock_host.calls.injection import inject
-from penstock_host.calls.responses import is_embed, is_response, read_body
+from penstock_host.calls.responses import is_embed, is_response, read_body, show_page
 from penstock_host.calls.run_function import call_run
 from penstock_host.calls.turn import Turn
 from penstock_host.encoding import JsonObject, to_text
@@ -14,11 +14,7 @@ from penstock_host.wire.session import Call
 DATA_URL = re.compile(r"data:[\w.+-]+/[\w.+-]+[;,]")
 NO_RESULT = "The tool finished and returned nothing."
 IMAGE_SHOWN = "The tool returned an image, which has been sent to the user."
-EMBED_SHOWN = {
-    "status": "success",
-    "code": "ui_component",
-    "message": "The tool returned a page, which has been sent to the user.",
-}
+PAGE_SHOWN = "The tool returned a page, which has been sent to the user."
 
 
 async def run_tool(turn: Turn, params: JsonObject, call: Call) -> object:
@@ -51,10 +47,7 @@ async def _render(result: Any, call: Call) -> str:
         case tuple() if result:
             return to_text(result[0])
     if is_embed(result):
-        await call.send(
-            {"event": {"type": "embeds", "data": {"embeds": [await read_body(result)]}}}
-        )
-        return to_text(EMBED_SHOWN)
+        return to_text(await show_page(await read_body(result), call) | {"message": PAGE_SHOWN})
     return await read_body(result) if is_response(result) else str(result)
 
 
