@@ -28,7 +28,7 @@ const PIP_CONF = `\uFEFF# Ours
 [install]
 trusted_host = a.test:8443
 [global]
-index-url = https://me:p%40ss@a.test/simple
+index-url = https://me:p%40ss+5%@a.test/simple
 Extra-Index-Url =
     https://b.test/simple/
 
@@ -57,7 +57,7 @@ test("pip's file is read in its own dialect", () => {
     sources: [
       'index https://b.test/simple/',
       'index https://c.test/simple/',
-      'index https://a.test/simple/ me:p@ss',
+      'index https://a.test/simple/ me:p@ss+5%',
     ],
     insecureHosts: ['a.test:8443'],
     proxy: { httpsProxy: 'http://proxy.test:3128' },
