@@ -94,14 +94,8 @@ export class Deployment {
   /** Restarts every service with these settings changed. */
   async reconfigure(settings: Record<string, string>): Promise<void> {
     await Promise.all(this.daemons().map((daemon) => daemon.stop()));
-    for (const [key, launch] of this.launches) {
-      Object.assign(launch.env, settings);
-      const daemon = serviceDaemon(launch.name, launch);
-      this.services.set(
-        key,
-        daemon.on('line', (line) => this.output.push(line)),
-      );
-    }
+    for (const { env } of this.launches.values()) Object.assign(env, settings);
+    this.makeServices();
     await this.revive();
   }
 
@@ -144,7 +138,7 @@ export class Deployment {
         natsNodes: options.natsNodes,
       });
       this.urlsFor = urlsFor;
-      for (const server of daemons) this.servers.set(server.name, server);
+      for (const server of daemons) this.servers.set(server.name, this.recorded(server));
       const [api, ...others] = usual.map((identity) => ({ ...identity, urls: urlsFor(identity) }));
       this.databaseUrl = api!.urls.DATABASE_URL;
       for (const { role, urls } of others) addService(role, role, urls);
@@ -163,12 +157,18 @@ export class Deployment {
       launch.env.PENSTOCK_METRICS_PORT = String(await freePort());
       this.monitors.push(`http://127.0.0.1:${launch.env.PENSTOCK_METRICS_PORT}`);
     }
-    for (const [key, launch] of this.launches)
-      this.services.set(key, serviceDaemon(launch.name, launch));
+    this.makeServices();
     this.urls.length = replicas;
-    for (const daemon of [...this.servers.values(), ...this.services.values()]) {
-      daemon.on('line', (line) => this.output.push(line));
+  }
+
+  private makeServices(): void {
+    for (const [key, launch] of this.launches) {
+      this.services.set(key, this.recorded(serviceDaemon(launch.name, launch)));
     }
+  }
+
+  private recorded(daemon: Daemon): Daemon {
+    return daemon.on('line', (line) => this.output.push(line));
   }
 }
 

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
 import { execa } from 'execa';
+
+import { LoopbackServer } from './loopback-server.ts';
 
 export const REGISTRY_TOKEN = 'the-registry-token';
 
@@ -17,21 +17,10 @@ interface Manifest {
 }
 
 /** A private npm registry on loopback, with small packages that tests make. */
-export class NpmRegistry {
+export class NpmRegistry extends LoopbackServer {
   /** By `name@version`. A test may swap a tarball's bytes. */
   readonly tarballs = new Map<string, Uint8Array>();
   private readonly releases: Manifest[] = [];
-  private readonly server = createServer((request, reply) => this.serve(request, reply));
-
-  static async start(): Promise<NpmRegistry> {
-    const registry = new NpmRegistry();
-    await once(registry.server.listen(0, '127.0.0.1'), 'listening');
-    return registry;
-  }
-
-  get host(): string {
-    return `127.0.0.1:${(this.server.address() as AddressInfo).port}`;
-  }
 
   /** Points a Penstock at this registry, and away from the developer's own. */
   get settings(): Record<string, string> {
@@ -61,11 +50,7 @@ export class NpmRegistry {
     this.releases.push({ ...manifest, dist: { tarball: `http://${this.host}/${id}`, integrity } });
   }
 
-  close(): void {
-    this.server.close().closeAllConnections();
-  }
-
-  private serve({ url = '', headers }: IncomingMessage, reply: ServerResponse): void {
+  protected serve({ url = '', headers }: IncomingMessage, reply: ServerResponse): void {
     const name = decodeURIComponent(url.slice(1));
     const releases = this.releases.filter((release) => release.name === name);
     if (headers.authorization !== `Bearer ${REGISTRY_TOKEN}`) reply.writeHead(401).end();

@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import { readdir, readFile } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import path from 'node:path';
 
 import { canonicalName } from '@penstock/requirements';
 import { strToU8, zipSync } from 'fflate';
 
+import { LoopbackServer } from './loopback-server.ts';
 import { type Gate, gate } from './model/steps.ts';
 
 export const INDEX_PASSWORD = 'the-index-password';
@@ -21,23 +20,12 @@ interface Release {
 }
 
 /** A private package index on loopback, with small packages that tests make. */
-export class PackageIndex {
+export class PackageIndex extends LoopbackServer {
   /** The name of each file that has been downloaded. */
   readonly downloads: string[] = [];
   /** By name. A test may swap a file's bytes. */
   readonly files = new Map<string, Uint8Array>();
   private readonly gates = new Map<string, Gate>();
-  private readonly server = createServer((request, reply) => void this.serve(request, reply));
-
-  static async start(): Promise<PackageIndex> {
-    const index = new PackageIndex();
-    await once(index.server.listen(0, '127.0.0.1'), 'listening');
-    return index;
-  }
-
-  get host(): string {
-    return `127.0.0.1:${(this.server.address() as AddressInfo).port}`;
-  }
 
   /** Points a Penstock at this index, and away from the developer's own. */
   get settings(): Record<string, string> {
@@ -95,11 +83,7 @@ def build_wheel(folder, *_, **__):
     return held;
   }
 
-  close(): void {
-    this.server.close().closeAllConnections();
-  }
-
-  private async serve(request: IncomingMessage, reply: ServerResponse): Promise<void> {
+  protected async serve(request: IncomingMessage, reply: ServerResponse): Promise<void> {
     const [, folder, name = ''] = request.url!.split('/');
     if (request.headers.authorization !== AUTHORIZATION) return void reply.writeHead(401).end();
     if (folder === 'files') {

@@ -1,31 +1,14 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 
+import { LoopbackServer } from './loopback-server.ts';
 import { type Gate, gate } from './model/steps.ts';
 
 /** The world outside Penstock: plugins `tell` it what they do, which makes a side effect visible. */
-export class Witness {
+export class Witness extends LoopbackServer {
   heard: string[] = [];
   /** Words whose teller hung up while they were held. */
   abandoned: string[] = [];
   private readonly gates = new Map<string, Gate>();
-  private readonly server = createServer((request, response) => {
-    const word = decodeURIComponent(request.url!.slice(1));
-    this.heard.push(word);
-    response.on('close', () => response.writableEnded || this.abandoned.push(word));
-    void Promise.resolve(this.gates.get(word)?.(response)).then(() => response.end());
-  });
-
-  static async start(): Promise<Witness> {
-    const witness = new Witness();
-    await once(witness.server.listen(0, '127.0.0.1'), 'listening');
-    return witness;
-  }
-
-  get host(): string {
-    return `127.0.0.1:${(this.server.address() as AddressInfo).port}`;
-  }
 
   /** Defines `tell(word)`. It goes after a plugin's source, which so keeps its line numbers. */
   get python(): string {
@@ -50,7 +33,11 @@ def tell(word):
     this.abandoned = [];
   }
 
-  close(): void {
-    this.server.close().closeAllConnections();
+  protected async serve(request: IncomingMessage, reply: ServerResponse): Promise<void> {
+    const word = decodeURIComponent(request.url!.slice(1));
+    this.heard.push(word);
+    reply.on('close', () => reply.writableEnded || this.abandoned.push(word));
+    await this.gates.get(word)?.(reply);
+    reply.end();
   }
 }
