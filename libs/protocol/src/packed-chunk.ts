@@ -13,11 +13,12 @@ export type Envelope = Record<'id' | 'object' | 'created' | 'model', unknown>;
  */
 export type PackedChunk = string | Chunk;
 
+/** May edit the chunk, since copying it would cost more than the envelope does. */
 export function pack(chunk: Chunk): PackedChunk {
   const text = onlyText(chunk);
   if (text !== undefined) return text;
-  const { id, object, created, model, ...bare } = chunk;
-  return bare;
+  chunk.id = chunk.object = chunk.created = chunk.model = undefined;
+  return chunk;
 }
 
 export function unpack(packed: PackedChunk): Chunk {
