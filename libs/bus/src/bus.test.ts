@@ -128,12 +128,24 @@ test('a pool that nobody serves gives no_worker, and a server that leaves keeps 
 test('a session that is closed before its server has answered is closed there too', async () => {
   const { call, served } = await network();
   const { session, outcome } = call(['wait']);
-  await Promise.resolve();
+  await settle();
 
   session.close();
 
   expect(await outcome).toBe('cancelled');
   await expect.poll(() => served[0]?.ending).toBeDefined();
+});
+
+test('a call that follows the opening by a few promises travels with it', async () => {
+  const { wire, open, call } = await network();
+  const sent: string[] = [];
+  wire.loses = (message) => !sent.push(message);
+  const session = open();
+  for (let hop = 0; hop < 3; hop++) await Promise.resolve();
+
+  await call(['early'], session).outcome;
+
+  expect(sent[0]).toContain('early');
 });
 
 describe('a session ends on both sides', () => {
