@@ -9,7 +9,7 @@ export type Envelope = Record<'id' | 'object' | 'created' | 'model', unknown>;
 
 /**
  * A chunk as it travels between processes: without its envelope, and as a string if it holds only
- * text. A filtered chunk is written and parsed five times, and this is most of what that costs.
+ * text. A filtered chunk is written and parsed five times, and a string costs far less.
  */
 export type PackedChunk = string | Chunk;
 

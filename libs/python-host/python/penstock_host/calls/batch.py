@@ -1,6 +1,7 @@
 """Chunks on their way through a stream hook, packed as in libs/protocol/src/packed-chunk.ts."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from penstock_host.encoding import JsonObject, decode, encode
@@ -37,8 +38,13 @@ class Batch:
         elif result:
             self._output.append(self._pack(result))
 
+    @cached_property
+    def _originals(self) -> list[Packed]:
+        originals: list[Packed] = decode(self._untouched)
+        return originals
+
     def _restore(self, position: int, error: Exception) -> None:
-        chunk = decode(self._untouched)[position]
+        chunk = self._originals[position]
         self._output.append(chunk)
         # Hooks that read `choices[0]` are common, and trip on the chunk that carries only usage.
         expected = isinstance(error, LookupError) and not self._unpack(chunk).get("choices")
